@@ -1,0 +1,5 @@
+workspace(name = "forthsight")
+
+load("//tools/build:repositories.bzl", "forthsight_repositories")
+
+forthsight_repositories()
