@@ -1,0 +1,139 @@
+#include "profile/counters_output.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "profile/counters.h"
+#include "profile/knobs.h"
+#include "profile/predictor.h"
+#include "profile/profile.h"
+
+namespace forthsight::profile {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// The words that issued any link, most attempts first.
+std::vector<uint32_t> BusiestWords(const Counters& counters) {
+  const auto attempts = [&](uint32_t word) {
+    return counters.words[word].by_distance[0].attempts;
+  };
+  std::vector<uint32_t> words;
+  for (uint32_t word = 0; word < counters.words.size(); ++word) {
+    if (attempts(word) > 0) words.push_back(word);
+  }
+  std::stable_sort(words.begin(), words.end(), [&](uint32_t a, uint32_t b) {
+    return attempts(a) > attempts(b);
+  });
+  return words;
+}
+
+void PutTally(const Tally& tally, Json& json) {
+  json["attempts"] = tally.attempts;
+  json["hits"] = tally.hits;
+  json["misses"] = tally.misses();
+}
+
+void PutLinks(const LinkCounters& links, const Knobs& knobs, Json& json) {
+  PutTally(links.by_distance[0], json);
+  json["saved_q48"] = links.Saved(knobs).raw();
+  json["cost_q48"] = links.Cost(knobs).raw();
+  Json& distances = json["by_distance"];
+  for (int k = 0; k < knobs.depth; ++k) {
+    PutTally(links.by_distance[k], distances[k]);
+  }
+}
+
+void AppendTally(const std::string& label, const Tally& tally, uint64_t chances,
+                 std::string& text) {
+  absl::StrAppendFormat(&text, "  %-11s %13d %13d %13d %8.2f%% %8.2f%%\n",
+                        label, tally.attempts, tally.hits, tally.misses(),
+                        100 * tally.accuracy(),
+                        100 * Share(tally.attempts, chances));
+}
+
+}  // namespace
+
+Json CountersJson(const Profile& profile, PredictorKind kind,
+                  const Counters& counters) {
+  Json json;
+  json["predictor"] = PredictorName(kind);
+  json["events"] = counters.events;
+  json["transitions"] = counters.transitions;
+  json["matched"] = counters.matched();
+  PutLinks(counters.Total(), profile.knobs, json);
+  json["decisions"]["transitions"] = counters.decisions;
+  PutTally(counters.on_decisions, json["decisions"]);
+  Json words = Json::array();
+  for (const uint32_t word : BusiestWords(counters)) {
+    Json& entry = words.emplace_back();
+    entry["key"] = profile.words[word].key;
+    PutLinks(counters.words[word], profile.knobs, entry);
+  }
+  json["words"] = std::move(words);
+  return json;
+}
+
+std::string JsonText(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string CountersText(const Profile& profile, PredictorKind kind,
+                         const Counters& counters, int top) {
+  const Knobs& knobs = profile.knobs;
+  const LinkCounters total = counters.Total();
+  std::string text = absl::StrFormat(
+      "Predictor %s: %d transitions, %.2f%% of events matched the profile\n"
+      "  %-11s %13s %13s %13s %9s %9s\n",
+      PredictorName(kind), counters.transitions, 100 * counters.matched(), "",
+      "attempts", "hits", "misses", "accuracy", "coverage");
+  for (int k = 0; k < knobs.depth; ++k) {
+    AppendTally(absl::StrFormat("distance %d", k + 1), total.by_distance[k],
+                counters.transitions, text);
+  }
+  if (counters.decisions > 0) {
+    AppendTally("decisions", counters.on_decisions, counters.decisions, text);
+  }
+  absl::StrAppendFormat(
+      &text,
+      "  Modelled, not timed: %.0f ns saved, %.0f ns lost, %.0f ns net\n",
+      total.Saved(knobs).ToDouble(), total.Cost(knobs).ToDouble(),
+      total.NetSaving(knobs));
+
+  std::vector<uint32_t> words = BusiestWords(counters);
+  words.resize(std::min<size_t>(words.size(), std::max(top, 0)));
+  if (words.empty()) return text;
+  absl::StrAppendFormat(&text, "\n  %13s %13s %13s %9s %16s  %s\n", "attempts",
+                        "hits", "misses", "accuracy", "modelled net ns",
+                        "word");
+  for (const uint32_t word : words) {
+    const LinkCounters& links = counters.words[word];
+    const Tally& tally = links.by_distance[0];
+    absl::StrAppendFormat(&text, "  %13d %13d %13d %8.2f%% %16.0f  %s\n",
+                          tally.attempts, tally.hits, tally.misses(),
+                          100 * tally.accuracy(), links.NetSaving(knobs),
+                          PrintableKey(profile.words[word].key));
+  }
+  return text;
+}
+
+std::string PrintableKey(std::string_view key) {
+  std::string text;
+  for (const char c : key) {
+    if (absl::ascii_iscntrl(c)) {
+      absl::StrAppendFormat(&text, "\\x%02x", c);
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
+}  // namespace forthsight::profile

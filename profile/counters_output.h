@@ -1,0 +1,33 @@
+// Counters as `replay` and `evaluate` print them: for scripts and for people.
+
+#ifndef FORTHSIGHT_PROFILE_COUNTERS_OUTPUT_H_
+#define FORTHSIGHT_PROFILE_COUNTERS_OUTPUT_H_
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+#include "profile/counters.h"
+#include "profile/knobs.h"
+#include "profile/predictor.h"
+#include "profile/profile.h"
+
+namespace forthsight::profile {
+
+// The object of `replay --stats` and `evaluate --json`. Callers may add keys.
+nlohmann::ordered_json CountersJson(const Profile& profile, PredictorKind kind,
+                                    const Counters& counters);
+
+// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
+std::string JsonText(const nlohmann::ordered_json& json);
+
+// The totals, then the `top` words that made the most attempts.
+std::string CountersText(const Profile& profile, PredictorKind kind,
+                         const Counters& counters, int top);
+
+// A key with its control characters as \xNN, so that a terminal shows them.
+std::string PrintableKey(std::string_view key);
+
+}  // namespace forthsight::profile
+
+#endif  // FORTHSIGHT_PROFILE_COUNTERS_OUTPUT_H_
