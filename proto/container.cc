@@ -1,0 +1,307 @@
+#include "proto/container.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "proto/container.pb.h"
+
+namespace forthsight::proto {
+namespace {
+
+using ::google::protobuf::MessageLite;
+using ::google::protobuf::io::CodedInputStream;
+using ::google::protobuf::io::CodedOutputStream;
+
+constexpr size_t kUsualFrameBytes = size_t{1} << 20;
+constexpr size_t kMaxCompressedBytes = ZSTD_COMPRESSBOUND(kMaxFrameBytes);
+constexpr size_t kReadBytes = size_t{64} << 10;
+
+// From RFC 8878: a frame opens with the magic number, then a byte of flags.
+constexpr std::string_view kMagic = "\x28\xb5\x2f\xfd";
+constexpr char kChecksumFlag = 0x04;
+
+// Protobuf's tags for a message in field 1 and in field 15.
+constexpr char kRecordTag = 1 << 3 | 2;
+constexpr char kEndTag = 15 << 3 | 2;
+constexpr size_t kMaxRecordPrefixBytes = 6;
+
+std::string Noun(FileKind kind) {
+  return kind == FileKind::kTrace ? "trace" : "profile";
+}
+
+std::string HeaderKind(FileKind kind) { return "forthsight " + Noun(kind); }
+
+bool Parse(std::string_view bytes, MessageLite& message) {
+  return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+bool IsText(std::string_view bytes) {
+  return std::none_of(bytes.begin(), bytes.end(), [](unsigned char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
+}
+
+// A damaged length can make a frame seem to run past the end of the file. What
+// tells that from a torn tail is a whole frame further on.
+bool HoldsLaterFrame(std::string_view tail) {
+  const size_t last = tail.rfind(kMagic);
+  return last != 0 && last != std::string_view::npos &&
+         ZSTD_findFrameCompressedSize(tail.data() + last, tail.size() - last) ==
+             tail.size() - last;
+}
+
+}  // namespace
+
+absl::Status DamagedAt(const std::string& path, uint64_t offset,
+                       const std::string& problem) {
+  return absl::DataLossError(absl::StrCat(
+      path, " is corrupt in the frame at byte offset ", offset, ": ", problem));
+}
+
+absl::StatusOr<FileKind> KindOfFile(const std::string& path) {
+  absl::StatusOr<InputFile> file = InputFile::Open(path);
+  if (!file.ok()) return file.status();
+  return ContainerReader(*std::move(file)).ReadHeader("trace or profile");
+}
+
+ContainerWriter::ContainerWriter(FileKind kind, Sink sink, int level)
+    : sink_(std::move(sink)), context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+  pb::ContainerRecord record;
+  record.mutable_header()->set_kind(HeaderKind(kind));
+  record.mutable_header()->set_version(kFormatVersion);
+  Append(record);
+  Flush().IgnoreError();
+}
+
+void ContainerWriter::Add(const MessageLite& record) {
+  if (Append(record)) ++records_;
+}
+
+bool ContainerWriter::Append(const MessageLite& record) {
+  const size_t size = record.ByteSizeLong();
+  if (size + kMaxRecordPrefixBytes > kMaxFrameBytes) {
+    status_.Update(absl::ResourceExhaustedError(absl::StrCat(
+        "a record of ", size, " bytes is over the limit of ", kMaxFrameBytes)));
+  }
+  if (frame_.size() + size > kUsualFrameBytes) Flush().IgnoreError();
+  if (!status_.ok() || full_) return false;
+
+  const size_t start = frame_.size();
+  frame_.resize(start + 1 + CodedOutputStream::VarintSize64(size) + size);
+  frame_[start] = kRecordTag;
+  record.SerializeWithCachedSizesToArray(
+      CodedOutputStream::WriteVarint64ToArray(
+          size, reinterpret_cast<uint8_t*>(&frame_[start + 1])));
+  return true;
+}
+
+absl::Status ContainerWriter::Flush() {
+  if (frame_.empty() || !status_.ok()) return status_;
+  compressed_.resize(
+      std::max(compressed_.size(), ZSTD_compressBound(frame_.size())));
+  const size_t size =
+      ZSTD_compress2(context_.get(), compressed_.data(), compressed_.size(),
+                     frame_.data(), frame_.size());
+  frame_.clear();
+  if (ZSTD_isError(size)) {
+    status_ = absl::InternalError(ZSTD_getErrorName(size));
+  } else if (written_bytes_ + size > size_limit_) {
+    full_ = true;
+    records_ = written_records_;
+  } else {
+    status_ = sink_(std::string_view(compressed_.data(), size));
+    written_records_ = records_;
+    written_bytes_ += size;
+  }
+  return status_;
+}
+
+absl::Status ContainerWriter::Finish() {
+  Flush().IgnoreError();
+  pb::ContainerRecord record;
+  record.mutable_end()->set_records(records_);
+  Append(record);
+  return Flush();
+}
+
+ContainerReader::ContainerReader(InputFile file)
+    : file_(std::move(file)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}
+
+absl::StatusOr<ContainerReader> ContainerReader::Open(const std::string& path,
+                                                      FileKind kind) {
+  absl::StatusOr<InputFile> file = InputFile::Open(path);
+  if (!file.ok()) return file.status();
+  return Open(*std::move(file), kind);
+}
+
+absl::StatusOr<ContainerReader> ContainerReader::Open(InputFile file,
+                                                      FileKind kind) {
+  ContainerReader reader(std::move(file));
+  const absl::StatusOr<FileKind> found = reader.ReadHeader(Noun(kind));
+  if (!found.ok()) return found.status();
+  if (*found != kind) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        reader.file_.name(), " is a ", Noun(*found), ", not a ", Noun(kind),
+        kind == FileKind::kTrace
+            ? "; `forthsight record` writes a trace"
+            : "; `forthsight train` makes a profile from it"));
+  }
+  return reader;
+}
+
+absl::StatusOr<FileKind> ContainerReader::ReadHeader(
+    const std::string& wanted) {
+  const auto refuse = [&](const auto&... parts) {
+    return absl::FailedPreconditionError(absl::StrCat(file_.name(), parts...));
+  };
+  if (!Fill(kReadBytes)) return status_;
+  if (buffer_.empty()) return refuse(" is empty, not a ", wanted);
+  if (!kMagic.starts_with(Buffered().substr(0, kMagic.size()))) {
+    if (!IsText(buffer_)) return refuse(" is not a forthsight ", wanted);
+    return refuse(" is a text or source file, not a ", wanted,
+                  "; `forthsight record` traces a Forth program, and "
+                  "`forthsight import` makes a trace from a list of words");
+  }
+
+  std::string_view bytes;
+  if (!ReadRecord(bytes)) {
+    if (!status_.ok()) return status_;
+    return refuse(" is incomplete: it ends inside its header");
+  }
+  pb::ContainerRecord record;
+  if (!Parse(bytes, record)) record.Clear();
+  for (const FileKind kind : {FileKind::kTrace, FileKind::kProfile}) {
+    if (record.header().kind() != HeaderKind(kind)) continue;
+    if (record.header().version() == 0) return Damaged("it has no version");
+    if (record.header().version() > kFormatVersion) {
+      return refuse(" is a ", Noun(kind), " of format version ",
+                    record.header().version(),
+                    ", and this forthsight reads up to version ",
+                    kFormatVersion, "; use a newer release");
+    }
+    return kind;
+  }
+  return refuse(" is not a forthsight ", wanted);
+}
+
+bool ContainerReader::Next(MessageLite& record) {
+  std::string_view bytes;
+  return NextBytes(bytes) &&
+         (Parse(bytes, record) || Fail("a record cannot be parsed"));
+}
+
+bool ContainerReader::NextBytes(std::string_view& record) {
+  if (complete_ || !status_.ok() || !ReadRecord(record)) return false;
+  if (record.starts_with(kEndTag)) {
+    CheckEnd(record);
+    return false;
+  }
+  ++records_;
+  return true;
+}
+
+void ContainerReader::CheckEnd(std::string_view record) {
+  pb::ContainerRecord end;
+  if (!Parse(record, end) || end.end().records() != records_) {
+    Fail("the end mark does not match the number of records before it");
+  } else if (frame_used_ < frame_.size() || offset_ < file_.size()) {
+    Fail("there is more after the end mark");
+  } else {
+    complete_ = true;
+  }
+}
+
+bool ContainerReader::ReadRecord(std::string_view& record) {
+  if (frame_used_ == frame_.size() && !ReadFrame()) return false;
+  const std::string_view rest = std::string_view(frame_).substr(frame_used_);
+  CodedInputStream stream(reinterpret_cast<const uint8_t*>(rest.data()),
+                          static_cast<int>(rest.size()));
+  uint32_t size = 0;
+  if (stream.ReadTag() != kRecordTag || !stream.ReadVarint32(&size) ||
+      size == 0 || size > rest.size() - stream.CurrentPosition()) {
+    return Fail("it does not hold records");
+  }
+  record = rest.substr(stream.CurrentPosition(), size);
+  frame_used_ += stream.CurrentPosition() + size;
+  return true;
+}
+
+bool ContainerReader::ReadFrame() {
+  if (offset_ == file_.size()) return false;
+  frame_offset_ = offset_;
+  for (size_t wanted = kMagic.size(); Fill(wanted);
+       wanted = 2 * Buffered().size()) {
+    const std::string_view bytes = Buffered();
+    if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
+      return Fail("no frame begins there");
+    }
+    const size_t size =
+        ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
+    if (!ZSTD_isError(size)) return Decompress(bytes.substr(0, size));
+    if (ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong) {
+      return Fail(ZSTD_getErrorName(size));
+    }
+    const bool at_end = offset_ + bytes.size() == file_.size();
+    if (at_end ? HoldsLaterFrame(bytes) : bytes.size() > kMaxCompressedBytes) {
+      return Fail("its length is wrong");
+    }
+    if (at_end) break;  // A torn tail.
+  }
+  return false;
+}
+
+bool ContainerReader::Decompress(std::string_view compressed) {
+  if ((compressed[kMagic.size()] & kChecksumFlag) == 0) {
+    return Fail("it has no checksum");
+  }
+  const uint64_t size =
+      ZSTD_getFrameContentSize(compressed.data(), compressed.size());
+  if (size == ZSTD_CONTENTSIZE_UNKNOWN)
+    return Fail("it does not give its size");
+  if (size > kMaxFrameBytes) {
+    return Fail(absl::StrCat("it claims ", size, " bytes, over the limit of ",
+                             kMaxFrameBytes));
+  }
+  frame_.resize(size);
+  frame_used_ = 0;
+  const size_t result =
+      ZSTD_decompressDCtx(context_.get(), frame_.data(), size,
+                          compressed.data(), compressed.size());
+  if (ZSTD_isError(result)) return Fail(ZSTD_getErrorName(result));
+  offset_ += compressed.size();
+  return true;
+}
+
+bool ContainerReader::Fill(size_t count) {
+  if (Buffered().size() >= count) return true;
+  absl::StatusOr<std::string> bytes =
+      file_.Read(offset_, std::max(count, kReadBytes));
+  status_ = bytes.status();
+  if (!bytes.ok()) return false;
+  buffer_ = *std::move(bytes);
+  buffer_offset_ = offset_;
+  return true;
+}
+
+std::string_view ContainerReader::Buffered() const {
+  return std::string_view(buffer_).substr(offset_ - buffer_offset_);
+}
+
+absl::Status ContainerReader::Damaged(const std::string& problem) const {
+  return DamagedAt(file_.name(), frame_offset_, problem);
+}
+
+bool ContainerReader::Fail(const std::string& problem) {
+  status_ = Damaged(problem);
+  return false;
+}
+
+}  // namespace forthsight::proto

@@ -1,0 +1,191 @@
+#include "proto/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace forthsight::proto {
+namespace {
+
+bool SameFile(const struct stat& a, const struct stat& b) {
+  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// Where the bytes should end up: renaming onto a link would replace the link.
+// The file at the end of the links need not exist.
+std::filesystem::path FollowLinks(std::filesystem::path path) {
+  while (true) {
+    std::error_code not_a_link;
+    const auto target = std::filesystem::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / target;
+  }
+}
+
+}  // namespace
+
+class OutputFile::State {
+ public:
+  explicit State(std::string path) : path_(std::move(path)) {}
+  ~State() { Discard(); }
+
+  absl::Status Prepare(const std::vector<std::string>& inputs) {
+    if (path_.empty()) {
+      return absl::InvalidArgumentError("the output's path is empty");
+    }
+    if (path_ == "-") return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+
+    struct stat older;
+    if (stat(path_.c_str(), &older) != 0) {
+      return errno == ENOENT ? TryFolder() : Fail(errno);
+    }
+    if (!S_ISREG(older.st_mode)) {
+      return Adopt(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    }
+    struct stat other;
+    for (const std::string& input : inputs) {
+      if (stat(input.c_str(), &other) == 0 && SameFile(older, other)) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("the output ", path_, " is also the input ", input,
+                         "; choose another path for it"));
+      }
+    }
+    // /dev/stdout, when the shell has redirected it to a file.
+    if (fstat(STDOUT_FILENO, &other) == 0 && SameFile(older, other)) {
+      return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    }
+    if (access(path_.c_str(), W_OK) != 0) return Fail(errno);
+    older_mode_ = older.st_mode & 0777;
+    return TryFolder();
+  }
+
+  absl::Status Write(std::string_view bytes) {
+    if (!EnsureOpen()) return status_;
+    while (!bytes.empty()) {
+      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+      if (written < 0 && errno == EINTR) continue;
+      if (written < 0) return Fail(errno);
+      bytes.remove_prefix(written);
+      size_ += written;
+    }
+    return status_;
+  }
+
+  absl::Status Publish() { return EnsureOpen() ? Rename() : status_; }
+
+  absl::Status Commit() {
+    if (!EnsureOpen()) return status_;
+    // Some file systems report a full disk only here.
+    if (close(std::exchange(descriptor_, -1)) != 0) return Fail(errno);
+    return Rename();
+  }
+
+  const std::string& path() const { return path_; }
+  uint64_t size() const { return size_; }
+
+ private:
+  absl::Status Fail(int error) {
+    status_ = absl::UnavailableError(absl::StrCat(
+        "cannot write ", path_, ": ", std::generic_category().message(error)));
+    return status_;
+  }
+
+  absl::Status Adopt(int descriptor) {
+    descriptor_ = descriptor;
+    opened_ = true;
+    return descriptor < 0 ? Fail(errno) : status_;
+  }
+
+  // Writes a byte and removes it again. The hidden file is made anew when there
+  // is something to write, so a command interrupted at work leaves no litter.
+  absl::Status TryFolder() {
+    std::error_code error;
+    // Absolute, because a program may change the working directory.
+    destination_ = std::filesystem::absolute(FollowLinks(path_), error);
+    if (error) return Fail(error.value());
+    Write("?").IgnoreError();
+    Discard();
+    opened_ = false;
+    size_ = 0;
+    return status_;
+  }
+
+  bool EnsureOpen() {
+    for (int attempt = 0; status_.ok() && !opened_; ++attempt) {
+      const std::string name =
+          destination_.parent_path() /
+          absl::StrCat(".forthsight-", getpid(), "-", attempt, ".tmp");
+      const int descriptor =
+          open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+               older_mode_.value_or(0666));
+      if (descriptor < 0 && errno == EEXIST) continue;
+      if (!Adopt(descriptor).ok()) break;
+      hidden_ = name;
+      if (older_mode_) fchmod(descriptor, *older_mode_);  // Undoes the umask.
+    }
+    return status_.ok();
+  }
+
+  absl::Status Rename() {
+    if (hidden_.empty()) return status_;
+    if (rename(hidden_.c_str(), destination_.c_str()) != 0) return Fail(errno);
+    hidden_.clear();
+    return status_;
+  }
+
+  void Discard() {
+    if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+    if (!hidden_.empty()) unlink(hidden_.c_str());
+    hidden_.clear();
+  }
+
+  const std::string path_;
+  std::filesystem::path destination_;
+  std::string hidden_;  // Empty unless such a file exists.
+  std::optional<mode_t> older_mode_;
+  int descriptor_ = -1;
+  bool opened_ = false;
+  uint64_t size_ = 0;
+  absl::Status status_;
+};
+
+absl::StatusOr<OutputFile> OutputFile::Create(
+    const std::string& path, const std::vector<std::string>& inputs) {
+  auto state = std::make_unique<State>(path);
+  if (absl::Status status = state->Prepare(inputs); !status.ok()) return status;
+  return OutputFile(std::move(state));
+}
+
+OutputFile::OutputFile(std::unique_ptr<State> state)
+    : state_(std::move(state)) {}
+OutputFile::OutputFile(OutputFile&&) noexcept = default;
+OutputFile& OutputFile::operator=(OutputFile&&) noexcept = default;
+OutputFile::~OutputFile() = default;
+
+absl::Status OutputFile::Write(std::string_view bytes) {
+  return state_->Write(bytes);
+}
+
+absl::Status OutputFile::Publish() { return state_->Publish(); }
+
+absl::Status OutputFile::Commit() { return state_->Commit(); }
+
+absl::Status OutputFile::Commit(std::string_view bytes) {
+  Write(bytes).IgnoreError();  // Commit() repeats it.
+  return Commit();
+}
+
+const std::string& OutputFile::path() const { return state_->path(); }
+
+uint64_t OutputFile::size() const { return state_->size(); }
+
+}  // namespace forthsight::proto

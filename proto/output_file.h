@@ -1,0 +1,56 @@
+// An output that appears whole or not at all. The bytes go to a hidden file
+// beside it, which takes its place on Commit(), so that a command that fails
+// leaves an older output as it was.
+
+#ifndef FORTHSIGHT_PROTO_OUTPUT_FILE_H_
+#define FORTHSIGHT_PROTO_OUTPUT_FILE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace forthsight::proto {
+
+class OutputFile {
+ public:
+  // Call this before the work: it finds out whether `path` can be written, and
+  // refuses (InvalidArgument) one that is the same file as any of `inputs`.
+  // "-" is standard output. That, a device and a pipe are written directly.
+  static absl::StatusOr<OutputFile> Create(
+      const std::string& path, const std::vector<std::string>& inputs = {});
+
+  OutputFile(OutputFile&&) noexcept;
+  OutputFile& operator=(OutputFile&&) noexcept;
+  // Discards what was neither committed nor published.
+  ~OutputFile();
+
+  // Not buffered. After a failure, every later call gives the same error.
+  absl::Status Write(std::string_view bytes);
+  // Puts the file in its place now and keeps it open, for an output that must
+  // be readable while it grows.
+  absl::Status Publish();
+  // Puts the file in its place and closes it.
+  absl::Status Commit();
+  // Write(), then Commit().
+  absl::Status Commit(std::string_view bytes);
+
+  const std::string& path() const;
+  // The bytes written so far.
+  uint64_t size() const;
+
+ private:
+  class State;
+
+  explicit OutputFile(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace forthsight::proto
+
+#endif  // FORTHSIGHT_PROTO_OUTPUT_FILE_H_

@@ -1,0 +1,265 @@
+#include "trace/edge_counts.h"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "trace/chain_cache.h"
+#include "trace/edge_tally.h"
+#include "trace/walker.h"
+
+namespace forthsight::trace {
+namespace {
+
+// Over fewer events than this, chains do not repay the cost of starting.
+constexpr uint32_t kLeastEventsToSkip = 24;
+// The same for a further thread, and each thread has tables of its own.
+constexpr uint64_t kLeastEventsPerThread = uint64_t{1} << 20;
+constexpr int kMaxThreads = 8;
+
+// One thread's counts. It may be given any segments, in rising order.
+class EdgeCounter : public Visitor {
+ public:
+  explicit EdgeCounter(const Trace& trace)
+      : trace_(trace),
+        tally_(trace.program()),
+        chains_(trace.program(), tally_) {}
+
+  // Before a segment that does not follow the last. The event before it was at
+  // `position`, or in an imported trace was `word`.
+  void Resume(Position position, WordId word) {
+    last_ = position;
+    last_word_ = word;
+    kind_ = Edge::Kind::kFlow;
+    taken_ = false;
+  }
+
+  void OnSegment(const Segment& segment) {
+    event_ = segment.first_event;
+    no_skip_before_ = 0;
+  }
+  void OnRun(SiteId first, uint32_t count) {
+    for (SiteId site = first; site < first + count; ++site) OnPerform({site});
+  }
+  void OnPerform(Position at) {
+    if (BeginEvent()) {
+      tally_.Add(last_, kind_, taken_, at, 1);
+    } else {
+      first_word_ = trace_.program().WordAt(at);
+    }
+    Resume(at, kNone);
+  }
+  void OnWord(WordId word) {
+    if (BeginEvent()) {
+      tally_.AddTransition(last_word_, word);
+    } else {
+      first_word_ = word;
+    }
+    last_word_ = word;
+  }
+
+  void OnBranch(SiteId, bool taken) {
+    taken_ = taken && kind_ == Edge::Kind::kFlow;
+  }
+  void OnReturn(Position, SiteId) { Note(Edge::Kind::kReturn); }
+  void OnStrayReturn(Position, SiteId, uint32_t) {
+    Note(Edge::Kind::kStrayReturn);
+  }
+  void OnStart(Position, TargetId) { Note(Edge::Kind::kStart); }
+  void OnFinish(Position, uint32_t) { kind_ = Edge::Kind::kFinish; }
+
+  void Skip(const Segment& segment, uint32_t limit, Cursor& cursor) {
+    // The first event of a fold, and the edge after a FINISH, are left to
+    // OnPerform().
+    if (limit - cursor.events < kLeastEventsToSkip ||
+        cursor.events < no_skip_before_ || kind_ != Edge::Kind::kFlow ||
+        event_ >= fold_end_ || event_ == 0) {
+      return;
+    }
+    limit = std::min<uint64_t>(limit, fold_end_ - segment.first_event);
+    if (chains_.Advance(segment, limit, cursor)) no_skip_before_ = limit;
+    event_ = segment.first_event + cursor.events;
+    last_ = cursor.state.position;
+  }
+
+  EdgeTally& Drain() {
+    chains_.Drain();
+    return tally_;
+  }
+  // kNone unless this counter saw the trace's first event.
+  WordId first_word() const { return first_word_; }
+
+ private:
+  void Note(Edge::Kind kind) {
+    if (kind_ != Edge::Kind::kFinish) kind_ = kind;
+  }
+
+  // False for the first event of the trace, to which no edge leads.
+  bool BeginEvent() {
+    if (event_ >= fold_end_) {
+      const int fold = static_cast<int>(kFolds * event_ / trace_.events());
+      Drain().SetFold(fold);
+      fold_end_ = FoldStart(fold + 1, trace_.events());
+    }
+    return event_++ != 0;
+  }
+
+  const Trace& trace_;
+  EdgeTally tally_;
+  ChainCache chains_;
+  uint64_t event_ = 0;  // The index of the next.
+  uint64_t fold_end_ = 0;
+  uint32_t no_skip_before_ = 0;
+  WordId first_word_ = kNone;
+  WordId last_word_ = kNone;
+  // The edge that the next event will complete.
+  Position last_;
+  Edge::Kind kind_ = Edge::Kind::kFlow;
+  bool taken_ = false;
+};
+
+// Deals the segments out to threads, and counts the lookups on the way.
+class Dealer {
+ public:
+  Dealer(const Trace& trace, const CountOptions& options)
+      : trace_(trace), options_(options), reader_(trace) {
+    ReadNext();
+    if (has_next_ && next_.state.value_or(State{}) != State{}) {
+      status_ = trace.Damaged(next_, "it does not begin at the beginning");
+    }
+  }
+
+  void Work(EdgeCounter& counter) {
+    Segment segment;
+    std::unique_lock lock(mutex_);
+    while (has_next_ && status_.ok()) {
+      Walker walker(trace_, counter, next_.state.value_or(State{}));
+      counter.Resume(walker.state().position, last_word_);
+      // Segments that only this walker can follow are walked under the lock.
+      absl::Status status;
+      while (status.ok() && !Take(segment)) status = walker.Walk(segment);
+      if (status.ok()) {
+        const std::optional<State> expected =
+            has_next_ ? next_.state : std::nullopt;
+        lock.unlock();
+        status = walker.Walk(segment);
+        if (status.ok() && expected && *expected != walker.state()) {
+          status = trace_.Damaged(segment, "it does not lead to the next one");
+        }
+        lock.lock();
+      }
+      // The first damage in the file, whichever thread was first to find any.
+      if (!status.ok() && segment.offset < damage_offset_) {
+        status_ = status;
+        damage_offset_ = segment.offset;
+      }
+    }
+  }
+
+  absl::Status status() const {
+    return status_.ok() ? reader_.status() : status_;
+  }
+
+  void ListLookups(EdgeCounts& counts) const {
+    counts.lookup_heat.resize(trace_.program().names.size());
+    counts.lookup_transitions = ListSuccessions(lookups_, counts.lookup_heat);
+    if (first_name_ != kNone) ++counts.lookup_heat[first_name_][0];
+  }
+
+ private:
+  void ReadNext() { has_next_ = reader_.Next(next_); }
+
+  // Gives whether another thread can go on from the end of `segment`.
+  bool Take(Segment& segment) {
+    std::swap(segment, next_);
+    ReadNext();
+    CountLookups(segment);
+    if (options_.on_progress) options_.on_progress(segment.events);
+    if (!segment.words.empty()) last_word_ = segment.words.back();
+    // After a FINISH, the state no longer tells where the last event was.
+    if (segment.events > 0) finished_ = false;
+    for (auto mark = segment.marks.rbegin();
+         mark != segment.marks.rend() && mark->count == segment.events;
+         ++mark) {
+      finished_ |= mark->kind == Mark::Kind::kFinish;
+    }
+
+    return !has_next_ || trace_.imported() || (next_.state && !finished_);
+  }
+
+  void CountLookups(const Segment& segment) {
+    for (const NameId name : segment.lookups) {
+      while (lookup_fold_ + 1 < kFolds &&
+             lookup_index_ >= FoldStart(lookup_fold_ + 1, trace_.lookups())) {
+        ++lookup_fold_;
+      }
+      if (lookup_index_++ == 0) {
+        first_name_ = name;
+      } else {
+        ++lookups_[{last_name_, name}][lookup_fold_];
+      }
+      last_name_ = name;
+    }
+  }
+
+  const Trace& trace_;
+  const CountOptions& options_;
+
+  std::mutex mutex_;  // Guards all below.
+  SegmentReader reader_;
+  Segment next_;
+  bool has_next_ = false;
+  bool finished_ = false;
+  WordId last_word_ = kNone;
+  absl::Status status_;
+  uint64_t damage_offset_ = UINT64_MAX;
+
+  SuccessionTally lookups_;
+  uint64_t lookup_index_ = 0;
+  int lookup_fold_ = 0;
+  NameId first_name_ = kNone;
+  NameId last_name_ = kNone;
+};
+
+int ThreadCount(const Trace& trace, const CountOptions& options) {
+  if (options.threads > 0) return std::min(options.threads, kMaxThreads);
+  const uint64_t useful =
+      std::min<uint64_t>(trace.events() / kLeastEventsPerThread,
+                         std::thread::hardware_concurrency());
+  return static_cast<int>(std::clamp<uint64_t>(useful, 1, kMaxThreads));
+}
+
+}  // namespace
+
+absl::StatusOr<EdgeCounts> CountEdges(const Trace& trace,
+                                      const CountOptions& options) {
+  Dealer dealer(trace, options);
+  std::vector<std::unique_ptr<EdgeCounter>> counters(
+      ThreadCount(trace, options));
+  const auto work = [&](size_t index) {
+    counters[index] = std::make_unique<EdgeCounter>(trace);
+    dealer.Work(*counters[index]);
+    counters[index]->Drain();
+  };
+  std::vector<std::thread> threads;
+  for (size_t i = 1; i < counters.size(); ++i) threads.emplace_back(work, i);
+  work(0);
+  for (std::thread& thread : threads) thread.join();
+  if (!dealer.status().ok()) return dealer.status();
+
+  EdgeCounts counts;
+  counts.heat.resize(trace.program().words.size());
+  EdgeTally& total = counters[0]->Drain();
+  for (const auto& counter : counters) {
+    if (counter != counters[0]) total.Merge(counter->Drain());
+    if (counter->first_word() != kNone) ++counts.heat[counter->first_word()][0];
+  }
+  total.List(counts);
+  dealer.ListLookups(counts);
+  return counts;
+}
+
+}  // namespace forthsight::trace

@@ -1,0 +1,94 @@
+// Opens a trace. The program is held in memory; the events stay in the file and
+// are streamed, as often and from as many threads as is wanted.
+//
+//   absl::StatusOr<Trace> trace = Trace::Open(path);
+//   ForEachEvent(*trace, [&](WordId word) { ... });  // walker.h
+//   CountEdges(*trace);                              // edge_counts.h
+
+#ifndef FORTHSIGHT_TRACE_READER_H_
+#define FORTHSIGHT_TRACE_READER_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "proto/input_file.h"
+#include "trace/program.h"
+#include "trace/segment.h"
+
+namespace forthsight::trace {
+
+class Trace {
+ public:
+  // Reads the file through once, which is quick, and refuses a corrupt one. One
+  // that is cut short, or is still being written, opens as its good part.
+  static absl::StatusOr<Trace> Open(const std::string& path);
+  static absl::StatusOr<Trace> Open(proto::InputFile file);
+
+  const std::string& path() const { return file_.name(); }
+  uint64_t file_bytes() const { return file_.size(); }
+  const Program& program() const { return program_; }
+  uint64_t events() const { return events_; }
+  uint64_t lookups() const { return lookups_; }
+
+  // From another VM: there are words, but no code.
+  bool imported() const { return imported_; }
+  // It has timer samples.
+  bool timed() const { return timed_; }
+  // The recording stopped at a limit, and the program went on. It is complete.
+  bool limited() const { return limited_; }
+  bool complete() const { return complete_; }
+
+  // For a trace that is not complete, a sentence that says how much is good.
+  std::string DescribeIncomplete() const;
+  // For commands that must not use part of a trace in silence: unless it is
+  // complete or `allow_incomplete`, an error that names --allow-incomplete.
+  absl::Status CheckComplete(bool allow_incomplete) const;
+
+  // The error for a segment that does not fit the code.
+  absl::Status Damaged(const Segment& segment, const char* problem) const;
+
+ private:
+  friend class SegmentReader;
+
+  explicit Trace(proto::InputFile file) : file_(std::move(file)) {}
+
+  absl::Status Scan();
+
+  proto::InputFile file_;
+  Program program_;
+  uint64_t events_ = 0;
+  uint64_t lookups_ = 0;
+  uint64_t good_bytes_ = 0;
+  bool imported_ = false;
+  bool timed_ = false;
+  bool limited_ = false;
+  bool complete_ = false;
+};
+
+// Streams a trace's segments. Every number in them is in range for the program;
+// whether they fit its control flow shows only when they are walked.
+class SegmentReader {
+ public:
+  explicit SegmentReader(const Trace& trace);
+  ~SegmentReader();
+
+  // False at the end, or on an error.
+  bool Next(Segment& segment);
+  const absl::Status& status() const { return status_; }
+
+ private:
+  struct Stream;
+
+  const Trace& trace_;
+  std::unique_ptr<Stream> stream_;
+  uint64_t events_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace forthsight::trace
+
+#endif  // FORTHSIGHT_TRACE_READER_H_

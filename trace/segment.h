@@ -1,0 +1,69 @@
+// A stretch of a run: all that the code cannot tell about it. Most users want
+// the walker (walker.h), which turns segments into events.
+
+#ifndef FORTHSIGHT_TRACE_SEGMENT_H_
+#define FORTHSIGHT_TRACE_SEGMENT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/program.h"
+
+namespace forthsight::trace {
+
+// A word that a built-in has started and that is not over yet.
+struct OpenStart {
+  Position position;  // Of the built-in.
+  uint32_t call_depth = 0;
+
+  friend bool operator==(const OpenStart&, const OpenStart&) = default;
+};
+
+// All that decoding needs. The flow of `position` is still to be followed.
+struct State {
+  Position position;
+  std::vector<SiteId> calls;  // Return sites, oldest first.
+  std::vector<OpenStart> starts;
+
+  friend bool operator==(const State&, const State&) = default;
+};
+
+// Something that happens between two events. trace.proto defines the escapes.
+struct Mark {
+  enum class Kind : uint8_t { kStart, kFinish, kReturn, kDiscard, kSample };
+
+  bool HasOperand() const {
+    return kind == Kind::kStart || kind == Kind::kReturn;
+  }
+  bool HasAmount() const {
+    return kind != Kind::kStart && kind != Kind::kFinish;
+  }
+
+  uint32_t count = 0;  // The segment's events before it.
+  Kind kind = Kind::kStart;
+  uint32_t operand = 0;  // kStart: the target. kReturn: the site.
+  uint64_t amount = 0;   // kReturn, kDiscard: entries to pop. kSample: ns.
+};
+
+struct Segment {
+  uint64_t first_event = 0;  // The events in all earlier segments.
+  uint32_t events = 0;
+  uint64_t offset = 0;  // Of its frame in the file.
+  std::optional<State> state;
+
+  // From the low bit of the first byte. As read, it has eight bytes to spare.
+  std::string branches;
+  uint32_t branch_count = 0;
+  std::vector<TargetId> targets;
+  std::vector<Mark> marks;  // In order.
+  std::vector<NameId> lookups;
+
+  // In an imported trace, each event's word, and there is nothing else.
+  std::vector<WordId> words;
+};
+
+}  // namespace forthsight::trace
+
+#endif  // FORTHSIGHT_TRACE_SEGMENT_H_

@@ -1,0 +1,177 @@
+#include "trace/trace_writer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "proto/trace.pb.h"
+
+namespace forthsight::trace {
+namespace {
+
+// Room for the two frames that close a trace.
+constexpr uint64_t kClosingBytes = 64;
+// So that a record of the longest lines still fits in a frame.
+constexpr int kLinesPerRecord = 128;
+
+void Fill(Position from, pb::TracePosition& to) {
+  to.set_site(from.site);
+  if (from.target != kNone) to.set_target(from.target);
+}
+
+void Fill(const State& from, pb::TraceState& to) {
+  Fill(from.position, *to.mutable_position());
+  to.mutable_calls()->Add(from.calls.begin(), from.calls.end());
+  for (const OpenStart& open : from.starts) {
+    pb::TraceStart& start = *to.add_starts();
+    Fill(open.position, *start.mutable_position());
+    start.set_call_depth(open.call_depth);
+  }
+}
+
+void Fill(const Segment& from, pb::TraceSegment& to) {
+  to.set_events(from.events);
+  if (from.state) Fill(*from.state, *to.mutable_state());
+  to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
+  to.set_branch_count(from.branch_count);
+  to.mutable_targets()->Add(from.targets.begin(), from.targets.end());
+  to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
+  to.mutable_words()->Add(from.words.begin(), from.words.end());
+  uint32_t count = 0;
+  for (const Mark& mark : from.marks) {
+    to.add_escape_gaps(mark.count - count);
+    count = mark.count;
+    to.add_escapes(static_cast<pb::Escape>(mark.kind));
+    if (mark.HasOperand()) to.add_escape_arguments(mark.operand);
+    if (mark.HasAmount()) to.add_escape_arguments(mark.amount);
+  }
+}
+
+}  // namespace
+
+TraceWriter::TraceWriter(proto::ContainerWriter::Sink sink,
+                         const TraceOptions& options)
+    : container_(proto::FileKind::kTrace, std::move(sink)),
+      max_bytes_(std::max(options.max_bytes, kLeastMaxBytes)) {
+  pb::TraceRecord record;
+  record.mutable_mode()->set_imported(options.imported);
+  record.mutable_mode()->set_timed(options.timed);
+  container_.Add(record);
+  container_.Flush().IgnoreError();  // Write() and Finish() repeat it.
+  container_.LimitSize(max_bytes_ - kClosingBytes);
+}
+
+absl::Status TraceWriter::Write(const Definitions& definitions,
+                                const Segment& segment) {
+  if (!Spend(definitions))
+    return absl::ResourceExhaustedError(budget_.excess());
+  AddDefinitions(definitions);
+  pb::TraceRecord record;
+  Fill(segment, *record.mutable_segment());
+  container_.Add(record);
+  if (absl::Status status = container_.Flush(); !status.ok()) return status;
+  if (container_.full()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the trace may take at most ", max_bytes_, " bytes"));
+  }
+  events_ += segment.events;
+  return absl::OkStatus();
+}
+
+absl::Status TraceWriter::Finish(bool limited) {
+  container_.LimitSize(UINT64_MAX);
+  if (limited) {
+    pb::TraceRecord record;
+    record.mutable_limited();
+    container_.Add(record);
+  }
+  return container_.Finish();
+}
+
+bool TraceWriter::Spend(const Definitions& definitions) {
+  budget_.Spend(Budget::kSources, definitions.sources.size());
+  budget_.Spend(Budget::kLines, definitions.lines.size());
+  budget_.Spend(Budget::kWords, definitions.words.size());
+  budget_.Spend(Budget::kCodes, definitions.codes.size());
+  budget_.Spend(Budget::kSites, definitions.sites.size());
+  budget_.Spend(Budget::kTargets, definitions.targets.size());
+  budget_.Spend(Budget::kNames, definitions.names.size());
+  for (const std::string& path : definitions.sources) {
+    budget_.SpendText(path.size());
+  }
+  for (const SourceLine& line : definitions.lines) {
+    budget_.SpendText(std::min(line.text.size(), kMaxStringBytes));
+  }
+  for (const Word& word : definitions.words) budget_.SpendText(word.key.size());
+  for (const std::string& name : definitions.names) {
+    budget_.SpendText(name.size());
+  }
+  return budget_.excess().empty();
+}
+
+void TraceWriter::AddDefinitions(const Definitions& definitions) {
+  pb::TraceRecord record;
+  for (const std::string& path : definitions.sources) {
+    record.mutable_source()->set_path(path);
+    container_.Add(record);
+  }
+  AddLines(definitions.lines);
+  for (const Word& word : definitions.words) {
+    pb::TraceWord& to = *record.mutable_word();
+    to.set_key(word.key);
+    to.set_built_in(word.built_in);
+    to.set_source(word.source);
+    to.set_line(word.line);
+    container_.Add(record);
+  }
+  AddCodes(definitions);
+  for (const Target& target : definitions.targets) {
+    pb::TraceTarget& to = *record.mutable_target();
+    to.set_word(target.word);
+    to.set_flow(static_cast<pb::Flow>(target.flow));
+    to.set_destination(target.destination);
+    container_.Add(record);
+  }
+  for (const std::string& name : definitions.names) {
+    record.set_name(name);
+    container_.Add(record);
+  }
+}
+
+void TraceWriter::AddLines(const std::vector<SourceLine>& lines) {
+  for (auto line = lines.begin(); line != lines.end();) {
+    pb::TraceRecord record;
+    pb::TraceLines& to = *record.mutable_lines();
+    to.set_source(line->source);
+    to.set_first_line(line->number);
+    do {
+      to.add_text(line->text.substr(0, kMaxStringBytes));
+    } while (++line != lines.end() && line->source == to.source() &&
+             line->number == to.first_line() + to.text_size() &&
+             to.text_size() < kLinesPerRecord);
+    container_.Add(record);
+  }
+}
+
+void TraceWriter::AddCodes(const Definitions& definitions) {
+  auto site = definitions.sites.begin();
+  pb::TraceRecord record;
+  for (const Code& code : definitions.codes) {
+    pb::TraceCode& to = *record.mutable_code();
+    to.Clear();
+    to.set_word(code.word);
+    to.set_body_hash(code.body_hash);
+    for (uint32_t i = 0; i < code.size; ++i, ++site, ++next_site_) {
+      to.add_words(site->word);
+      to.add_flows(static_cast<pb::Flow>(site->flow));
+      to.add_destinations(
+          HasDestination(site->flow)
+              ? static_cast<int32_t>(site->destination - next_site_)
+              : 0);
+      to.add_lines(site->line);
+    }
+    container_.Add(record);
+  }
+}
+
+}  // namespace forthsight::trace

@@ -1,0 +1,285 @@
+// Follows the code through a trace's segments, and tells a visitor what ran.
+// Walk() yields straight runs of sites and the control flow between them;
+// ForEachEvent() is the simple view, one word at a time.
+
+#ifndef FORTHSIGHT_TRACE_WALKER_H_
+#define FORTHSIGHT_TRACE_WALKER_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "trace/limits.h"
+#include "trace/program.h"
+#include "trace/reader.h"
+#include "trace/segment.h"
+
+namespace forthsight::trace {
+
+// How far the walk of a segment has come.
+struct Cursor {
+  State state;
+  uint32_t events = 0;
+  uint32_t branches = 0;
+  uint32_t targets = 0;
+};
+
+// Derive from this and hide what you need; nothing is virtual.
+struct Visitor {
+  // Every event is in exactly one of these three calls.
+
+  // The instructions of `count` sites from `first`, at least one. All but the
+  // last are kPlain or kCatch. A straight stretch may come in several pieces.
+  void OnRun(SiteId /*first*/, uint32_t /*count*/) {}
+  // One event: a target, after OnIndirect or (at kStartSite) after OnStart.
+  void OnPerform(Position /*at*/) {}
+  // One event of an imported trace, where no other call is made.
+  void OnWord(WordId /*word*/) {}
+
+  // These tell how control gets from one event to the next, before the next.
+  // `from` is the last event, or the built-in that an OnFinish went back to.
+
+  void OnBranch(SiteId /*from*/, bool /*taken*/) {}
+  void OnIndirect(Position /*from*/, TargetId /*target*/) {}
+  // Pushes `from.site + 1` on the call stack.
+  void OnCall(Position /*from*/, SiteId /*destination*/) {}
+  // Pops one entry, which is `to`.
+  void OnReturn(Position /*from*/, SiteId /*to*/) {}
+  // Goes somewhere other than the top entry, as after R> DROP, and pops
+  // `popped` entries, perhaps none.
+  void OnStrayReturn(Position /*from*/, SiteId /*to*/, uint32_t /*popped*/) {}
+  // Pops entries that will never be returned to.
+  void OnDiscard(uint32_t /*popped*/) {}
+  // The built-in at `from` (or the host, whose word is kNone) starts a word. If
+  // its flow is kCatch, this is a decision. Until the matching OnFinish,
+  // nothing pops the entries that are on the call stack now.
+  void OnStart(Position /*from*/, TargetId /*target*/) {}
+  // The innermost started word is over, and the built-in at `back` goes on.
+  // Pops all that was pushed since: its final `exit` gets no OnReturn, and a
+  // THROW leaves many entries. A trace may end with started words still open.
+  void OnFinish(Position /*back*/, uint32_t /*popped*/) {}
+
+  // Time spent at `at`, which is the host if its word is kNone.
+  void OnSample(Position /*at*/, uint64_t /*nanoseconds*/) {}
+  // Before each segment: its lookups, and `first_event` for showing progress.
+  void OnSegment(const Segment& /*segment*/) {}
+  // Asked after each segment. True ends the walk early.
+  bool Done() const { return false; }
+
+  // For a visitor that can take many events at once. It may move `cursor` on as
+  // the walker would, as far as `limit` events, and is told nothing of those.
+  void Skip(const Segment& /*segment*/, uint32_t /*limit*/,
+            Cursor& /*cursor*/) {}
+};
+
+template <typename V>
+class Walker {
+ public:
+  Walker(const Trace& trace, V& visitor, State state = {})
+      : trace_(trace), program_(trace.program()), visitor_(visitor) {
+    cursor_.state = std::move(state);
+  }
+
+  // Segments must come in order, from the state that the walker was given.
+  absl::Status Walk(const Segment& segment) {
+    visitor_.OnSegment(segment);
+    if (trace_.imported()) {
+      for (const WordId word : segment.words) visitor_.OnWord(word);
+      return absl::OkStatus();
+    }
+    if (WalkCode(segment)) return absl::OkStatus();
+    return trace_.Damaged(segment, problem_);
+  }
+
+  const State& state() const { return cursor_.state; }
+
+ private:
+  bool WalkCode(const Segment& segment) {
+    if (segment.state && *segment.state != cursor_.state) {
+      return Fail("its state is not where the events before it lead");
+    }
+    cursor_.events = cursor_.branches = cursor_.targets = 0;
+    for (const Mark& mark : segment.marks) {
+      if (!Advance(segment, mark.count) || !Apply(mark)) return false;
+    }
+    if (!Advance(segment, segment.events)) return false;
+    return (cursor_.branches == segment.branch_count &&
+            cursor_.targets == segment.targets.size()) ||
+           Fail("it has more decisions than its events take");
+  }
+
+  // Follows the code until `limit` events are done.
+  bool Advance(const Segment& segment, uint32_t limit) {
+    Position& at = cursor_.state.position;
+    std::vector<SiteId>& calls = cursor_.state.calls;
+    if (cursor_.events > limit) return Fail("an escape is out of place");
+    while (cursor_.events < limit) {
+      visitor_.Skip(segment, limit, cursor_);
+      if (cursor_.events == limit) break;
+      SiteId next = at.site + 1;
+      switch (program_.FlowAt(at)) {
+        case Flow::kPlain:
+        case Flow::kCatch:
+          break;
+        case Flow::kJump:
+          next = program_.sites[at.site].destination;
+          break;
+        case Flow::kBranch: {
+          const uint32_t index = cursor_.branches++;
+          if (index >= segment.branch_count) return Fail("it lacks a branch");
+          const bool taken =
+              (segment.branches[index / 8] >> index % 8 & 1) != 0;
+          visitor_.OnBranch(at.site, taken);
+          if (taken) next = program_.sites[at.site].destination;
+          break;
+        }
+        case Flow::kCall:
+          if (calls.size() >= kMaxCallDepth) return Fail("calls nest too deep");
+          calls.push_back(next);
+          next = program_.DestinationAt(at);
+          visitor_.OnCall(at, next);
+          break;
+        case Flow::kReturn:
+          if (Poppable() == 0) return Fail("it returns without a call");
+          next = calls.back();
+          calls.pop_back();
+          visitor_.OnReturn(at, next);
+          break;
+        case Flow::kIndirect: {
+          const uint32_t index = cursor_.targets++;
+          if (index >= segment.targets.size()) return Fail("it lacks a target");
+          visitor_.OnIndirect(at, segment.targets[index]);
+          Perform({at.site, segment.targets[index]});
+          continue;
+        }
+      }
+      if (!Run(next, limit - cursor_.events)) return false;
+    }
+    return true;
+  }
+
+  bool Run(SiteId first, uint32_t most) {
+    const uint32_t count = std::min(program_.sites[first].run, most);
+    if (count == 0) return Fail("it leaves the code");
+    cursor_.state.position = {first + count - 1, kNone};
+    cursor_.events += count;
+    visitor_.OnRun(first, count);
+    return true;
+  }
+
+  void Perform(Position at) {
+    cursor_.state.position = at;
+    ++cursor_.events;
+    visitor_.OnPerform(at);
+  }
+
+  bool Apply(const Mark& mark) {
+    State& state = cursor_.state;
+
+    switch (mark.kind) {
+      case Mark::Kind::kStart:
+        if (state.starts.size() >= kMaxStartDepth) {
+          return Fail("started words nest too deep");
+        }
+        state.starts.push_back(
+            {state.position, static_cast<uint32_t>(state.calls.size())});
+        visitor_.OnStart(state.position, mark.operand);
+        Perform({kStartSite, mark.operand});
+        return true;
+      case Mark::Kind::kFinish: {
+        if (state.starts.empty()) return Fail("it finishes without a start");
+        const uint32_t popped = Poppable();
+        Pop(popped);
+        state.position = state.starts.back().position;
+        state.starts.pop_back();
+        visitor_.OnFinish(state.position, popped);
+        return true;
+      }
+      case Mark::Kind::kReturn:
+        if (program_.FlowAt(state.position) != Flow::kReturn) {
+          return Fail("it returns from a word that does not");
+        }
+        if (!Pop(mark.amount)) return false;
+        visitor_.OnStrayReturn(state.position, mark.operand,
+                               static_cast<uint32_t>(mark.amount));
+        return Run(mark.operand, 1);
+      case Mark::Kind::kDiscard:
+        if (!Pop(mark.amount)) return false;
+        visitor_.OnDiscard(static_cast<uint32_t>(mark.amount));
+        return true;
+      case Mark::Kind::kSample:
+        visitor_.OnSample(state.position, mark.amount);
+        return true;
+    }
+    return true;
+  }
+
+  // The entries pushed since the innermost start.
+  uint32_t Poppable() const {
+    const State& state = cursor_.state;
+    return static_cast<uint32_t>(state.calls.size()) -
+           (state.starts.empty() ? 0 : state.starts.back().call_depth);
+  }
+
+  bool Pop(uint64_t count) {
+    if (count > Poppable()) return Fail("it pops more calls than were made");
+    cursor_.state.calls.resize(cursor_.state.calls.size() - count);
+    return true;
+  }
+
+  bool Fail(const char* problem) {
+    problem_ = problem;
+    return false;
+  }
+
+  const Trace& trace_;
+  const Program& program_;
+  V& visitor_;
+  Cursor cursor_;
+  const char* problem_ = "";
+};
+
+// Walks the whole trace. After an error, discard what the visitor was told.
+template <typename V>
+absl::Status Walk(const Trace& trace, V& visitor) {
+  SegmentReader reader(trace);
+  Walker<V> walker(trace, visitor);
+  Segment segment;
+  while (!visitor.Done() && reader.Next(segment)) {
+    if (absl::Status status = walker.Walk(segment); !status.ok()) return status;
+  }
+  return reader.status();
+}
+
+// A visitor that calls `on_event(WordId)` for each event of any trace.
+template <typename OnEvent>
+class EventVisitor : public Visitor {
+ public:
+  EventVisitor(const Program& program, OnEvent on_event)
+      : program_(program), on_event_(std::move(on_event)) {}
+
+  void OnRun(SiteId first, uint32_t count) {
+    for (const Site& site : std::span(&program_.sites[first], count)) {
+      on_event_(site.word);
+    }
+  }
+  void OnPerform(Position at) { on_event_(program_.targets[at.target].word); }
+  void OnWord(WordId word) { on_event_(word); }
+
+ private:
+  const Program& program_;
+  OnEvent on_event_;
+};
+
+template <typename OnEvent>
+absl::Status ForEachEvent(const Trace& trace, OnEvent on_event) {
+  EventVisitor<OnEvent> visitor(trace.program(), std::move(on_event));
+  return Walk(trace, visitor);
+}
+
+}  // namespace forthsight::trace
+
+#endif  // FORTHSIGHT_TRACE_WALKER_H_
