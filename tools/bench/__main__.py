@@ -1,0 +1,106 @@
+"""Times forthsight and its peers as whole processes, side by side, and checks every run."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import suites
+from harness import Harness, Peers
+from process import RunError
+from sections import SECTIONS
+from workload import Workload
+
+EXAMPLES = """examples:
+  ./dev bench
+  ./dev bench --sections native --programs json reversi --repeat 1 --gforth PATH
+  ./dev bench --suites own gforth appbench --appbench DIR --gforth PATH
+"""
+
+
+def existing_path(text: str) -> Path:
+    path = Path(text).absolute()
+    if not path.exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return path
+
+
+def positive_number(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    sections = "".join(f"  {name:15}{section.__doc__}\n" for name, section in SECTIONS.items())
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        epilog=f"sections:\n{sections}\n{EXAMPLES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS), metavar="SECTION",
+        help="what to measure (default: all)")
+    add("--suites", nargs="+", choices=["own", "gforth", "appbench"],
+        help="default: own, and appbench when its folder is given")
+    add("--programs", nargs="+", metavar="NAME", help="only these programs, from any suite")
+    add("--repeat", type=positive_number, default=3, metavar="N",
+        help="runs of each command (default: 3)")
+    add("--median", action="store_true", help="report the median time instead of the best")
+    add("--appbench", type=existing_path, metavar="DIR", help="the folder of appbench 1.4")
+    add("--gforth", type=existing_path, metavar="PATH", help="a current gforth-fast")
+    add("--debian-gforth", type=existing_path, default="/usr/bin/gforth-fast", metavar="PATH",
+        help="Debian's gforth-fast, the peer of the interpreter (default: %(default)s)")
+    add("--forthsight", type=existing_path, metavar="PATH",
+        default=str(suites.CHECKOUT / "bazel-bin/forthsight"),
+        help="the binary to measure (default: this checkout's)")
+    return parser
+
+
+def choose_workloads(options: argparse.Namespace) -> list[Workload]:
+    """Raises ValueError for a choice that cannot be met."""
+    known = suites.own() + suites.kernels() + suites.gforth()
+    if options.appbench:
+        known += suites.appbench(options.appbench)
+    elif "appbench" in (options.suites or []):
+        raise ValueError("the suite appbench needs --appbench DIR")
+    if not options.programs:
+        wanted = [*(options.suites or ["own", "appbench"]), "kernels"]
+        return [workload for workload in known if workload.suite in wanted]
+    names = [workload.name for workload in known]
+    if unknown := [name for name in options.programs if name not in names]:
+        raise ValueError(f"no program {', '.join(unknown)}; there are {', '.join(names)}")
+    return [workload for workload in known if workload.name in options.programs]
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_args()
+    try:
+        workloads = choose_workloads(options)
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    print(f"Wall time of whole processes: the {'median' if options.median else 'best'} of "
+          f"{options.repeat}, interleaved.\n")
+    with tempfile.TemporaryDirectory(prefix="forthsight-bench-") as scratch:
+        harness = Harness(
+            forthsight=options.forthsight,
+            peers=Peers(debian=options.debian_gforth, current=options.gforth),
+            workloads=workloads,
+            scratch=Path(scratch),
+            repeat=options.repeat,
+            median=options.median,
+        )
+        try:
+            for name in options.sections:
+                for table in SECTIONS[name](harness):
+                    print(table, flush=True)
+        except (OSError, RunError) as error:
+            print(f"bench: {error}", file=sys.stderr)
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

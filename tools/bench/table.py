@@ -1,0 +1,74 @@
+"""Tables of figures, printed as Markdown that also lines up on a terminal."""
+
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from workload import Workload
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    pattern: str
+    # Whether its column ends with a geometric mean.
+    averaged: bool = False
+
+    def __str__(self) -> str:
+        return self.pattern.format(self.value)
+
+
+def milliseconds(seconds: float) -> Figure:
+    return Figure(seconds * 1000, "{:.1f} ms")
+
+
+def ratio(numerator: float, denominator: float) -> Figure:
+    return Figure(numerator / denominator, "{:.2f}x", averaged=True)
+
+
+def mebibytes(value: float) -> Figure:
+    return Figure(value, "{:.1f} MiB")
+
+
+def count(value: int) -> Figure:
+    return Figure(value, "{:,}")
+
+
+@dataclass
+class Table:
+    title: str
+    notes: list[str] = field(default_factory=list)
+    rows: dict[str, dict[str, Figure]] = field(default_factory=dict)
+
+    def add(self, name: str, figures: dict[str, Figure]) -> None:
+        """Adds a row. The keys are the columns' headings."""
+        self.rows[name] = figures
+
+    def note_caveats(self, workloads: Iterable[Workload]) -> None:
+        """For a table that uses profiles: says where the training input is not held out."""
+        self.notes += [f"{each.name} {each.caveat}." for each in workloads if each.caveat]
+
+    def _means(self, headings: list[str]) -> dict[str, Figure]:
+        means = {}
+        for heading in headings:
+            column = [row[heading] for row in self.rows.values() if heading in row]
+            if len(column) > 1 and column[0].averaged:
+                mean = statistics.geometric_mean(figure.value for figure in column)
+                means[heading] = Figure(mean, column[0].pattern)
+        return means
+
+    def __str__(self) -> str:
+        headings = list(dict.fromkeys(heading for row in self.rows.values() for heading in row))
+        rows = dict(self.rows)
+        if means := self._means(headings):
+            rows["geometric mean"] = means
+        grid = [["", *headings]]
+        grid += [[name, *(str(row.get(key, "")) for key in headings)] for name, row in rows.items()]
+        widths = [max(2, *map(len, column)) for column in zip(*grid)]
+        grid.insert(1, ["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])])
+        lines = [
+            f"| {' | '.join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])} |"
+            for name, *cells in grid
+        ]
+        parts = [f"## {self.title}", "\n".join(lines) if rows else "", "\n".join(self.notes)]
+        return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,68 @@
+"""Runs clang-tidy on many source files at once.
+
+Nearly all of clang-tidy's time goes to the libraries' headers. So the files of each top-level
+folder are included into one translation unit, which reads those headers once. Files whose private
+names clash with an earlier file's are put off to a further unit.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+FLAGS = ["-std=c++20", "-w", "-I.", "-isystem", "bazel-bin", "-DASMJIT_STATIC"]
+
+
+def _run_on_unit(
+    before: Sequence[str], sources: Sequence[Path], after: Sequence[str]
+) -> subprocess.CompletedProcess[str]:
+    with tempfile.NamedTemporaryFile("w", suffix=".cc") as unit:
+        unit.writelines(f'#include "{source}"  // NOLINT\n' for source in sources)
+        unit.flush()
+        return subprocess.run(
+            [*before, unit.name, *after],
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
+        )
+
+
+def _clashing(sources: list[Path]) -> list[Path]:
+    """The files that do not compile after the ones before them."""
+    if len(sources) == 1:
+        return []
+    parse = _run_on_unit(["clang++-14", "-fsyntax-only", "-ferror-limit=0"], sources, FLAGS)
+    if parse.returncode == 0:
+        return []
+    blamed = set(map(Path, re.findall(r"^(\S+):\d+:\d+: (?:fatal )?error", parse.stdout, re.M)))
+    # An error inside a header blames no source file. Halving finds it in the end.
+    return [source for source in sources[1:] if source in blamed] or sources[len(sources) // 2:]
+
+
+def _units(sources: list[Path]) -> list[list[Path]]:
+    """Splits the files into groups that compile together."""
+    put_off: list[Path] = []
+    while clashing := _clashing(sources):
+        put_off += clashing
+        sources = [source for source in sources if source not in clashing]
+    return [sources, *(_units(put_off) if put_off else [])]
+
+
+def _unit_passes(sources: list[Path]) -> bool:
+    command = ["clang-tidy-14", "--quiet", "--config-file=.clang-tidy"]
+    result = _run_on_unit(command, sources, ["--", *FLAGS])
+    if result.returncode != 0:
+        print(result.stdout, flush=True)
+    return result.returncode == 0
+
+
+def passes(sources: Sequence[Path]) -> bool:
+    """Paths are relative to the checkout, which is the working directory."""
+    folders = defaultdict(list)
+    for source in sources:
+        folders[source.parts[0]].append(source)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        units = [unit for split in pool.map(_units, folders.values()) for unit in split]
+        return all(list(pool.map(_unit_passes, sorted(units, key=len, reverse=True))))
