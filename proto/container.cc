@@ -70,6 +70,13 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path) {
   return ContainerReader(*std::move(file)).ReadHeader("trace or profile");
 }
 
+ContainerWriter::Sink AppendTo(std::string& file) {
+  return [&file](std::string_view frame) {
+    file += frame;
+    return absl::OkStatus();
+  };
+}
+
 ContainerWriter::ContainerWriter(FileKind kind, Sink sink, int level)
     : sink_(std::move(sink)), context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
@@ -172,12 +179,12 @@ absl::StatusOr<FileKind> ContainerReader::ReadHeader(
   }
 
   std::string_view bytes;
-  if (!ReadRecord(bytes)) {
+  if (!ReadFrame()) {
     if (!status_.ok()) return status_;
     return refuse(" is incomplete: it ends inside its header");
   }
   pb::ContainerRecord record;
-  if (!Parse(bytes, record)) record.Clear();
+  if (!ReadRecord(bytes) || !Parse(bytes, record)) record.Clear();
   for (const FileKind kind : {FileKind::kTrace, FileKind::kProfile}) {
     if (record.header().kind() != HeaderKind(kind)) continue;
     if (record.header().version() == 0) return Damaged("it has no version");

@@ -38,7 +38,7 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path);
 
 class ContainerWriter {
  public:
-  // Takes each finished frame: OutputFile::Write, say, or a string's append.
+  // Takes each finished frame: OutputFile::Write, say, or AppendTo().
   using Sink = std::function<absl::Status(std::string_view frame)>;
 
   // `level` is zstd's.
@@ -74,6 +74,9 @@ class ContainerWriter {
   bool full_ = false;
   absl::Status status_;
 };
+
+// A sink for a file in memory.
+ContainerWriter::Sink AppendTo(std::string& file);
 
 //   while (reader.Next(record)) Use(record);
 //   if (!reader.status().ok()) ...  // Damaged.

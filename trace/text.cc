@@ -1,0 +1,110 @@
+#include "trace/text.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "trace/limits.h"
+#include "trace/walker.h"
+
+namespace forthsight::trace {
+namespace {
+
+constexpr size_t kPieceBytes = size_t{64} << 10;
+constexpr char kByteOrderMark[] = "\xef\xbb\xbf";
+
+class Dumper : public Visitor {
+ public:
+  Dumper(const Program& program,
+         const std::function<absl::Status(std::string_view)>& write)
+      : program_(program), write_(write) {}
+
+  void OnRun(SiteId first, uint32_t count) {
+    for (uint32_t i = 0; i < count; ++i) OnPerform({first + i});
+  }
+  void OnPerform(Position at) { OnWord(program_.WordAt(at)); }
+  void OnWord(WordId word) {
+    if (Done()) return;
+    piece_ += program_.words[word].key;
+    piece_ += '\n';
+    if (piece_.size() >= kPieceBytes) Flush().IgnoreError();
+  }
+  bool Done() const { return !status_.ok(); }
+
+  absl::Status Flush() {
+    if (status_.ok()) status_ = write_(piece_);
+    piece_.clear();
+    return status_;
+  }
+
+ private:
+  const Program& program_;
+  const std::function<absl::Status(std::string_view)>& write_;
+  std::string piece_;
+  absl::Status status_;
+};
+
+}  // namespace
+
+absl::Status DumpText(
+    const Trace& trace,
+    const std::function<absl::Status(std::string_view)>& write) {
+  Dumper dumper(trace.program(), write);
+  absl::Status status = Walk(trace, dumper);
+  return status.ok() ? dumper.Flush() : status;
+}
+
+absl::Status TextImporter::Feed(std::string_view piece) {
+  while (!piece.empty()) {
+    const size_t length =
+        std::find_if(
+            piece.begin(), piece.end(),
+            [](char c) { return c == '\n' || c == '\r' || c == '\0'; }) -
+        piece.begin();
+    if (partial_line_.size() + length > kMaxStringBytes) {
+      return Refuse(absl::StrCat("the line is longer than ", kMaxStringBytes,
+                                 " bytes; give one word to a line"));
+    }
+    std::string_view line = piece.substr(0, length);
+    if (length == piece.size() || !partial_line_.empty()) {
+      line = partial_line_.append(line);
+    }
+    if (length == piece.size()) break;
+
+    const char end = piece[length];
+    if (end == '\0') {
+      return Refuse(
+          "there is a zero byte, so this is a binary file or UTF-16; save it "
+          "as UTF-8 text");
+    }
+    if (absl::Status status = AddLine(line); !status.ok()) return status;
+    if (end == '\r' || last_line_end_ == '\n' || !line.empty()) ++line_number_;
+    last_line_end_ = end;
+    partial_line_.clear();
+    piece.remove_prefix(length + 1);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TextImporter::Finish() {
+  absl::Status status = AddLine(partial_line_);
+  return status.ok() ? writer_.Finish() : status;
+}
+
+absl::Status TextImporter::AddLine(std::string_view line) {
+  const absl::string_view name = absl::StripAsciiWhitespace(
+      absl::StripPrefix({line.data(), line.size()}, kByteOrderMark));
+  if (!name.empty()) writer_.Add(std::string_view(name.data(), name.size()));
+  const absl::Status& status = writer_.status();
+  return absl::IsResourceExhausted(status)
+             ? Refuse(std::string(status.message()))
+             : status;
+}
+
+absl::Status TextImporter::Refuse(const std::string& problem) const {
+  return absl::FailedPreconditionError(
+      absl::StrCat(name_, ":", line_number_, ": ", problem));
+}
+
+}  // namespace forthsight::trace

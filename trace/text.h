@@ -1,0 +1,49 @@
+// A trace as text: each event's key on a line of its own.
+
+#ifndef FORTHSIGHT_TRACE_TEXT_H_
+#define FORTHSIGHT_TRACE_TEXT_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "trace/reader.h"
+#include "trace/word_writer.h"
+
+namespace forthsight::trace {
+
+// Gives the text to `write` in large pieces, and stops at its first error.
+absl::Status DumpText(
+    const Trace& trace,
+    const std::function<absl::Status(std::string_view)>& write);
+
+// Turns text into events. Line ends of any kind, blank lines, white space
+// around a name and byte-order marks change nothing.
+class TextImporter {
+ public:
+  // `name` stands for the text in messages.
+  TextImporter(std::string name, WordWriter& writer)
+      : name_(std::move(name)), writer_(writer) {}
+
+  // The text may be cut into pieces anywhere.
+  absl::Status Feed(std::string_view piece);
+  // Takes a last line that has no line end, and finishes the writer.
+  absl::Status Finish();
+
+ private:
+  absl::Status AddLine(std::string_view line);
+  absl::Status Refuse(const std::string& problem) const;
+
+  const std::string name_;
+  WordWriter& writer_;
+  std::string partial_line_;
+  uint64_t line_number_ = 1;
+  char last_line_end_ = '\n';
+};
+
+}  // namespace forthsight::trace
+
+#endif  // FORTHSIGHT_TRACE_TEXT_H_
