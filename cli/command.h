@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_CLI_COMMAND_H_
 #define FORTHSIGHT_CLI_COMMAND_H_
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -48,7 +49,8 @@ class Option {
 
 class Command {
  public:
-  Command(CLI::App* app, int* exit_code) : app_(app), exit_code_(exit_code) {}
+  struct Shared;
+  Command(CLI::App* app, Shared* shared) : app_(app), shared_(shared) {}
 
   Command Subcommand(const std::string& name, const std::string& summary,
                      const std::string& example);
@@ -66,6 +68,9 @@ class Command {
   // double.
   template <typename T>
   Option Add(const std::string& names, T& value, const std::string& help);
+  // A number of bytes, with an optional unit: 64K, 10M, 2G.
+  Option AddSize(const std::string& names, uint64_t& bytes,
+                 const std::string& help);
   // A flag that takes no value. "--x,!--no-x" gives both senses.
   void AddSwitch(const std::string& names, bool& value,
                  const std::string& help);
@@ -73,6 +78,8 @@ class Command {
   Option AddInOrder(const std::string& names,
                     std::function<void(const std::string&)> take,
                     const std::string& help);
+  // Whatever follows "--" goes to `values`, unparsed.
+  void TakeTrailing(std::vector<std::string>& values);
 
   // `work` gives the exit code.
   void OnRun(std::function<int()> work);
@@ -81,11 +88,11 @@ class Command {
   void Own(std::shared_ptr<void> storage);
 
   CLI::App* app_;
-  int* exit_code_;
+  Shared* shared_;
 };
 
 // Parses the command line and runs the command that it names.
-int Dispatch(const std::vector<std::string>& arguments,
+int Dispatch(std::vector<std::string> arguments, const std::string& version,
              const std::function<void(Command&)>& add_commands);
 
 }  // namespace forthsight::cli

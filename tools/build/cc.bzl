@@ -38,3 +38,8 @@ def fs_proto_library(name, src, **kwargs):
         deps = [Label("//third_party:protobuf")],
         **kwargs
     )
+
+# For a source file that instantiates the threaded engine. GCC would otherwise
+# merge the handlers' final jumps, which the processor then cannot tell apart,
+# and pack the engine's registers into vectors.
+ENGINE_COPTS = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize", "-fno-stack-protector", "-fomit-frame-pointer"]

@@ -1,0 +1,112 @@
+#include "cli/program.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "cli/signals.h"
+#include "vm/fault_report.h"
+#include "vm/sources.h"
+
+namespace forthsight::cli {
+namespace {
+
+vm::Outcome RunUserInput(vm::Vm& vm) {
+  vm::Outcome outcome;
+  do {
+    outcome = vm.RunUserInput();
+  } while (outcome.kind == vm::Outcome::kQuit);
+  return outcome;
+}
+
+vm::Outcome RunPieces(vm::Vm& vm, const Program& program) {
+  if (program.pieces.empty()) return RunUserInput(vm);
+  for (const Program::Piece& piece : program.pieces) {
+    const vm::Outcome outcome =
+        piece.is_file ? vm.RunFile(piece.text) : vm.RunText("-e", piece.text);
+    if (outcome.kind == vm::Outcome::kQuit) return RunUserInput(vm);
+    if (outcome.kind != vm::Outcome::kDone) return outcome;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<std::string> Program::Files() const {
+  std::vector<std::string> files;
+  for (const Piece& piece : pieces) {
+    if (piece.is_file) files.push_back(piece.text);
+  }
+  return files;
+}
+
+void AddProgramFlags(Command& command, Program& program) {
+  const auto add = [&program](bool is_file) {
+    return [&program, is_file](const std::string& text) {
+      program.pieces.push_back({is_file, text});
+    };
+  };
+  command
+      .AddInOrder(
+          "FILE", add(true),
+          "Forth source. Files and -e are taken in order; with neither, "
+          "standard input is read. Arguments after -- go to the program")
+      .ValueName("");
+  command.AddInOrder("-e,--evaluate", add(false), "Forth code to interpret")
+      .ValueName("CODE");
+  vm::Options& options = program.options;
+  command
+      .Add("-I,--include-path", options.include_path,
+           "A folder in which INCLUDE looks last")
+      .ValueName("DIR");
+  command
+      .AddSize("--memory", options.memory_bytes,
+               "The program's memory, committed as it is used (default 1G)")
+      .Between(vm::kMinMemoryBytes, vm::kMaxMemoryBytes);
+  command.Add("--stack-cells", options.stack_cells, "The size of each stack")
+      .Between(vm::kMinStackCells, vm::kMaxStackCells)
+      .ShowDefault();
+  command.TakeTrailing(options.arguments);
+}
+
+absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
+    const Program& program, std::unique_ptr<vm::Engine> engine) {
+  std::unique_ptr<vm::Vm> vm =
+      vm::Vm::Create(program.options, std::move(engine));
+  if (vm == nullptr) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "cannot reserve the program's memory: ", std::strerror(errno),
+        "; ask for less with --memory"));
+  }
+  for (const std::string& file : program.Files()) {
+    const std::string path = vm::FindSourceFile(*vm, file);
+    const bool readable = access(path.c_str(), R_OK) == 0;
+    if (!readable || std::filesystem::is_directory(path)) {
+      return absl::NotFoundError(
+          absl::StrCat("cannot read ", file, ": ",
+                       std::strerror(readable ? EISDIR : errno)));
+    }
+  }
+  return vm;
+}
+
+int RunProgram(vm::Vm& vm, const Program& program) {
+  const SignalsToRequests signals(vm.machine(), vm::kRequestStop);
+  const vm::Outcome outcome = RunPieces(vm, program);
+  if (const int signal = SignalsToRequests::stopped_by()) return 128 + signal;
+  if (outcome.kind == vm::Outcome::kThrown) {
+    const std::string report = vm::ReportFault(vm);
+    fwrite(report.data(), 1, report.size(), vm.options().errors);
+    return kExitUncaughtThrow;
+  }
+  if (ferror(vm.options().output) != 0) {
+    return ExitCode(absl::DataLossError("cannot write the program's output"));
+  }
+  return static_cast<int>(outcome.code);
+}
+
+}  // namespace forthsight::cli

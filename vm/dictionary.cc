@@ -1,0 +1,167 @@
+#include "vm/dictionary.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "vm/throw.h"
+
+namespace forthsight::vm {
+namespace {
+
+constexpr Cell kWordListTokenBase = 0x7d00'0000;
+
+}  // namespace
+
+Dictionary::Dictionary(Machine& machine, Observer* const& observer)
+    : machine_(machine), observer_(observer) {
+  SetOrder({AddWordList(), kForthWordList});
+}
+
+WordId Dictionary::Add(Word word, Action action) {
+  if (size() == kMaxWords) throw Throw{kDictionaryOverflow};
+  if (word.name.size() > kMaxNameBytes) throw Throw{kNameTooLong};
+  const WordId id{size()};
+  if (word.meaning == kNoWord) word.meaning = id;
+  const Word& added = words_.emplace_back(std::move(word));
+  revealed_.push_back(false);
+  machine_.actions()[Index(id)] = action;
+  machine_.word_count = size();
+  latest_ = id;
+  if (!added.name.empty()) GiveKey(id, added.name);
+  return id;
+}
+
+void Dictionary::NameByHash(WordId word, uint64_t hash) {
+  GiveKey(word, absl::StrCat(":noname ", absl::Hex(hash, absl::kZeroPad16)));
+}
+
+NameId Dictionary::Intern(std::string_view name) {
+  const NameId id = names_.Intern(name);
+  if (Index(id) == by_name_.size()) by_name_.emplace_back();
+  return id;
+}
+
+void Dictionary::GiveKey(WordId id, std::string_view stem) {
+  Word& word = (*this)[id];
+  const NameId name = Intern(stem);
+  uint32_t number =
+      word.built_in ? 1 : ++by_name_[Index(name)].user_definitions;
+  // This goes round again only if NEXTNAME has made a name like "dup #1".
+  NameId key = name;
+  while (by_name_[Index(key)].is_key) {
+    key = Intern(absl::StrCat(names_.Spelling(name), " #", number++));
+  }
+  by_name_[Index(key)].is_key = true;
+  word.key = names_.Spelling(key);
+  observer_->OnWord(id);
+}
+
+WordId& Dictionary::Bound(NameId name, WordListId list) {
+  std::vector<Binding>& bindings = by_name_[Index(name)].bindings;
+  for (Binding& binding : bindings) {
+    if (binding.list == list) return binding.word;
+  }
+  return bindings.emplace_back(Binding{list, kNoWord}).word;
+}
+
+void Dictionary::Reveal(WordId word, WordListId list) {
+  if ((*this)[word].name.empty() || revealed_[Index(word)]) return;
+  revealed_[Index(word)] = true;
+  const NameId name = Intern((*this)[word].name);
+  revelations_.push_back(
+      {word, list, name, std::exchange(Bound(name, list), word)});
+  ++generation_;
+}
+
+void Dictionary::Forget(WordId first) {
+  for (; !revelations_.empty() && revelations_.back().word >= first;
+       revelations_.pop_back()) {
+    const Revelation& last = revelations_.back();
+    Bound(last.name, last.list) = last.shadowed;
+    std::erase_if(by_name_[Index(last.name)].bindings,
+                  [](const Binding& gone) { return gone.word == kNoWord; });
+  }
+  latest_ = kNoWord;
+  ++generation_;
+}
+
+void Dictionary::SetAction(WordId word, Action action) {
+  machine_.actions()[Index(word)] = action;
+  observer_->OnAction(word);
+}
+
+bool Dictionary::ActionMayChange(WordId word) const {
+  if ((*this)[word].body == 0 || (*this)[word].built_in) return false;
+  const uint32_t next = Index(word) + 1;
+  return word == latest_ || next == size() || words_[next].marker;
+}
+
+WordId Dictionary::FromToken(Cell token) const {
+  const UCell word = static_cast<UCell>(token) - kExecutionTokenBase;
+  if (word >= size()) throw Throw{kInvalidAddress};
+  return static_cast<WordId>(word);
+}
+
+WordId Dictionary::Executable(Cell token) const {
+  const UCell index = static_cast<UCell>(token) - kExecutionTokenBase;
+  if (index >= size()) return kNoWord;
+  const WordId word = words_[index].meaning;
+  return ActionOf(word).op == Op::kInvalid ? kNoWord : word;
+}
+
+WordId Dictionary::Find(NameId name) const {
+  if (name == kNoName) return kNoWord;
+  WordId found = kNoWord;
+  uint8_t best = 0;
+  for (const Binding& binding : by_name_[Index(name)].bindings) {
+    if (const uint8_t rank = rank_[Index(binding.list)]; rank > best) {
+      best = rank;
+      found = binding.word;
+    }
+  }
+  return found;
+}
+
+WordId Dictionary::FindIn(WordListId list, std::string_view name) const {
+  const NameId id = names_.Find(name);
+  if (id == kNoName) return kNoWord;
+  for (const Binding& binding : by_name_[Index(id)].bindings) {
+    if (binding.list == list) return binding.word;
+  }
+  return kNoWord;
+}
+
+WordListId Dictionary::AddWordList() {
+  if (rank_.size() == kMaxWordLists) throw Throw{kDictionaryOverflow};
+  rank_.push_back(0);
+  return static_cast<WordListId>(rank_.size() - 1);
+}
+
+WordListId Dictionary::ToWordList(Cell wid) const {
+  const UCell list = static_cast<UCell>(wid) - kWordListTokenBase;
+  if (list >= rank_.size()) throw Throw{kInvalidAddress};
+  return static_cast<WordListId>(list);
+}
+
+Cell Dictionary::ToCell(WordListId list) {
+  return kWordListTokenBase + Index(list);
+}
+
+std::vector<WordId> Dictionary::WordsIn(WordListId list) const {
+  std::vector<WordId> words;
+  for (auto it = revelations_.rbegin(); it != revelations_.rend(); ++it) {
+    if (it->list == list) words.push_back(it->word);
+  }
+  return words;
+}
+
+void Dictionary::SetOrder(std::vector<WordListId> order) {
+  if (order.size() > kMaxSearchOrder) throw Throw{kSearchOrderOverflow};
+  for (const WordListId list : order_) rank_[Index(list)] = 0;
+  order_ = std::move(order);
+  uint8_t rank = 0;
+  for (const WordListId list : order_) rank_[Index(list)] = ++rank;
+  ++generation_;
+}
+
+}  // namespace forthsight::vm

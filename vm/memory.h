@@ -1,0 +1,102 @@
+// Forth memory as words written in C++ see it: checked access, and the data
+// space. The heap takes the rest. Anything out of bounds throws.
+
+#ifndef FORTHSIGHT_VM_MEMORY_H_
+#define FORTHSIGHT_VM_MEMORY_H_
+
+#include <cstring>
+#include <string_view>
+#include <type_traits>
+
+#include "vm/cell.h"
+#include "vm/machine.h"
+#include "vm/throw.h"
+
+namespace forthsight::vm {
+
+class Memory {
+ public:
+  explicit Memory(Machine& machine)
+      : bytes_(machine.memory()),
+        end_(kLowestAddress + machine.memory_span),
+        here_(kLocalTwinsAddress + machine.stack_cells * kCellSize),
+        data_start_(here_),
+        data_end_(Aligned(here_ + (end_ - here_) / 4, 4096)) {}
+
+  // An empty range is valid anywhere.
+  char* Bytes(Address address, UCell length) const {
+    if (length == 0) return bytes_;
+    if (address < kLowestAddress || address > end_ || length > end_ - address) {
+      throw Throw{kInvalidAddress};
+    }
+    return bytes_ + address;
+  }
+  std::string_view Text(Address address, UCell length) const {
+    return {Bytes(address, length), length};
+  }
+  // The address of text that lies in Forth memory.
+  Address AddressOf(std::string_view text) const {
+    return text.data() - bytes_;
+  }
+  void Write(Address address, std::string_view text) const {
+    if (text.empty()) return;
+    std::memmove(Bytes(address, text.size()), text.data(), text.size());
+  }
+
+  template <typename T = Cell>
+  T Fetch(Address address) const {
+    T value;
+    std::memcpy(&value, Bytes(address, sizeof value), sizeof value);
+    return value;
+  }
+  template <typename T = Cell>
+  void Store(Address address, std::type_identity_t<T> value) const {
+    std::memcpy(Bytes(address, sizeof value), &value, sizeof value);
+  }
+  // For the system's own variables, whose addresses need no check.
+  void StoreVariable(Address address, Cell value) const noexcept {
+    std::memcpy(bytes_ + address, &value, sizeof value);
+  }
+
+  Address here() const { return here_; }
+  UCell unused() const { return data_end_ - here_; }
+  // Gives HERE as it was.
+  Address Allot(Cell bytes) {
+    if (bytes > Signed(unused()) || bytes < -Signed(here_ - data_start_)) {
+      throw Throw{kDictionaryOverflow};
+    }
+    here_ += bytes;
+    return here_ - bytes;
+  }
+  void Align(UCell alignment = kCellSize) {
+    Allot(Signed(Aligned(here_, alignment) - here_));
+  }
+  // These allot, fill, and give the address.
+  template <typename T = Cell>
+  Address Comma(std::type_identity_t<T> value) {
+    const Address address = Allot(sizeof value);
+    Store<T>(address, value);
+    return address;
+  }
+  Address CommaText(std::string_view text) {
+    const Address address = Allot(Signed(text.size()));
+    Write(address, text);
+    return address;
+  }
+  // What has been allotted so far is the system's, and cannot be released.
+  void Protect() { data_start_ = here_; }
+
+  Address heap_start() const { return data_end_; }
+  Address end() const { return end_; }
+
+ private:
+  char* bytes_;
+  Address end_;
+  Address here_;
+  Address data_start_;
+  Address data_end_;
+};
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_MEMORY_H_

@@ -1,0 +1,80 @@
+// The input sources that have lines: a file, text from the host, and the user.
+
+#ifndef FORTHSIGHT_VM_SOURCES_H_
+#define FORTHSIGHT_VM_SOURCES_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "vm/files.h"
+#include "vm/heap.h"
+#include "vm/input.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// Copies each line into Forth memory and shows it to the observer. A byte-order
+// mark and a #! line at the start are passed over.
+class LineSource : public InputSource {
+ public:
+  LineSource(Vm& vm, std::string_view path);
+  bool Refill() final;
+
+ protected:
+  virtual bool Read(std::string& line) = 0;
+
+  Vm& vm_;
+
+ private:
+  HeapText buffer_;
+  std::string line_;
+};
+
+// Reads an open file, and closes it.
+class FileSource final : public LineSource {
+ public:
+  FileSource(Vm& vm, Cell id, File& file);
+  ~FileSource() override;
+
+  Cell id() const override { return id_; }
+  Cell Tell() const override { return line_start_; }
+  bool Seek(Cell position, uint32_t line) override;
+
+ private:
+  bool Read(std::string& line) override;
+
+  Cell id_;
+  File& file_;
+  Cell line_start_ = 0;
+};
+
+class TextSource final : public LineSource {
+ public:
+  // `text` must outlast this.
+  TextSource(Vm& vm, std::string_view name, std::string_view text)
+      : LineSource(vm, name), rest_(text) {}
+
+ private:
+  bool Read(std::string& line) override;
+
+  std::string_view rest_;
+};
+
+class UserSource final : public LineSource {
+ public:
+  explicit UserSource(Vm& vm) : LineSource(vm, "<stdin>") {}
+  Cell id() const override { return 0; }
+
+ private:
+  bool Read(std::string& line) override;
+};
+
+// Looks beside the file being included, then in the working directory, then on
+// the search path. Gives `name` itself if it is nowhere.
+std::string FindSourceFile(Vm& vm, std::string_view name);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_SOURCES_H_

@@ -1,0 +1,282 @@
+// The VM's making, its stacks, and running words.
+
+#include "vm/vm.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <new>
+#include <utility>
+
+#include "vm/arithmetic.h"
+#include "vm/plain_engine.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// What CATCH keeps of a stack. The standard promises only the depth back. Items
+// that the word had consumed get their old values too (zero, beyond the top
+// few), because what was left in their cells differs between the engines.
+class StackSnapshot {
+ public:
+  StackSnapshot(Machine& machine, int stack)
+      : cells_(machine.stack(stack)), depth_(machine.depth[stack]) {
+    // The margin below a stack makes this safe at any depth.
+    std::copy_n(cells_ + depth_ - kKept, kKept, top_.begin());
+  }
+
+  void Restore(int64_t& depth) const {
+    for (int64_t i = depth; i < depth_; ++i) {
+      cells_[i] = depth_ - i <= kKept ? top_[kKept - (depth_ - i)] : 0;
+    }
+    depth = depth_;
+  }
+
+ private:
+  static constexpr int64_t kKept = 8;
+
+  UCell* cells_;
+  int64_t depth_;
+  std::array<UCell, kKept> top_;
+};
+
+}  // namespace
+
+std::unique_ptr<Vm> Vm::Create(Options options,
+                               std::unique_ptr<Engine> engine) {
+  Machine::Owner machine = Machine::Reserve(
+      std::clamp(options.memory_bytes, kMinMemoryBytes, kMaxMemoryBytes),
+      std::clamp(options.stack_cells, kMinStackCells, kMaxStackCells));
+  if (machine == nullptr) return nullptr;
+  if (engine == nullptr) engine = MakePlainEngine();
+  return std::unique_ptr<Vm>(
+      new Vm(std::move(machine), std::move(engine), std::move(options)));
+}
+
+Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
+    : options_(std::move(options)),
+      machine_(std::move(machine)),
+      engine_(std::move(engine)),
+      memory_(*machine_),
+      heap_(memory_),
+      dictionary_(*machine_, observer_),
+      code_(*this),
+      files_(options_.input, options_.output, options_.errors,
+             options_.allow_files),
+      input_(memory_, observer_),
+      compiler_(*this),
+      decimals_address_(memory_.Comma(-1)) {
+  engine_->Attach(*this);
+  memory_.Store(kBaseAddress, 10);
+  AddWordSets(*this);
+  memory_.Align();
+  memory_.Protect();
+  dictionary_.set_latest(kNoWord);
+}
+
+void Vm::set_observer(Observer* observer) {
+  observer_ = observer != nullptr ? observer : &no_observer_;
+  for (uint32_t word = 0; word < dictionary_.size(); ++word) {
+    if (!dictionary_[WordId{word}].key.empty()) observer_->OnWord(WordId{word});
+  }
+  for (uint32_t code = 0; code < code_.size(); ++code) {
+    observer_->OnCode(CodeId{code});
+  }
+}
+
+Outcome Vm::Run(const std::function<void()>& work) {
+  fault_ = {};
+  Outcome outcome;
+  try {
+    work();
+    Check(Attend());
+  } catch (const Throw& thrown) {
+    // A stop can have broken off a read, which then threw.
+    Attend();
+    NoteFault(thrown.code);
+    outcome = unwinding_.value_or(Outcome{Outcome::kThrown, thrown.code});
+    unwinding_.reset();
+    next_name_.reset();
+    compiler_.Abandon();
+    machine_->depth[kReturnStack] = machine_->depth[Machine::kLocalsStack] = 0;
+    if (outcome.kind == Outcome::kThrown) {
+      machine_->depth[kDataStack] = machine_->depth[kFloatStack] = 0;
+    }
+  }
+  fflush(options_.output);
+  return outcome;
+}
+
+void Vm::Unwind(Outcome outcome) {
+  unwinding_ = outcome;
+  throw Throw{kQuit};
+}
+
+Cell Vm::ServeRequests() {
+  const uint32_t requests = machine_->TakeRequests();
+  if ((requests & kRequestAttention) != 0) observer_->OnAttention();
+  if ((requests & kRequestStop) != 0) unwinding_ = {Outcome::kStopped};
+  return (requests & (kRequestStop | kRequestInterrupt)) != 0 ? kUserInterrupt
+                                                              : Cell{0};
+}
+
+Cell Vm::CallHost(UCell operand) {
+  const Machine& m = *machine_;
+  const WordId word =
+      m.target != kNoWord ? m.target : machine_->info()[Index(m.site)].word;
+  operand_ = operand;
+  try {
+    dictionary_[word].function(*this);
+    return 0;
+  } catch (const Throw& thrown) {
+    return thrown.code;
+  } catch (const std::bad_alloc&) {
+    return kDictionaryOverflow;
+  }
+}
+
+Cell Vm::TryExecute(WordId word) {
+  word = dictionary_[word].meaning;
+  const Action action = dictionary_.ActionOf(word);
+  if (action.op == Op::kInvalid) return kInvalidAddress;
+  if (starters_.size() == kMaxNesting) return kReturnStackOverflow;
+
+  Machine& m = *machine_;
+  starters_.push_back({m.site, m.target, m.depth[kReturnStack]});
+  observer_->OnStart(word);
+  m.site = kStartSite;
+  m.target = word;
+  Cell code = engine_->StepCarefully(action);
+  if (code == 0 && m.site != kFinishSite) code = engine_->Run();
+  if (code != 0) NoteFault(code);
+  m.site = starters_.back().site;
+  m.target = starters_.back().target;
+  starters_.pop_back();
+  observer_->OnFinish();
+  return code;
+}
+
+Cell Vm::Catch(Cell token) {
+  Machine& m = *machine_;
+  const StackSnapshot stacks[] = {
+      {m, kDataStack}, {m, kReturnStack}, {m, kFloatStack}};
+  const int64_t locals_depth = m.depth[Machine::kLocalsStack];
+  const size_t definitions = compiler_.open_count();
+  const bool compiling = compiler_.compiling();
+  const WordId word = dictionary_.Executable(token);
+  ++catches_;
+  const Cell code = word == kNoWord ? kInvalidAddress : TryExecute(word);
+  --catches_;
+  if (code == 0) return 0;
+  if (unwinding_) throw Throw{code};
+  for (int stack = 0; stack < kEffectStacks; ++stack) {
+    stacks[stack].Restore(m.depth[stack]);
+  }
+  m.depth[Machine::kLocalsStack] = locals_depth;
+  if (compiler_.open_count() > definitions) {
+    compiler_.Abandon(definitions);
+    compiler_.set_compiling(compiling);
+  }
+  return code;
+}
+
+void Vm::NoteFault(Cell code) {
+  if (catches_ > 0 || unwinding_ || fault_.code != 0) return;
+  fault_.code = code;
+  if (code == detail_code_) fault_.detail = detail_;
+  detail_code_ = 0;
+  LocateFault(*this, fault_);
+}
+
+void Vm::set_throw_detail(Cell code, std::string_view detail) {
+  detail_code_ = code;
+  detail_ = detail;
+}
+
+void Vm::Fail(Cell code, std::string_view detail) {
+  set_throw_detail(code, detail);
+  throw Throw{code};
+}
+
+DoubleCell Vm::PopDouble() {
+  const UCell high = Pop();
+  return static_cast<DoubleCell>(Join(Pop(), high));
+}
+
+void Vm::PushDouble(UDoubleCell value) {
+  Push(static_cast<Cell>(value));
+  Push(static_cast<Cell>(value >> 64));
+}
+
+double Vm::PopFloat() {
+  return Real(PopFrom(kFloatStack, kFloatStackUnderflow));
+}
+
+void Vm::PushFloat(double value) {
+  PushOn(kFloatStack, Bits(value), kFloatStackOverflow);
+}
+
+std::string_view Vm::PopText() {
+  const UCell length = Pop();
+  return memory_.Text(Pop(), length);
+}
+
+void Vm::PushText(std::string_view text_in_memory) {
+  PushUnsigned(memory_.AddressOf(text_in_memory));
+  PushUnsigned(text_in_memory.size());
+}
+
+void Vm::PushTransient(std::string_view text) {
+  constexpr size_t kTransients = 8;
+  const size_t index = next_transient_++ % kTransients;
+  if (index == transients_.size()) {
+    transients_.push_back(std::make_unique<HeapText>(heap_, memory_));
+  }
+  PushText(transients_[index]->Assign(text));
+}
+
+void Vm::Type(std::string_view text) {
+  if (fwrite(text.data(), 1, text.size(), options_.output) == text.size()) {
+    return;
+  }
+  const Cell ior = IorFromErrno(errno);
+  clearerr(options_.output);
+  Check(Attend());
+  Fail(ior, "<stdout>");
+}
+
+Vm::Waiting::Waiting(Vm& vm) : vm_(vm) {
+  vm.observer().OnWait(true);
+  fflush(vm.options().output);
+}
+
+bool Vm::ReadUserLine(std::string& line) {
+  const Waiting waiting(*this);
+  return options_.read_line ? options_.read_line(line)
+                            : ReadLine(options_.input, line);
+}
+
+std::string Vm::TakeName() {
+  if (next_name_) return *std::exchange(next_name_, std::nullopt);
+  return std::string(input_.ParseRequiredName());
+}
+
+WordId Vm::AddWord(std::string_view name, Action action) {
+  return dictionary_.Add({.name = std::string(name),
+                          .defined_at = input_.Where(),
+                          .here_before = memory_.here()},
+                         action);
+}
+
+WordId Vm::Define(Action action, HostFunction function) {
+  const WordId id = AddWord(TakeName(), action);
+  Word& word = dictionary_[id];
+  word.body = memory_.here();
+  word.function = std::move(function);
+  if (word.key.empty()) dictionary_.NameByHash(id, StableHash().value());
+  dictionary_.Reveal(id, dictionary_.current());
+  return id;
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,259 @@
+// A Forth system. The host makes one and gives it programs; words written in
+// C++ reach its parts through it. Only Post may be called from another thread.
+
+#ifndef FORTHSIGHT_VM_VM_H_
+#define FORTHSIGHT_VM_VM_H_
+
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vm/cell.h"
+#include "vm/code.h"
+#include "vm/compiler.h"
+#include "vm/dictionary.h"
+#include "vm/engine.h"
+#include "vm/fault.h"
+#include "vm/files.h"
+#include "vm/heap.h"
+#include "vm/input.h"
+#include "vm/machine.h"
+#include "vm/memory.h"
+#include "vm/observer.h"
+#include "vm/throw.h"
+
+namespace forthsight::vm {
+
+struct Options {
+  uint64_t memory_bytes = kDefaultMemoryBytes;
+  uint64_t stack_cells = kDefaultStackCells;
+  // What NEXT-ARG gives, after the name of the program.
+  std::vector<std::string> arguments;
+  std::vector<std::string> include_path;
+  FILE* input = stdin;
+  FILE* output = stdout;
+  FILE* errors = stderr;
+  // If set, the user's lines come from here and not from `input`. It gives
+  // false at the end.
+  std::function<bool(std::string& line)> read_line;
+  bool allow_files = true;
+};
+
+// How a piece of a program ended.
+struct Outcome {
+  enum Kind : uint8_t {
+    kDone,
+    kBye,      // `code` is the exit code.
+    kQuit,     // The program asks for the user's input.
+    kStopped,  // By kRequestStop.
+    kThrown,   // `code` is the THROW code, and Vm::fault() tells more.
+  };
+  Kind kind = kDone;
+  Cell code = 0;
+};
+
+// Stands in for the plain lookup in the search order, and gives its answers.
+class Finder {
+ public:
+  virtual ~Finder() = default;
+  virtual WordId Find(std::string_view name) = 0;
+};
+
+class Vm {
+ public:
+  // Gives null, with errno set, if the memory cannot be reserved. Without an
+  // engine, it has the plain one.
+  static std::unique_ptr<Vm> Create(Options options,
+                                    std::unique_ptr<Engine> engine = nullptr);
+  Vm(const Vm&) = delete;
+  Vm& operator=(const Vm&) = delete;
+
+  // ---- For the host.
+
+  // Tells `observer` of the words so far, and of all that happens from now on.
+  // It must outlast the VM's runs.
+  void set_observer(Observer* observer);
+  void set_finder(Finder* finder) { finder_ = finder; }
+
+  Outcome RunFile(std::string_view path);
+  Outcome RunText(std::string_view name, std::string_view text);
+  // Interprets the user's input to its end, calling `after_line` each time.
+  Outcome RunUserInput(const std::function<void()>& after_line = nullptr);
+  // Runs C++ that may throw as the others run Forth. After an uncaught THROW
+  // the stacks are empty and the VM is ready for more.
+  Outcome Run(const std::function<void()>& work);
+  const Fault& fault() const { return fault_; }
+
+  void Post(Request request) { machine_->Post(request); }
+
+  // ---- Its parts.
+
+  const Options& options() const { return options_; }
+  Machine& machine() { return *machine_; }
+  Engine& engine() { return *engine_; }
+  Observer& observer() { return *observer_; }
+  Memory& memory() { return memory_; }
+  Heap& heap() { return heap_; }
+  Dictionary& dictionary() { return dictionary_; }
+  Code& code() { return code_; }
+  Files& files() { return files_; }
+  Input& input() { return input_; }
+  Compiler& compiler() { return compiler_; }
+
+  // ---- For words written in C++. Any of these may throw a Throw.
+
+  static void Check(Cell code) {
+    if (code != 0) throw Throw{code};
+  }
+  // Throws, with a text for the error message.
+  [[noreturn]] void Fail(Cell code, std::string_view detail);
+  void set_throw_detail(Cell code, std::string_view detail);
+
+  int64_t depth() const { return machine_->depth[kDataStack]; }
+  Cell Pop() { return Signed(PopFrom(kDataStack, kStackUnderflow)); }
+  void Push(Cell cell) { PushOn(kDataStack, cell, kStackOverflow); }
+  UCell PopUnsigned() { return Pop(); }
+  void PushUnsigned(UCell cell) { Push(Signed(cell)); }
+  void PushFlag(bool truth) { Push(Flag(truth)); }
+  DoubleCell PopDouble();
+  void PushDouble(UDoubleCell value);
+  double PopFloat();
+  void PushFloat(double value);
+  Cell PopReturn() {
+    return Signed(PopFrom(kReturnStack, kReturnStackUnderflow));
+  }
+  void PushReturn(Cell cell) {
+    PushOn(kReturnStack, cell, kReturnStackOverflow);
+  }
+  // ( c-addr u ), as text in Forth memory.
+  std::string_view PopText();
+  void PushText(std::string_view text_in_memory);
+  // Pushes a copy of any text, which lasts until eight more have been made.
+  void PushTransient(std::string_view text);
+  // ( xt ), with a synonym resolved.
+  WordId PopWord() { return dictionary_[dictionary_.FromToken(Pop())].meaning; }
+  void PushWord(WordId word) {
+    Push(ExecutionToken(dictionary_[word].meaning));
+  }
+
+  void Type(std::string_view text);
+  bool ReadUserLine(std::string& line);
+  // Put one around anything that can block. It flushes the output.
+  class Waiting {
+   public:
+    explicit Waiting(Vm& vm);
+    Waiting(const Waiting&) = delete;
+    Waiting& operator=(const Waiting&) = delete;
+    ~Waiting() { vm_.observer().OnWait(false); }
+
+   private:
+    Vm& vm_;
+  };
+
+  // Looks in the search order. The word may be a synonym: see Word::meaning.
+  WordId Find(std::string_view name) {
+    observer_->OnLookup(name);
+    return finder_ != nullptr ? finder_->Find(name) : dictionary_.Find(name);
+  }
+  // Parses a name and finds it, as ' does.
+  WordId ParseWord();
+
+  // Adds a user's word with the next name in the input, or the one set here
+  // (empty for none). AddWord leaves it unrevealed; Define gives it a body at
+  // HERE and reveals it.
+  void set_next_name(std::string_view name) { next_name_ = name; }
+  WordId AddWord(std::string_view name, Action action);
+  std::string TakeName();
+  WordId Define(Action action, HostFunction function = nullptr);
+
+  void Execute(WordId word) { Check(TryExecute(word)); }
+  // CATCH: gives 0, or the THROW code with the stacks restored.
+  Cell Catch(Cell token);
+  // Interprets all of a source, beginning with the text that it has now.
+  void Interpret(InputSource& source);
+  // Interprets the rest of the input buffer.
+  void InterpretLine();
+  void IncludeFile(Cell file_id);
+  // With `once`, a file that has been included is passed over.
+  void Include(std::string_view name, bool once = false);
+  // BYE and QUIT: unwinds past every CATCH.
+  [[noreturn]] void Unwind(Outcome outcome);
+
+  // The operand of the Op::kHost that is running. Read it before running Forth.
+  UCell operand() const { return operand_; }
+  // DPL: the digits after the point in the last number read, or -1.
+  Address decimals_address() const { return decimals_address_; }
+
+  // ---- For the engine and for backtraces.
+
+  // Serves the requests, if any. Gives 0 or a THROW code.
+  Cell Attend() { return machine_->HasRequests() ? ServeRequests() : 0; }
+  // Calls the function of the word that is running.
+  Cell CallHost(UCell operand);
+
+  struct Position {
+    SiteId site;
+    WordId target;
+    int64_t return_depth = 0;
+  };
+  // The words in C++ that are waiting for a word to end, outermost first.
+  const std::vector<Position>& starters() const { return starters_; }
+
+ private:
+  Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options);
+
+  UCell PopFrom(StackKind stack, Cell underflow) {
+    int64_t& depth = machine_->depth[stack];
+    if (depth == 0) throw Throw{underflow};
+    return machine_->stack(stack)[--depth];
+  }
+  void PushOn(StackKind stack, UCell cell, Cell overflow) {
+    int64_t& depth = machine_->depth[stack];
+    if (depth >= machine_->stack_cells) throw Throw{overflow};
+    machine_->stack(stack)[depth++] = cell;
+  }
+
+  Cell TryExecute(WordId word);
+  Cell ServeRequests();
+  void InterpretName(std::string_view name);
+  bool InterpretNumber(std::string_view name);
+  // Describes the THROW, if it is uncaught and this is the first sight of it.
+  void NoteFault(Cell code);
+
+  Options options_;
+  Machine::Owner machine_;
+  std::unique_ptr<Engine> engine_;
+  Observer no_observer_;
+  Observer* observer_ = &no_observer_;
+  Finder* finder_ = nullptr;
+  Memory memory_;
+  Heap heap_;
+  Dictionary dictionary_;
+  Code code_;
+  Files files_;
+  Input input_;
+  Compiler compiler_;
+
+  std::vector<Position> starters_;
+  UCell operand_ = 0;
+  Address decimals_address_;
+  std::optional<std::string> next_name_;
+  std::vector<std::unique_ptr<HeapText>> transients_;
+  size_t next_transient_ = 0;
+  std::unique_ptr<InputSource> user_source_;
+
+  int catches_ = 0;
+  std::optional<Outcome> unwinding_;
+  Cell detail_code_ = 0;
+  std::string detail_;
+  Fault fault_;
+};
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_VM_H_

@@ -1,0 +1,74 @@
+// Core and Core Ext: the data space, memory, execution, and plain output. The
+// words that are single instructions are in primitives.inc.
+
+#include <cstring>
+
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+constexpr Cell kPadBytes = 4096;
+
+// ( addr u -- )
+void Fill(Vm& vm, Cell byte) {
+  const UCell length = vm.Pop();
+  std::memset(vm.memory().Bytes(vm.Pop(), length), static_cast<int>(byte),
+              length);
+}
+
+// ( from to u -- )
+void Move(Vm& vm) {
+  const UCell length = vm.Pop();
+  const Address to = vm.Pop();
+  vm.memory().Write(to, vm.memory().Text(vm.Pop(), length));
+}
+
+// ( n -- )
+void Spaces(Vm& vm) {
+  for (Cell count = vm.Pop(); count > 0; --count) {
+    vm.Type(" ");
+    Vm::Check(vm.Attend());
+  }
+}
+
+}  // namespace
+
+void AddCore(WordSet& words) {
+  words.Constant("true", Flag(true));
+  words.Constant("false", Flag(false));
+  words.Constant("bl", ' ');
+  words.Constant("state", kStateAddress);
+  words.Constant("base", kBaseAddress);
+  words.Constant("pad", Signed(words.vm().memory().Allot(kPadBytes)));
+  words.Add("decimal", [](Vm& vm) { vm.memory().Store(kBaseAddress, 10); });
+  words.Add("hex", [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
+  words.Add("depth", [](Vm& vm) { vm.Push(vm.depth()); });
+
+  words.Add("here", [](Vm& vm) { vm.PushUnsigned(vm.memory().here()); });
+  words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
+  words.Add("allot", [](Vm& vm) { vm.memory().Allot(vm.Pop()); });
+  words.Add("align", [](Vm& vm) { vm.memory().Align(); });
+  words.Add(",", [](Vm& vm) { vm.memory().Comma(vm.Pop()); });
+  words.Add("c,", [](Vm& vm) { vm.memory().Comma<uint8_t>(vm.Pop()); });
+  words.Add("fill", [](Vm& vm) { Fill(vm, vm.Pop()); });
+  words.Add("erase", [](Vm& vm) { Fill(vm, 0); });
+  words.Add("move", Move);
+
+  words.Add("catch", [](Vm& vm) { vm.Push(vm.Catch(vm.Pop())); });
+  words.Add("abort", [](Vm&) { throw Throw{kAbort}; });
+  words.Add("quit", [](Vm& vm) { vm.Unwind({Outcome::kQuit}); });
+  words.Add("bye", [](Vm& vm) { vm.Unwind({Outcome::kBye}); });
+
+  words.Add("type", [](Vm& vm) { vm.Type(vm.PopText()); });
+  words.Add("emit", [](Vm& vm) {
+    const char character = static_cast<char>(vm.Pop());
+    vm.Type({&character, 1});
+  });
+  words.Add("cr", [](Vm& vm) { vm.Type("\n"); });
+  words.Add("space", [](Vm& vm) { vm.Type(" "); });
+  words.Add("spaces", Spaces);
+}
+
+}  // namespace forthsight::vm

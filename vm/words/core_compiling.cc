@@ -1,0 +1,104 @@
+// Core and Core Ext: colon definitions, literals, and the words that compile.
+
+#include <string>
+
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// ( -- xt colon-sys )
+void BeginNoName(Vm& vm) {
+  const WordId word = vm.AddWord("", {});
+  vm.PushWord(word);
+  vm.compiler().Begin(word);
+}
+
+// ( -- was-compiling colon-sys ) A quotation leaves the latest word as it is.
+void BeginQuotation(Vm& vm) {
+  const WordId latest = vm.dictionary().latest();
+  const WordId word = vm.AddWord("", {});
+  vm.dictionary().set_latest(latest);
+  vm.PushFlag(vm.compiler().compiling());
+  vm.compiler().Begin(word);
+}
+
+// ( was-compiling colon-sys -- | xt )
+void EndQuotation(Vm& vm) {
+  const WordId word = vm.compiler().End();
+  if (vm.Pop() == 0) return vm.PushWord(word);
+  vm.compiler().set_compiling(true);
+  vm.compiler().Literal(ExecutionToken(word));
+}
+
+// ( "name" -- )
+void Postpone(Vm& vm) {
+  const WordId word = vm.ParseWord();
+  if (vm.dictionary()[word].immediate) return vm.compiler().Compile(word);
+  vm.compiler().Emit(Runtime::kPostpone, Op::kHost, Index(word));
+}
+
+// ( "ccc<quote>" -- )
+void CountedString(Vm& vm) {
+  const std::string_view text = vm.input().Parse('"');
+  if (text.size() > UINT8_MAX) throw Throw{kParsedStringOverflow};
+  vm.compiler().Emit(Runtime::kCountedString, Op::kLiteral, vm.memory().here());
+  vm.memory().CommaText(static_cast<char>(text.size()) + std::string(text));
+  vm.memory().Align();
+}
+
+// ( "ccc<quote>" -- )
+void Print(Vm& vm) {
+  const std::string_view text = vm.input().Parse('"');
+  if (!vm.compiler().compiling()) return vm.Type(text);
+  vm.compiler().EmitText(Runtime::kPrint, Op::kHost, text);
+}
+
+Word& Latest(Vm& vm) {
+  if (vm.dictionary().latest() == kNoWord) throw Throw{kUnsupported};
+  return vm.dictionary()[vm.dictionary().latest()];
+}
+
+}  // namespace
+
+void AddCoreCompiling(WordSet& words) {
+  words.Add(":",
+            [](Vm& vm) { vm.compiler().Begin(vm.AddWord(vm.TakeName(), {})); });
+  words.Add(":noname", BeginNoName);
+  words.Compiling(";", [](Vm& vm) { vm.compiler().End(); });
+  words.Immediate("[:", BeginQuotation);
+  words.Compiling(";]", EndQuotation);
+  words.Immediate("[", [](Vm& vm) { vm.compiler().set_compiling(false); });
+  words.Add("]", [](Vm& vm) { vm.compiler().set_compiling(true); });
+  words.Add("immediate", [](Vm& vm) { Latest(vm).immediate = true; });
+  words.Add("compile-only", [](Vm& vm) { Latest(vm).compile_only = true; });
+
+  words.Compiling("literal", [](Vm& vm) { vm.compiler().Literal(vm.Pop()); });
+  words.Compiling("[']", [](Vm& vm) {
+    vm.PushWord(vm.ParseWord());
+    vm.compiler().Literal(vm.Pop());
+  });
+  words.Add("compile,", [](Vm& vm) { vm.compiler().Compile(vm.PopWord()); });
+  words.Compiling("[compile]",
+                  [](Vm& vm) { vm.compiler().Compile(vm.ParseWord()); });
+  words.Compiling("postpone", Postpone);
+
+  words.Compiling("c\"", CountedString);
+  words.Immediate(".\"", Print);
+  words.Compiling("abort\"", [](Vm& vm) {
+    vm.compiler().EmitText(Runtime::kAbortQuote, Op::kAbortIf,
+                           vm.input().Parse('"'));
+  });
+
+  Dictionary& dictionary = words.vm().dictionary();
+  dictionary[Compiler::WordOf(Runtime::kPostpone)].function = [](Vm& vm) {
+    vm.compiler().Compile(static_cast<WordId>(vm.operand()));
+  };
+  dictionary[Compiler::WordOf(Runtime::kPrint)].function = [](Vm& vm) {
+    vm.Type(vm.memory().Text(PackedAddress(vm.operand()),
+                             PackedSmall(vm.operand())));
+  };
+}
+
+}  // namespace forthsight::vm

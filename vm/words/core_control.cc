@@ -1,0 +1,154 @@
+// Core and Core Ext control structures, and gforth's variations on them.
+
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// Underflow here means that the structure was never opened.
+Cell PopControl(Vm& vm) {
+  if (vm.depth() == 0) throw Throw{kControlMismatch};
+  return vm.Pop();
+}
+
+// ( -- orig )
+void If(Vm& vm) { vm.Push(vm.compiler().BranchForward(Runtime::kIf, Op::kIf)); }
+
+// ( orig -- )
+void Then(Vm& vm) { vm.compiler().ResolveForward(PopControl(vm)); }
+
+// ( orig1 -- orig2 )
+void Else(Vm& vm, Runtime name) {
+  const Cell orig = PopControl(vm);
+  vm.Push(vm.compiler().BranchForward(name, Op::kJump));
+  vm.compiler().ResolveForward(orig);
+}
+
+// ( dest -- orig dest )
+void While(Vm& vm) {
+  const Cell dest = PopControl(vm);
+  vm.Push(vm.compiler().BranchForward(Runtime::kWhile, Op::kIf));
+  vm.Push(dest);
+}
+
+// A case-sys is the origs of its ENDOFs and their count.
+// ( case-sys -- case-sys orig )
+void Of(Vm& vm) { vm.Push(vm.compiler().BranchForward(Runtime::kOf, Op::kOf)); }
+
+// ( case-sys1 orig -- case-sys2 )
+void EndOf(Vm& vm) {
+  Else(vm, Runtime::kEndOf);
+  const Cell orig = vm.Pop();
+  const UCell count = PopControl(vm);
+  vm.Push(orig);
+  vm.PushUnsigned(count + 1);
+}
+
+// ( case-sys -- )
+void EndCase(Vm& vm) {
+  vm.compiler().Emit(Runtime::kEndCase, Op::kDrop);
+  for (UCell count = PopControl(vm); count > 0; --count) Then(vm);
+}
+
+struct Structure {
+  const char* word;
+  Runtime name;
+  Op op;
+};
+
+constexpr Structure kLoopOpeners[] = {
+    {"do", Runtime::kDo, Op::kDo},
+    {"?do", Runtime::kQuestionDo, Op::kQuestionDo},
+    {"+do", Runtime::kPlusDo, Op::kPlusDo},
+    {"u+do", Runtime::kUPlusDo, Op::kUPlusDo},
+    {"-do", Runtime::kMinusDo, Op::kMinusDo},
+    {"u-do", Runtime::kUMinusDo, Op::kUMinusDo},
+    {"for", Runtime::kFor, Op::kFor},
+};
+
+constexpr Structure kLoopClosers[] = {
+    {"loop", Runtime::kLoop, Op::kLoop},
+    {"+loop", Runtime::kPlusLoop, Op::kPlusLoop},
+    {"-loop", Runtime::kMinusLoop, Op::kMinusLoop},
+    {"next", Runtime::kNext, Op::kNext},
+};
+
+void AddLoops(WordSet& words) {
+  for (const Structure& opener : kLoopOpeners) {
+    words.Compiling(opener.word, [&opener](Vm& vm) {
+      vm.Push(vm.compiler().OpenLoop(opener.name, opener.op));
+    });
+  }
+  for (const Structure& closer : kLoopClosers) {
+    words.Compiling(closer.word, [&closer](Vm& vm) {
+      vm.compiler().CloseLoop(PopControl(vm), closer.name, closer.op);
+    });
+  }
+  words.Compiling("leave", [](Vm& vm) { vm.compiler().Leave(); });
+  words.Compiling("?leave", [](Vm& vm) {
+    If(vm);
+    vm.compiler().Leave();
+    Then(vm);
+  });
+
+  words.Compiling("begin",
+                  [](Vm& vm) { vm.Push(vm.compiler().MarkBackward()); });
+  words.Compiling("until", [](Vm& vm) {
+    vm.compiler().BranchBackward(PopControl(vm), Runtime::kUntil, Op::kUntil);
+  });
+  words.Compiling("again", [](Vm& vm) {
+    vm.compiler().BranchBackward(PopControl(vm), Runtime::kAgain, Op::kAgain);
+  });
+  words.Compiling("while", While);
+  words.Compiling("repeat", [](Vm& vm) {
+    vm.compiler().BranchBackward(PopControl(vm), Runtime::kRepeat, Op::kAgain);
+    Then(vm);
+  });
+}
+
+}  // namespace
+
+void AddCoreControl(WordSet& words) {
+  words.Compiling("if", If);
+  words.Compiling("else", [](Vm& vm) { Else(vm, Runtime::kElse); });
+  words.Compiling("then", Then);
+  words.Alias("endif", "then");
+  words.Compiling("ahead", [](Vm& vm) {
+    vm.Push(vm.compiler().BranchForward(Runtime::kAhead, Op::kJump));
+  });
+  const WordId question_dup = words.BuiltIn("?dup");
+  const WordId zero_equal = words.BuiltIn("0=");
+  words.Compiling("?dup-if", [=](Vm& vm) {
+    vm.compiler().Compile(question_dup);
+    If(vm);
+  });
+  words.Compiling("?dup-0=-if", [=](Vm& vm) {
+    vm.compiler().Compile(question_dup);
+    vm.compiler().Compile(zero_equal);
+    If(vm);
+  });
+
+  words.Compiling("case", [](Vm& vm) { vm.Push(0); });
+  words.Compiling("of", Of);
+  words.Compiling("endof", [](Vm& vm) { EndOf(vm); });
+  words.Compiling("endcase", EndCase);
+
+  AddLoops(words);
+
+  const WordId exit = Compiler::WordOf(Runtime::kExit);
+  words.vm().dictionary()[exit].compile_only = true;
+  words.vm().dictionary().Reveal(exit, kForthWordList);
+  words.Compiling("?exit", [](Vm& vm) {
+    If(vm);
+    vm.compiler().Exit();
+    Then(vm);
+  });
+  words.Compiling("recurse", [](Vm& vm) {
+    if (vm.compiler().open_count() == 0) throw Throw{kCompileOnly};
+    vm.compiler().Compile(vm.compiler().open_word());
+  });
+  words.Compiling("recursive", [](Vm& vm) { vm.compiler().Reveal(); });
+}
+
+}  // namespace forthsight::vm

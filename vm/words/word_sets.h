@@ -1,0 +1,52 @@
+// The built-in words, a set to a file, and how a set adds them.
+
+#ifndef FORTHSIGHT_VM_WORDS_WORD_SETS_H_
+#define FORTHSIGHT_VM_WORDS_WORD_SETS_H_
+
+#include <string_view>
+
+#include "vm/cell.h"
+#include "vm/dictionary.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// Adds built-in words to the current word list. Built-in names are unique.
+class WordSet {
+ public:
+  explicit WordSet(Vm& vm) : vm_(vm) {}
+
+  Vm& vm() const { return vm_; }
+
+  WordId Add(std::string_view name, HostFunction function);
+  WordId Immediate(std::string_view name, HostFunction function);
+  // Immediate, and an error when interpreted.
+  WordId Compiling(std::string_view name, HostFunction function);
+  // A word that is one instruction, and so needs no call of C++.
+  WordId Primitive(std::string_view name, Action action);
+  WordId Constant(std::string_view name, Cell value);
+  // Gives its address.
+  Address Variable(std::string_view name, Cell value = 0);
+  // Another name for a built-in. It is an event of its own.
+  WordId Alias(std::string_view name, std::string_view original);
+
+  // An earlier built-in. Only for use while the sets are being added.
+  WordId BuiltIn(std::string_view name) const;
+
+ private:
+  Vm& vm_;
+};
+
+// Adds them all.
+void AddWordSets(Vm& vm);
+
+void AddCore(WordSet& words);
+void AddCoreCompiling(WordSet& words);
+void AddCoreControl(WordSet& words);
+void AddCoreDefining(WordSet& words);
+void AddCoreParsing(WordSet& words);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_WORDS_WORD_SETS_H_
