@@ -1,0 +1,322 @@
+#include "vm/testing/program_generator.h"
+
+#include <algorithm>
+#include <random>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "vm/ops.h"
+
+namespace forthsight::vm {
+namespace {
+
+// `fuel` bounds every loop and recursion that has no count of its own.
+constexpr char kPrelude[] = R"(
+variable fuel  variable seed  variable v0  variable v1  7 value val
+create buf 288 allot  5 constant five
+: go? ( -- flag ) -1 fuel +! fuel @ 0> ;
+: any ( -- n ) seed @ 6364136223846793005 * 1+ dup seed ! 59 rshift 8 - ;
+: adder ( n "name" -- ) create , does> @ + ;  3 adder add3  -9 adder sub9
+: leave-caller ( -- ) r> drop ;
+: yield ( -- ) r> r> swap >r >r ;
+: producer ( x -- y ) 1+ yield 2* ;
+: sometimes ( x -- x | x x ) dup 1 and if dup then ;
+: show ( i*x -- ) depth 12 min 0 ?do . loop depth 0 ?do drop loop
+  fdepth 0 ?do f>s . loop cr ;
+)";
+
+// A piece of code and what it does to the depth of the data stack.
+struct Phrase {
+  std::string text;
+  int in;
+  int out;
+  int cost = 1;
+};
+
+std::vector<Phrase> BasicPhrases() {
+  std::vector<Phrase> phrases = {
+      {"any", 0, 1, 12},
+      {"any", 0, 1, 12},
+      {"v0 @", 0, 1},
+      {"v1 @", 0, 1},
+      {"v0 !", 1, 0},
+      {"v1 +!", 1, 0},
+      {"val", 0, 1},
+      {"to val", 1, 0},
+      {"five", 0, 1},
+      {"add3", 1, 1},
+      {"['] sub9 execute", 1, 1},
+      {"['] + execute", 2, 1},
+      {"1 or /", 2, 1},
+      {"1 or mod", 2, 1},
+      {"7 /mod", 1, 2},
+      {"8 /", 1, 1},
+      {"16 mod", 1, 1},
+      {"-3 /", 1, 1},
+      {"1000003 mod", 1, 1},
+      {"3 5 */", 1, 1},
+      {"0 swap 1 or um/mod", 2, 2},
+      {"2 pick", 3, 4},
+      {"1 and pick", 3, 3},
+      {"2 roll", 3, 3},
+      {"?dup if 1+ else 4 then", 1, 1},
+      {"?dup drop 0", 2, 2},
+      {">r 1+ r@ xor r>", 2, 2},
+      {"2>r 2r@ + 2r> -", 2, 2},
+      {"s\" abc\" nip", 0, 1},
+      {"s\" 1+ add3\" evaluate", 1, 1, 9},
+      {"dup .", 1, 1},
+      {"depth", 0, 1},
+      {"buf 16 + buf 40 move", 0, 0},
+      {"s>f 0.5e f* s>f fover f+ fswap fabs fsqrt f- f>s", 2, 1},
+      {"s>f s>f f/ fdup fnegate f<", 2, 1},
+      {"s>f buf f! s>f buf f@ f>=", 2, 1},
+      {"producer 3 +", 1, 1, 12},
+  };
+  for (const char* fetch : {"@", "c@", "uw@", "sw@", "ul@", "sl@"}) {
+    phrases.push_back({absl::StrCat("255 and buf + ", fetch), 1, 1});
+  }
+  for (const char* store : {"!", "+!", "c!", "w!", "l!"}) {
+    phrases.push_back({absl::StrCat("31 and cells buf + ", store), 2, 0});
+  }
+  phrases.push_back({"63 and buf + 2@", 1, 2});
+  phrases.push_back({"buf 2!", 2, 0});
+  phrases.push_back({"buf 8 + @", 0, 1});
+
+  // Every primitive that works on the data stack alone and cannot fault.
+  const auto add = [&](Op first, Op last) {
+    for (auto op = static_cast<size_t>(first); op <= static_cast<size_t>(last);
+         ++op) {
+      const Effect& effect = kOps[op].effect;
+      phrases.push_back(
+          {std::string(kOps[op].word), effect.inputs, effect.outputs});
+    }
+  };
+  add(Op::kNoop, Op::kTwoRot);
+  add(Op::kDup, Op::kTuck);
+  add(Op::kPlus, Op::kStar);
+  add(Op::kNegate, Op::kUMStar);
+  add(Op::kDPlus, Op::kSlashString);
+  return phrases;
+}
+
+// These fault, or leave the stacks other than the generator believes.
+const char* const kHazards[] = {
+    "any 0= if 0 @ then",
+    "any 3 = 33 and throw",
+    "any 5 = abort\" five\"",
+    "any /",
+    "any any fm/mod",
+    "any any um/mod",
+    "any any */mod",
+    "any 4 = if drop drop drop then",
+    "any 9 > if leave-caller then",
+    "any 1 = if r> drop then",
+    "any 2 = if fdrop then",
+    "any 6 = if 5 execute then",
+    "any 7 = buf xor c@ +",
+    "sometimes",
+    "any 20 = if begin drop again then",
+    "1e",
+};
+
+class Generator {
+ public:
+  explicit Generator(uint32_t seed) : random_(seed) {}
+
+  std::string Definitions() {
+    std::string text = kPrelude;
+    for (int count = 4 + Below(6); count > 0; --count) {
+      absl::StrAppend(&text, Definition());
+      if (Below(3) == 0) absl::StrAppend(&text, Deferred());
+    }
+    return text;
+  }
+
+  std::string Driver() {
+    std::string text;
+    for (const Phrase& word : words_) {
+      const std::string run = absl::StrCat("20 fuel ! ", Arguments(word.in));
+      absl::StrAppend(&text, ":noname 12 0 do ", run, "['] ", word.text,
+                      " catch show loop ; execute\n");
+    }
+    absl::StrAppend(&text, "20 fuel ! ", Arguments(words_.back().in),
+                    words_.back().text, "\n");
+    return text;
+  }
+
+ private:
+  static constexpr int kMaxCost = 600;
+
+  // What the code so far has on the stacks, and what it may use.
+  struct Context {
+    int depth;
+    int cost = 0;
+    int weight = 1;
+    int nesting = 0;
+    int loops = 0;
+  };
+
+  int Below(size_t limit) { return static_cast<int>(random_() % limit); }
+
+  static std::string Arguments(int count) {
+    std::string text;
+    for (; count > 0; --count) text += "any ";
+    return text;
+  }
+
+  std::string Number() {
+    constexpr const char* kEdges[] = {"$7fffffffffffffff", "$8000000000000000",
+                                      "$80000000", "-2147483648", "$100000001"};
+    return Below(8) == 0 ? kEdges[Below(std::size(kEdges))]
+                         : absl::StrCat(Below(14) - 3);
+  }
+
+  std::string Use(const Phrase& phrase, Context& context) {
+    std::string text;
+    for (; context.depth < phrase.in; ++context.depth) {
+      absl::StrAppend(&text, Below(2) == 0 ? Number() : "any", " ");
+    }
+    context.depth += phrase.out - phrase.in;
+    context.cost += phrase.cost * context.weight;
+    return absl::StrCat(text, phrase.text, " ");
+  }
+
+  // Code that ends at the given depth.
+  std::string Block(Context& outer, int final_depth, int weight = 1,
+                    int loops = 0) {
+    Context context = {outer.depth, outer.cost, outer.weight * weight,
+                       outer.nesting + 1, outer.loops + loops};
+    std::string text;
+    for (int count = 1 + Below(7); count > 0; --count) text += Item(context);
+    while (context.depth > final_depth) {
+      text +=
+          Use(context.depth > 1 ? Phrase{"xor", 2, 1} : Phrase{"v1 +!", 1, 0},
+              context);
+    }
+    outer.cost = context.cost;
+    return text + Use({"", final_depth, final_depth}, context);
+  }
+
+  std::string Item(Context& context) {
+    const int kind = Below(20);
+    const bool affordable = context.cost < kMaxCost;
+    if (kind < 4 && context.nesting < 4 && affordable)
+      return Structure(context);
+    if (kind < 7 && !words_.empty()) {
+      const Phrase& word = words_[Below(words_.size())];
+      if (context.cost + word.cost * context.weight < kMaxCost) {
+        return Call(word, context);
+      }
+    }
+    if (kind == 7 && has_locals_) {
+      const Phrase uses[] = {{"a", 0, 1}, {"b", 0, 1}, {"to a", 1, 0}};
+      return Use(uses[Below(3)], context);
+    }
+    if (kind == 8 && context.loops > 0) {
+      return Use({context.loops > 1 && Below(2) == 0 ? "j" : "i", 0, 1},
+                 context);
+    }
+    if (kind == 9 && Below(4) == 0) {
+      return Use({kHazards[Below(std::size(kHazards))], 1, 1, 20}, context);
+    }
+    if (kind == 10) return Use({Number(), 0, 1}, context);
+    return Use(phrases_[Below(phrases_.size())], context);
+  }
+
+  std::string Call(Phrase word, Context& context) {
+    const int kind = Below(8);
+    if (kind == 0) word.text = absl::StrCat("['] ", word.text, " execute");
+    if (kind == 1) word.text = absl::StrCat("['] ", word.text, " catch v1 +!");
+    return Use(word, context);
+  }
+
+  std::string Structure(Context& context) {
+    const int kind = Below(9);
+    std::string text = kind < 4 ? Use({"", 1, 0}, context) : "";
+    const int depth = context.depth;
+    const auto add = [&](const std::string& more) { text += more; };
+    if (kind < 2) {
+      const int final_depth = kind == 0 ? depth : Below(4);
+      add("if " + Block(context, final_depth));
+      if (kind == 1) add("else " + Block(context, final_depth));
+      add("then ");
+      context.depth = final_depth;
+    } else if (kind == 2) {
+      add("3 and case 0 of " + Block(context, depth));
+      add("endof 2 of " + Block(context, depth) + "endof endcase ");
+    } else if (kind == 3) {
+      add("3 and 0 ?do " + Block(context, depth, 3, 1));
+      add(Below(2) == 0 ? "loop " : "any 2 = if leave then loop ");
+    } else if (kind == 4) {
+      constexpr const char* kLoops[][2] = {
+          {"4 0 do ", "loop "},      {"7 1 do ", "2 +loop "},
+          {"-4 2 do ", "-3 +loop "}, {"3 for ", "next "},
+          {"0 5 -do ", "2 -loop "},  {"3 0 +do ", "any 1 and 1+ +loop "}};
+      const auto& loop = kLoops[Below(std::size(kLoops))];
+      add(loop[0] + Block(context, depth, 4, 1) + loop[1]);
+    } else if (kind == 5) {
+      add("begin " + Block(context, depth, 2) + "any 0> go? 0= or until ");
+    } else if (kind == 6) {
+      add("begin any 12 < go? and while " + Block(context, depth, 2));
+      add("repeat ");
+    } else if (kind == 7) {
+      add("any 10 > if " + Block(context, out_));
+      for (int loop = 0; loop < context.loops; ++loop) add("unloop ");
+      add("exit then ");
+    } else {
+      add("any 4 > go? and if ");
+      add(Use({"recurse", in_, out_}, context));
+      add(Block(context, depth) + "then ");
+      context.depth = depth;
+    }
+    return text;
+  }
+
+  std::string Definition() {
+    in_ = Below(4);
+    out_ = Below(3);
+    has_locals_ = in_ >= 2 && Below(2) == 0;
+    Context context = {has_locals_ ? in_ - 2 : in_};
+    std::string body = Block(context, 2);
+    context.depth = 2;
+    body += Block(context, out_);
+    const std::string name = absl::StrCat("w", words_.size());
+    words_.push_back({name, in_, out_, context.cost + 2});
+    return absl::StrCat(": ", name, has_locals_ ? " {: a b :} " : " ", body,
+                        ";\n");
+  }
+
+  // A deferred word that is pointed now at one word, now at another.
+  std::string Deferred() {
+    Phrase word = words_.back();
+    const std::string target = word.text;
+    word.text = absl::StrCat("d", words_.size());
+    phrases_.push_back(
+        {absl::StrCat("any 12 > if ['] other", word.text, " else ['] ", target,
+                      " then is ", word.text),
+         0, 0, 16});
+    words_.push_back(word);
+    return absl::StrCat("defer ", word.text, " ' ", target, " is ", word.text,
+                        " : other", word.text, " 1 v0 +! ", target, " ;\n");
+  }
+
+  std::mt19937 random_;
+  std::vector<Phrase> phrases_ = BasicPhrases();
+  std::vector<Phrase> words_;
+  // Of the definition being made.
+  int in_ = 0;
+  int out_ = 0;
+  bool has_locals_ = false;
+};
+
+}  // namespace
+
+std::string GenerateProgram(uint32_t seed, uint32_t input) {
+  Generator generator(seed);
+  const std::string definitions = generator.Definitions();
+  return absl::StrCat(definitions, input, " seed !\n", generator.Driver());
+}
+
+}  // namespace forthsight::vm

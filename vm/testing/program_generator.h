@@ -1,0 +1,20 @@
+// Random Forth programs for property tests.
+
+#ifndef FORTHSIGHT_VM_TESTING_PROGRAM_GENERATOR_H_
+#define FORTHSIGHT_VM_TESTING_PROGRAM_GENERATOR_H_
+
+#include <cstdint>
+#include <string>
+
+namespace forthsight::vm {
+
+// The same seeds give the same program. It ends within about 10^5 events, and
+// prints what it computes. It uses every kind of control flow and data, and
+// some of its words fault or unbalance the stacks, mostly inside a CATCH.
+// Programs that differ only in `input` have the same definitions, and run them
+// on other data.
+std::string GenerateProgram(uint32_t seed, uint32_t input = 0);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_TESTING_PROGRAM_GENERATOR_H_
