@@ -13,8 +13,8 @@ namespace forthsight::profile {
 namespace {
 
 InstructionHeat HeatOfInstruction(const Profile& profile, const Site& site) {
-  InstructionHeat heat = {.executions = site.heat};
-  const uint64_t total = site.total();
+  InstructionHeat heat = {.executions = site.total()};
+  const uint64_t total = heat.executions;
   for (const SiteSuccessor& next : site.successors) {
     if (next.step == Step::kTaken) heat.taken += next.heat;
     if (next.step == Step::kNotTaken) heat.not_taken += next.heat;
@@ -38,7 +38,7 @@ std::optional<DefinitionHeat> HeatOf(const Profile& profile,
   DefinitionHeat heat = {.entries = definition->entries};
   heat.instructions.resize(size);
   for (const Site& site : profile.SitesOf(*definition)) {
-    heat.events += site.heat;
+    heat.events += site.total();
     if (!site.performed && site.position < size) {
       heat.instructions[site.position] = HeatOfInstruction(profile, site);
     }

@@ -132,7 +132,7 @@ void ReadSettings(const pb::ProfileSettings& in, Profile& profile) {
                    .context = ToInt(in.context()),
                    .history = ToInt(in.history())};
   profile.traces = in.traces();
-  profile.partial_traces = in.partial_traces();
+  profile.incomplete_traces = in.incomplete_traces();
 }
 
 // Each of these fails if the columns' lengths do not fit together.
@@ -187,7 +187,7 @@ bool Read(const pb::ProfileDefinitions& in, std::vector<Definition>& rows) {
 bool Read(const pb::ProfileSites& in, const pb::ProfileDefinitions& definitions,
           std::vector<Site>& sites) {
   if (!HaveRows(SumOf(definitions.site_counts()), in.places(), in.words(),
-                in.heat(), in.successor_counts()) ||
+                in.successor_counts()) ||
       !HaveRows(SumOf(in.successor_counts()), in.successor_steps(),
                 in.successor_words(), in.successor_sites(),
                 in.successor_heat())) {
@@ -203,7 +203,6 @@ bool Read(const pb::ProfileSites& in, const pb::ProfileDefinitions& definitions,
       site.position = ToInt(in.places(i) / 2);
       site.performed = in.places(i) % 2 != 0;
       site.word = WordId{in.words(i)};
-      site.heat = in.heat(i);
       for (uint32_t k = 0; k < in.successor_counts(i); ++k, ++next) {
         site.successors.push_back(
             {IdOrNone<WordId>(in.successor_words(next)),

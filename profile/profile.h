@@ -110,11 +110,10 @@ struct Site {
   // Whether `word` is the instruction's target, and not the instruction.
   bool performed = false;
   WordId word = kNoWord;
-  uint64_t heat = 0;
   // Hottest first; ties go by word, site and step.
   absl::InlinedVector<SiteSuccessor, 1> successors;
 
-  // The transitions out of it.
+  // The transitions out of it: its events, but for the last of a trace.
   uint64_t total() const;
 };
 
@@ -181,9 +180,9 @@ struct HistoryRow {
 
 struct Profile {
   Knobs knobs;
-  // The traces counted, and how many of them were incomplete or cut short.
+  // The traces counted, and how many of them were incomplete.
   uint64_t traces = 0;
-  uint64_t partial_traces = 0;
+  uint64_t incomplete_traces = 0;
 
   // In order of key, so that the smaller id has the smaller key.
   std::vector<Word> words;

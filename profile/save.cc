@@ -85,7 +85,7 @@ class RecordWriter {
     out.set_context(knobs.context);
     out.set_history(knobs.history);
     out.set_traces(profile.traces);
-    out.set_partial_traces(profile.partial_traces);
+    out.set_incomplete_traces(profile.incomplete_traces);
     EndRecord();
   }
 
@@ -120,11 +120,10 @@ class RecordWriter {
   }
 
   void Put(const Site& site) {
-    MakeRoom(4);
+    MakeRoom(3);
     pb::ProfileSites& out = *record_.mutable_sites();
     out.add_places(uint64_t{site.position} * 2 + (site.performed ? 1 : 0));
     out.add_words(Index(site.word));
-    out.add_heat(site.heat);
     out.add_successor_counts(site.successors.size());
     for (const SiteSuccessor& successor : site.successors) Put(successor);
   }

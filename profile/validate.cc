@@ -32,7 +32,7 @@ class Validator {
 
   // The first fault, or null.
   const char* FindFault() {
-    Require(profile_.partial_traces <= profile_.traces &&
+    Require(profile_.incomplete_traces <= profile_.traces &&
                 profile_.traces <= kMaxHeat,
             "the count of traces is impossible");
     CheckWords();
@@ -135,7 +135,6 @@ class Validator {
                                         s.word);
                     }),
             "sites are out of order");
-    Wide events = 0;
     Wide transitions = 0;
     for (uint32_t i = 0; i < profile_.sites.size(); ++i) {
       const Site& site = profile_.sites[i];
@@ -153,9 +152,7 @@ class Validator {
                         return std::tuple(~s.heat, s.word, s.site, s.step);
                       }),
               "a site's successors are out of order");
-      events += site.heat;
     }
-    RequireSum(events);
     RequireSum(transitions);
   }
 

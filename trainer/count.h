@@ -1,0 +1,23 @@
+// The first half of training: from one trace to its counts.
+
+#ifndef FORTHSIGHT_TRAINER_COUNT_H_
+#define FORTHSIGHT_TRAINER_COUNT_H_
+
+#include "absl/status/statusor.h"
+#include "profile/knobs.h"
+#include "profile/profile.h"
+#include "trace/reader.h"
+#include "trainer/work.h"
+
+namespace forthsight::trainer {
+
+// A profile with counts alone: see DeriveTables. Edge counts are enough unless
+// the knobs ask for a depth over 1, a context or a history, which take one more
+// pass, event by event.
+absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
+                                            const profile::Knobs& knobs,
+                                            const Work& work = {});
+
+}  // namespace forthsight::trainer
+
+#endif  // FORTHSIGHT_TRAINER_COUNT_H_

@@ -1,0 +1,54 @@
+#include "trainer/folds.h"
+
+#include <cstdint>
+#include <vector>
+
+#include "profile/profile.h"
+#include "trainer/builder.h"
+
+namespace forthsight::trainer {
+namespace {
+
+using profile::kNoWord;
+
+profile::FoldHeat Keep(profile::FoldHeat heat, FoldSet folds) {
+  for (int f = 0; f < profile::kFolds; ++f) {
+    if (!folds[f]) heat[f] = 0;
+  }
+  return heat;
+}
+
+}  // namespace
+
+profile::Profile WordsInFolds(const profile::Profile& profile, FoldSet folds) {
+  profile::Profile part = {.knobs = profile.knobs, .words = profile.words};
+  for (profile::Word& word : part.words) {
+    for (profile::Successor& next : word.successors) {
+      next.folds = Keep(next.folds, folds);
+    }
+    RankSuccessors(word);
+  }
+  return part;
+}
+
+std::vector<profile::Run> RunsInFolds(const profile::Profile& profile,
+                                      FoldSet folds) {
+  std::vector<profile::Run> runs;
+  const auto add = [&](const profile::RunWords& words, profile::FoldHeat heat) {
+    heat = Keep(heat, folds);
+    if (profile::Sum(heat) > 0) runs.push_back({words, heat});
+  };
+  if (profile.knobs.run_length() > 2) {
+    for (const profile::Run& run : profile.runs) add(run.words, run.folds);
+    return runs;
+  }
+  for (uint32_t i = 0; i < profile.words.size(); ++i) {
+    for (const profile::Successor& next : profile.words[i].successors) {
+      add({next.word, profile::WordId{i}, kNoWord, kNoWord, kNoWord},
+          next.folds);
+    }
+  }
+  return runs;
+}
+
+}  // namespace forthsight::trainer
