@@ -8,6 +8,15 @@
 namespace forthsight::cli {
 
 void AddRun(Command& root);
+void AddRecord(Command& root);
+void AddDump(Command& root);
+void AddImport(Command& root);
+void AddTrain(Command& root);
+void AddEvaluate(Command& root);
+void AddSweep(Command& root);
+void AddMerge(Command& root);
+void AddDiff(Command& root);
+void AddSequences(Command& root);
 
 }  // namespace forthsight::cli
 

@@ -7,6 +7,9 @@ namespace {
 // In the order that --help lists them.
 void AddCommands(Command& root) {
   AddRun(root);
+  AddRecord(root);
+  AddDump(root);
+  AddImport(root);
 }
 
 }  // namespace

@@ -103,12 +103,13 @@ bool ReadSegment(const pb::TraceSegment& from, const Trace& trace,
                  Segment& to) {
   const Program& program = trace.program();
   if (from.events() > kMaxSegmentEvents ||
-      from.branch_count() > from.events() ||
+      from.branch_count() > kMaxSegmentEvents ||
       from.branches().size() != (from.branch_count() + 7) / 8) {
     return false;
   }
   to.events = static_cast<uint32_t>(from.events());
   to.branch_count = static_cast<uint32_t>(from.branch_count());
+  to.truncated = from.truncated();
   to.branches = from.branches();
   to.branches.append(sizeof(uint64_t), '\0');
   to.state.reset();

@@ -59,6 +59,8 @@ struct Segment {
   std::vector<TargetId> targets;
   std::vector<Mark> marks;  // In order.
   std::vector<NameId> lookups;
+  // It was cut short at an exact event, so decisions may be left over.
+  bool truncated = false;
 
   // In an imported trace, each event's word, and there is nothing else.
   std::vector<WordId> words;

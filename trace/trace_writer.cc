@@ -34,6 +34,7 @@ void Fill(const Segment& from, pb::TraceSegment& to) {
   if (from.state) Fill(*from.state, *to.mutable_state());
   to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
   to.set_branch_count(from.branch_count);
+  to.set_truncated(from.truncated);
   to.mutable_targets()->Add(from.targets.begin(), from.targets.end());
   to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
   to.mutable_words()->Add(from.words.begin(), from.words.end());

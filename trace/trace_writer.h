@@ -49,6 +49,8 @@ class TraceWriter {
   explicit TraceWriter(proto::ContainerWriter::Sink sink,
                        const TraceOptions& options = {});
 
+  // The constructor writes the header. This tells whether it could.
+  absl::Status CheckHeader() { return container_.Flush(); }
   // Writes both, so that they can be read at once. ResourceExhausted, which
   // names the limit, means that the trace is full: Finish() still closes it.
   absl::Status Write(const Definitions& definitions, const Segment& segment);

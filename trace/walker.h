@@ -106,7 +106,8 @@ class Walker {
       if (!Advance(segment, mark.count) || !Apply(mark)) return false;
     }
     if (!Advance(segment, segment.events)) return false;
-    return (cursor_.branches == segment.branch_count &&
+    return segment.truncated ||
+           (cursor_.branches == segment.branch_count &&
             cursor_.targets == segment.targets.size()) ||
            Fail("it has more decisions than its events take");
   }

@@ -31,6 +31,9 @@ struct NoProbe {
     // To refuse, change nothing and give false. The careful path then asks once
     // more, and on a second refusal calls Observer::OnStrayReturn.
     bool Return(SiteId /*to*/) { return true; }
+
+    // It may also have `bool WantsAttention() const`, which is asked wherever
+    // requests are. Store must then post the request.
   };
 
   // The engine stores the hot part before any other C++ runs, observers

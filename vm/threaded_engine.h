@@ -67,6 +67,9 @@ FORTHSIGHT_INLINE bool Admits(const Registers<Hot>& r) {
                                m.return_check.load(std::memory_order_relaxed)) {
     return false;
   }
+  if constexpr (kLooksForRequests && requires { r.probe.WantsAttention(); }) {
+    if (r.probe.WantsAttention()) return false;
+  }
   if (kFloat.items > 0 && m.depth[kFloatStack] < kFloat.items) return false;
   return !kFloat.grows ||
          m.depth[kFloatStack] + kFloat.growth_depth < m.stack_cells;
