@@ -12,6 +12,7 @@ void AddRecord(Command& root);
 void AddDump(Command& root);
 void AddImport(Command& root);
 void AddTrain(Command& root);
+void AddReplay(Command& root);
 void AddEvaluate(Command& root);
 void AddSweep(Command& root);
 void AddMerge(Command& root);

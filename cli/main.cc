@@ -8,6 +8,12 @@ namespace {
 void AddCommands(Command& root) {
   AddRun(root);
   AddRecord(root);
+  AddTrain(root);
+  AddEvaluate(root);
+  AddSweep(root);
+  AddMerge(root);
+  AddDiff(root);
+  AddSequences(root);
   AddDump(root);
   AddImport(root);
 }

@@ -1,0 +1,277 @@
+#include "trainer/sweep.h"
+
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "cli/commands.h"
+#include "cli/knobs.h"
+#include "cli/print.h"
+#include "cli/progress.h"
+#include "cli/train.h"
+#include "profile/counters_output.h"
+#include "trainer/train.h"
+
+namespace forthsight::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using profile::Knobs;
+using profile::Profile;
+using trainer::HeldOut;
+using trainer::SweepResult;
+using trainer::SweepScore;
+
+// The values to try, by flag.
+using Grid = std::map<std::string, std::vector<std::string>>;
+
+Grid DefaultGrid() {
+  return {{"--threshold", {"0.1", "0.3", "0.5", "0.6", "0.7", "0.8", "0.95"}},
+          {"--depth", {"1", "2"}},
+          {"--min-samples", {"1", "10", "100"}},
+          {"--misprediction-cost", {"0", "25", "100"}},
+          {"--min-roi", {"1.1", "2"}},
+          {"--thresholds", {"per-word", "global"}}};
+}
+
+struct Flags {
+  TraceFlags traces;
+  std::vector<std::string> held_out;
+  Grid grid = DefaultGrid();
+  // The knobs that are not swept.
+  std::map<std::string, std::string> fixed;
+  int scoring_cost = Knobs().misprediction_cost;
+  std::string output;
+  std::string csv;
+  bool json = false;
+};
+
+absl::StatusOr<std::vector<Knobs>> Settings(const Flags& flags) {
+  std::vector<Knobs> settings(1);
+  for (const Knob& knob : AllKnobs()) {
+    const std::vector<std::string> values =
+        flags.grid.contains(knob.flag)
+            ? flags.grid.at(knob.flag)
+            : std::vector<std::string>{flags.fixed.at(knob.flag)};
+    if (values.empty() ||
+        settings.size() * values.size() > trainer::kMaxSweepSettings) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the grid must have 1 to ", trainer::kMaxSweepSettings, " settings"));
+    }
+    std::vector<Knobs> wider;
+    for (const Knobs& setting : settings) {
+      for (const std::string& value : values) {
+        const absl::StatusOr<Knobs> knobs = WithKnob(setting, knob, value);
+        if (!knobs.ok()) return knobs.status();
+        wider.push_back(*knobs);
+      }
+    }
+    settings = std::move(wider);
+  }
+  return settings;
+}
+
+// Flat, so that it serves as a row of the CSV too.
+Json Row(const SweepScore& score, const SweepResult& result) {
+  Json row;
+  for (const Knob& knob : AllKnobs()) {
+    const std::string text = knob.format(score.knobs);
+    const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    row[absl::StrReplaceAll(knob.flag, {{"--", ""}, {"-", "_"}})] =
+        number.is_number() ? number : Json(text);
+  }
+  const profile::Tally& tally = score.links.by_distance[0];
+  row["transitions"] = result.transitions;
+  row["attempts"] = tally.attempts;
+  row["hits"] = tally.hits;
+  row["misses"] = tally.misses();
+  row["accuracy"] = tally.accuracy();
+  row["coverage"] = profile::Share(tally.attempts, result.transitions);
+  row["modelled_net_ns"] = score.net_saving;
+  row["on_frontier"] = score.on_frontier;
+  return row;
+}
+
+std::string Csv(const SweepResult& result) {
+  std::string text;
+  for (const SweepScore& score : result.scores) {
+    const Json row = Row(score, result);
+    std::vector<std::string> names;
+    std::vector<std::string> cells;
+    for (const auto& [name, value] : row.items()) {
+      names.push_back(name);
+      cells.push_back(value.is_string() ? value.get<std::string>()
+                                        : value.dump());
+    }
+    if (text.empty()) text = absl::StrJoin(names, ",") + "\n";
+    absl::StrAppend(&text, absl::StrJoin(cells, ","), "\n");
+  }
+  return text;
+}
+
+struct HeldOutNames {
+  const char* key;
+  const char* phrase;
+};
+
+HeldOutNames NamesOf(HeldOut held_out) {
+  if (held_out == HeldOut::kGivenTraces) {
+    return {"held-out traces", "the held-out traces"};
+  }
+  if (held_out == HeldOut::kOtherTraces) {
+    return {"other traces", "each trace, trained on the others"};
+  }
+  return {"split of one run",
+          "a split of one run (each quarter, trained on the rest).\nThat "
+          "flatters a program that repeats itself: give a second trace, from "
+          "another input"};
+}
+
+std::string JsonText(const SweepResult& result, int scoring_cost) {
+  Json json = {{"scored_on", NamesOf(result.held_out).key},
+               {"scoring_cost", scoring_cost},
+               {"best", Row(result.scores.front(), result)}};
+  for (const SweepScore& score : result.scores) {
+    json["settings"].push_back(Row(score, result));
+  }
+  return profile::JsonText(json);
+}
+
+std::string Line(const SweepScore& score, const SweepResult& result) {
+  const profile::Tally& tally = score.links.by_distance[0];
+  const std::string flags = FlagsFor(score.knobs);
+  return absl::StrFormat(
+      "%8.2f%% %8.2f%% %17.0f  %s\n", 100 * tally.accuracy(),
+      100 * profile::Share(tally.attempts, result.transitions),
+      score.net_saving, flags.empty() ? "(the defaults)" : flags);
+}
+
+std::string Text(const SweepResult& result, int scoring_cost) {
+  std::string text = absl::StrFormat(
+      "%d settings, scored on %s.\n\nThe accuracy/coverage frontier:\n"
+      "%9s %9s %17s  %s\n",
+      result.scores.size(), NamesOf(result.held_out).phrase, "accuracy",
+      "coverage", "modelled net ns", "setting");
+  // Points within a hundredth of each other in coverage get one line.
+  std::map<int, const SweepScore*> frontier;
+  for (const SweepScore& score : result.scores) {
+    const double coverage =
+        profile::Share(score.links.by_distance[0].attempts, result.transitions);
+    if (score.on_frontier) {
+      frontier.try_emplace(static_cast<int>(100 * coverage), &score);
+    }
+  }
+  for (const auto& [percent, score] : frontier) text += Line(*score, result);
+  absl::StrAppendFormat(&text, "\nThe best, with a miss costing %d ns:\n%s",
+                        scoring_cost, Line(result.scores.front(), result));
+  return text;
+}
+
+// An empty path asks for no file.
+absl::Status Create(const std::string& path,
+                    const std::vector<std::string>& inputs,
+                    std::optional<proto::OutputFile>& file) {
+  if (path.empty()) return absl::OkStatus();
+  absl::StatusOr<proto::OutputFile> created =
+      proto::OutputFile::Create(path, inputs);
+  if (created.ok()) file = std::move(*created);
+  return created.status();
+}
+
+absl::Status Run(const Flags& flags) {
+  const absl::StatusOr<std::vector<Knobs>> settings = Settings(flags);
+  if (!settings.ok()) return settings.status();
+  if (!flags.output.empty() && flags.output == flags.csv) {
+    return absl::InvalidArgumentError("--output and --csv name the same file");
+  }
+  std::vector<std::string> paths = flags.traces.paths;
+  paths.insert(paths.end(), flags.held_out.begin(), flags.held_out.end());
+  std::optional<proto::OutputFile> output;
+  std::optional<proto::OutputFile> csv;
+  absl::Status status = Create(flags.output, paths, output);
+  if (status.ok()) status = Create(flags.csv, paths, csv);
+  if (!status.ok()) return status;
+
+  const int threads = flags.traces.threads;
+  const auto counts =
+      WithProgress("Counting", threads, [&](const trainer::Work& work) {
+        return trainer::CountTraces(
+            paths, {.knobs = trainer::KnobsToCount(*settings),
+                    .allow_incomplete = flags.traces.allow_incomplete,
+                    .work = work});
+      });
+  if (!counts.ok()) return counts.status();
+  WarnOfIncomplete(
+      std::count_if(counts->begin(), counts->end(),
+                    [](const Profile& c) { return c.incomplete_traces > 0; }));
+  const auto training =
+      absl::MakeSpan(*counts).first(flags.traces.paths.size());
+  const auto held_out = absl::MakeSpan(*counts).subspan(training.size());
+  const absl::StatusOr<SweepResult> result =
+      WithProgress("Scoring", threads, [&](const trainer::Work& work) {
+        return trainer::Sweep(training, held_out,
+                              {*settings, flags.scoring_cost, work});
+      });
+  if (!result.ok()) return result.status();
+
+  if (flags.csv != "-" && flags.output != "-") {
+    status = Print(flags.json ? JsonText(*result, flags.scoring_cost)
+                              : Text(*result, flags.scoring_cost));
+  }
+  if (status.ok() && csv) status = csv->Commit(Csv(*result));
+  if (!status.ok()) return status;
+  if (csv) std::cerr << "Wrote " << csv->path() << "\n";
+  if (!output) return absl::OkStatus();
+  const absl::StatusOr<Profile> winner =
+      trainer::Merge(training, result->scores.front().knobs);
+  return winner.ok() ? WriteProfile(*winner, *output) : winner.status();
+}
+
+}  // namespace
+
+void AddSweep(Command& root) {
+  Command command = root.Subcommand(
+      "sweep", "Try a grid of knob settings on held-out data",
+      "forthsight sweep a.fstrace --held-out b.fstrace --depth 1,2,4 -o "
+      "best.fsprofile");
+  Flags& flags = command.Keep<Flags>();
+  command.Add("--held-out", flags.held_out, "A trace to score on, not train on")
+      .ValueName("FILE");
+  for (const Knob& knob : AllKnobs()) {
+    if (flags.grid.contains(knob.flag)) {
+      command.Add(knob.flag, flags.grid[knob.flag], knob.help)
+          .CommaSeparated()
+          .ValueName("LIST")
+          .ShowDefault();
+    } else {
+      command
+          .Add(knob.flag, flags.fixed[knob.flag] = knob.format({}), knob.help)
+          .ValueName(knob.value_name)
+          .ShowDefault();
+    }
+  }
+  command
+      .Add("--scoring-cost", flags.scoring_cost,
+           "Modelled ns that a miss costs when settings are compared")
+      .Between(0, 100)
+      .ValueName("N")
+      .ShowDefault();
+  command.Add("-o,--output", flags.output, "Write the best setting's profile")
+      .ValueName("FILE");
+  command.Add("--csv", flags.csv, "Write every setting's score as CSV")
+      .ValueName("FILE");
+  command.AddSwitch("--json", flags.json, "Print every score as JSON");
+  AddTraceFlags(command, flags.traces);
+  command.OnRun([&flags] { return ExitCode(Run(flags)); });
+}
+
+}  // namespace forthsight::cli
