@@ -1,0 +1,61 @@
+#!/usr/bin/env -S python3 -B
+"""The benchmark must refuse to report a run that went wrong."""
+
+import dataclasses
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import Contender, Harness, Peers
+from process import RunError
+from table import Table, milliseconds, ratio
+from workload import Workload
+
+WORKLOAD = Workload("sample", "own", None, measuring=("measure",), training=("train",))
+
+
+def shell(script: str) -> Contender:
+    return Contender(["sh", "-c", script], WORKLOAD.measuring)
+
+
+class HarnessTest(unittest.TestCase):
+    def setUp(self) -> None:
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.harness = Harness(Path(), Peers(Path(), None), [], scratch, repeat=2, median=False)
+
+    def test_contenders_take_turns(self) -> None:
+        self.harness.race(WORKLOAD, {name: shell(f"printf {name} >>log") for name in "ab"})
+        self.assertEqual((self.harness.folder(WORKLOAD) / "log").read_text(), "abab")
+
+    def test_a_failed_run_is_refused(self) -> None:
+        with self.assertRaisesRegex(RunError, "status 1\nbroken"):
+            self.harness.run(WORKLOAD, shell("echo broken >&2; exit 1"))
+
+    def test_other_output_is_refused(self) -> None:
+        with self.assertRaisesRegex(RunError, r"-41\n\+42"):
+            self.harness.race(WORKLOAD, {"a": shell("echo 41"), "b": shell("echo 42")})
+
+    def test_only_the_unstable_part_may_differ(self) -> None:
+        timed = dataclasses.replace(WORKLOAD, unstable=r"\d+ ms")
+        self.harness.race(timed, {"a": shell("echo 41, 7 ms"), "b": shell("echo 41, 12 ms")})
+        with self.assertRaises(RunError):
+            self.harness.peak_mib(timed, shell("echo 42, 7 ms"))
+
+    def test_peak_memory_is_the_childs_alone(self) -> None:
+        ballast = b"x" * 2**26
+        self.assertLess(self.harness.peak_mib(WORKLOAD, shell("true")), 8)
+        hungry = Contender([sys.executable, "-c", f"b'x' * {len(ballast)}"])
+        self.assertGreater(self.harness.peak_mib(WORKLOAD, hungry), 64)
+
+
+class TableTest(unittest.TestCase):
+    def test_only_ratios_get_a_geometric_mean(self) -> None:
+        table = Table("title")
+        table.add("a", {"time": milliseconds(1), "speed": ratio(2, 1)})
+        table.add("b", {"time": milliseconds(2), "speed": ratio(8, 1)})
+        self.assertRegex(str(table), r"\| geometric mean \| +\| 4\.00x \|")
+
+
+if __name__ == "__main__":
+    unittest.main()
