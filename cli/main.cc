@@ -9,6 +9,7 @@ void AddCommands(Command& root) {
   AddRun(root);
   AddRecord(root);
   AddTrain(root);
+  AddReplay(root);
   AddEvaluate(root);
   AddSweep(root);
   AddMerge(root);

@@ -1,0 +1,99 @@
+#include "cli/replay.h"
+
+#include <iostream>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "cli/commands.h"
+#include "profile/profile_file.h"
+#include "proto/output_file.h"
+#include "replay/replayer.h"
+#include "replay/staleness.h"
+#include "replay/summary.h"
+
+namespace forthsight::cli {
+namespace {
+
+void Warn(const std::string& warning) {
+  std::cerr << "forthsight: warning: " << warning << "\n";
+}
+
+// Gives nothing if no statistics are asked for.
+absl::StatusOr<std::optional<proto::OutputFile>> CreateStats(
+    const ReplayFlags& flags, std::vector<std::string> inputs) {
+  if (flags.stats.empty()) return std::nullopt;
+  inputs.push_back(flags.profile);
+  auto file = proto::OutputFile::Create(flags.stats, inputs);
+  if (!file.ok()) return file.status();
+  return std::optional(*std::move(file));
+}
+
+}  // namespace
+
+absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
+  auto stats = CreateStats(flags, program.Files());
+  if (!stats.ok()) return stats.status();
+  const auto profile = profile::LoadProfile(flags.profile);
+  if (!profile.ok()) return profile.status();
+  if (const auto warning = MissingTable(*profile, flags.predictor)) {
+    Warn(*warning);
+  }
+
+  const auto replayer =
+      replay::Replayer::Make(*profile, {flags.predictor, flags.adaptive});
+  const auto vm = CreateVm(program, replayer->MakeEngine());
+  if (!vm.ok()) return vm.status();
+  replayer->Attach(**vm);
+  const int exit_code = RunProgram(**vm, program);
+
+  replay::Summary summary = {flags.predictor, replayer->Count()};
+  summary.staleness = MeasureStaleness(*profile, **vm, summary.results);
+  std::cerr << SummaryText(*profile, summary, flags.top);
+  for (const std::string& warning : StalenessWarnings(summary.staleness)) {
+    Warn(warning);
+  }
+  if (!stats->has_value()) return exit_code;
+
+  // Only now is it known which files the program includes.
+  const auto& included = (*vm)->files().included();
+  absl::Status status =
+      CreateStats(flags, {included.begin(), included.end()}).status();
+  if (status.ok()) status = (*stats)->Commit(SummaryJson(*profile, summary));
+  if (!status.ok()) return status;
+  if (flags.stats != "-") std::cerr << "Wrote " << flags.stats << ".\n";
+  return exit_code;
+}
+
+void AddReplay(Command& root) {
+  Command command = root.Subcommand(
+      "replay", "Run a program with prefetching, and count the hits",
+      "forthsight replay --profile app.fsprofile app.fs -e main");
+  auto& flags = command.Keep<ReplayFlags>();
+  auto& program = command.Keep<Program>();
+  auto& predictor = command.Keep<std::string>();
+  predictor = PredictorName(flags.predictor);
+  command.Add("--profile", flags.profile, "The profile to predict from")
+      .ValueName("FILE")
+      .Required();
+  command.Add("--predictor", predictor, "What to predict the next word from")
+      .OneOf({"word", "context", "site"})
+      .ShowDefault();
+  command.AddSwitch("--adaptive", flags.adaptive,
+                    "Stop a word's predictions while they lose more than they "
+                    "save; the profile is not changed");
+  command.Add("--stats", flags.stats, "Write all the counters as JSON")
+      .ValueName("FILE");
+  command.Add("--top", flags.top, "Words to list")
+      .Between(0, std::numeric_limits<int>::max())
+      .ShowDefault();
+  AddProgramFlags(command, program);
+  command.OnRun([&] {
+    flags.predictor = *profile::PredictorNamed(predictor);
+    const absl::StatusOr<int> exit_code = Replay(program, flags);
+    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
+  });
+}
+
+}  // namespace forthsight::cli

@@ -1,0 +1,11 @@
+#include "replay/event_probe.h"
+
+#include "vm/threaded_engine.h"
+
+namespace forthsight::replay {
+
+std::unique_ptr<vm::Engine> MakeEventEngine(EventProbe* probe) {
+  return std::make_unique<vm::ThreadedEngine<EventProbe>>(probe);
+}
+
+}  // namespace forthsight::replay

@@ -1,0 +1,50 @@
+#include "replay/summary.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+#include "profile/counters_output.h"
+
+namespace forthsight::replay {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json StaleJson(const StaleWords& stale) {
+  Json words = Json::array();
+  for (const StaleWord& word : stale.words) {
+    words.push_back({{"key", word.key}, {"events", word.events}});
+  }
+  return words;
+}
+
+}  // namespace
+
+std::string SummaryText(const profile::Profile& profile, const Summary& summary,
+                        int top) {
+  std::string text =
+      CountersText(profile, summary.predictor, summary.results.counters, top);
+  if (const auto& adaptive = summary.results.adaptive) {
+    absl::StrAppendFormat(
+        &text, "\nAdaptive: %d predictions withheld; stops: %d, restarts: %d\n",
+        adaptive->withheld, adaptive->stops, adaptive->restarts);
+  }
+  return text;
+}
+
+std::string SummaryJson(const profile::Profile& profile,
+                        const Summary& summary) {
+  Json json =
+      CountersJson(profile, summary.predictor, summary.results.counters);
+  json["stale"]["unmatched"] = StaleJson(summary.staleness.unmatched);
+  json["stale"]["changed"] = StaleJson(summary.staleness.changed);
+  json["stale"]["missing"] = StaleJson(summary.staleness.missing);
+  if (const auto& adaptive = summary.results.adaptive) {
+    json["adaptive"] = {{"withheld", adaptive->withheld},
+                        {"stops", adaptive->stops},
+                        {"restarts", adaptive->restarts}};
+  }
+  return profile::JsonText(json);
+}
+
+}  // namespace forthsight::replay

@@ -1,0 +1,17 @@
+// The fast replayer: the `word` predictor, at distance 1 alone.
+
+#ifndef FORTHSIGHT_REPLAY_WORD_REPLAYER_H_
+#define FORTHSIGHT_REPLAY_WORD_REPLAYER_H_
+
+#include <memory>
+
+#include "profile/profile.h"
+#include "replay/replayer.h"
+
+namespace forthsight::replay {
+
+std::unique_ptr<Replayer> MakeWordReplayer(const profile::Profile& profile);
+
+}  // namespace forthsight::replay
+
+#endif  // FORTHSIGHT_REPLAY_WORD_REPLAYER_H_
