@@ -2,12 +2,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "trace/text.h"
 #include "trace/word_writer.h"
 
@@ -30,17 +33,24 @@ absl::Status Import(const ImportFlags& flags) {
   const std::unique_ptr<FILE, int (*)(FILE*)> input(
       from_stdin ? stdin : std::fopen(name.c_str(), "rb"), std::fclose);
   if (input == nullptr) return CannotRead(name);
-  auto writer = trace::WordWriter::Create(
-      flags.output, {from_stdin ? "/dev/stdin" : flags.text});
+  const std::string path = from_stdin ? "/dev/stdin" : flags.text;
+  auto writer = trace::WordWriter::Create(flags.output, {path});
   if (!writer.ok()) return writer.status();
 
   trace::TextImporter importer(name, *writer);
+  std::error_code unknown;
+  const auto total =
+      static_cast<double>(std::filesystem::file_size(path, unknown));
+  std::optional<ProgressBar> bar;
+  if (!unknown && total > 0) bar.emplace("Importing");
   std::array<char, 1 << 16> piece;
   while (const size_t size =
              std::fread(piece.data(), 1, piece.size(), input.get())) {
     absl::Status status = importer.Feed({piece.data(), size});
     if (!status.ok()) return status;
+    if (bar) bar->Advance(static_cast<double>(size) / total);
   }
+  bar.reset();
   if (std::ferror(input.get()) != 0) return CannotRead(name);
   if (absl::Status status = importer.Finish(); !status.ok()) return status;
   std::cerr << "Wrote " << flags.output << ": " << writer->events()
