@@ -4,12 +4,11 @@
 #include <cstring>
 
 #include "vm/vm.h"
+#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
-
-constexpr Cell kPadBytes = 4096;
 
 // ( addr u -- )
 void Fill(Vm& vm, Cell byte) {
@@ -23,14 +22,6 @@ void Move(Vm& vm) {
   const UCell length = vm.Pop();
   const Address to = vm.Pop();
   vm.memory().Write(to, vm.memory().Text(vm.Pop(), length));
-}
-
-// ( n -- )
-void Spaces(Vm& vm) {
-  for (Cell count = vm.Pop(); count > 0; --count) {
-    vm.Type(" ");
-    Vm::Check(vm.Attend());
-  }
 }
 
 }  // namespace
@@ -68,7 +59,7 @@ void AddCore(WordSet& words) {
   });
   words.Add("cr", [](Vm& vm) { vm.Type("\n"); });
   words.Add("space", [](Vm& vm) { vm.Type(" "); });
-  words.Add("spaces", Spaces);
+  words.Add("spaces", [](Vm& vm) { TypeSpaces(vm, vm.Pop()); });
 }
 
 }  // namespace forthsight::vm

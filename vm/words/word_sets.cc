@@ -72,6 +72,22 @@ void AddWordSets(Vm& vm) {
   AddCoreDefining(words);
   AddCoreCompiling(words);
   AddCoreControl(words);
+  AddCoreStrings(words);
+  AddNumberOutput(words);
+  AddDouble(words);
+  AddEnvironment(words);
+  AddFacility(words);
+  AddFile(words);
+  AddFloating(words);
+  AddFloatingOutput(words);
+  AddLocals(words);
+  AddMemoryAllocation(words);
+  AddSearchOrder(words);
+  AddString(words);
+  AddStructures(words);
+  AddTools(words);
+  AddProcess(words);
+  AddGforth(words);
 }
 
 }  // namespace forthsight::vm

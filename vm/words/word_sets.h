@@ -12,6 +12,10 @@ namespace forthsight::vm {
 
 class Vm;
 
+// The sizes of PAD and of the buffer for pictured numeric output.
+inline constexpr Cell kPadBytes = 4096;
+inline constexpr Cell kHoldBytes = 4096;
+
 // Adds built-in words to the current word list. Built-in names are unique.
 class WordSet {
  public:
@@ -46,6 +50,22 @@ void AddCoreCompiling(WordSet& words);
 void AddCoreControl(WordSet& words);
 void AddCoreDefining(WordSet& words);
 void AddCoreParsing(WordSet& words);
+void AddCoreStrings(WordSet& words);
+void AddNumberOutput(WordSet& words);
+void AddDouble(WordSet& words);
+void AddEnvironment(WordSet& words);
+void AddFacility(WordSet& words);
+void AddFile(WordSet& words);
+void AddFloating(WordSet& words);
+void AddFloatingOutput(WordSet& words);
+void AddLocals(WordSet& words);
+void AddMemoryAllocation(WordSet& words);
+void AddSearchOrder(WordSet& words);
+void AddString(WordSet& words);
+void AddStructures(WordSet& words);
+void AddTools(WordSet& words);
+void AddProcess(WordSet& words);
+void AddGforth(WordSet& words);
 
 }  // namespace forthsight::vm
 

@@ -1,0 +1,226 @@
+// The user's keyboard and screen, from Core and Facility, and the time.
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <ctime>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "vm/vm.h"
+#include "vm/words/streams.h"
+#include "vm/words/text.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// While this lives, a terminal gives each key at once and does not echo it.
+class Keyboard {
+ public:
+  explicit Keyboard(Vm& vm)
+      : vm_(vm),
+        file_(*vm.files().Find(Files::kStandardInput)),
+        is_terminal_(tcgetattr(fileno(file_.stream), &saved_) == 0) {
+    if (!is_terminal_) return;
+    termios raw = saved_;
+    raw.c_lflag &= ~(ICANON | ECHO);
+    raw.c_iflag &= ~ICRNL;
+    raw.c_cc[VMIN] = 1;
+    raw.c_cc[VTIME] = 0;
+    tcsetattr(fileno(file_.stream), TCSANOW, &raw);
+  }
+  Keyboard(const Keyboard&) = delete;
+  Keyboard& operator=(const Keyboard&) = delete;
+  ~Keyboard() {
+    if (is_terminal_) tcsetattr(fileno(file_.stream), TCSANOW, &saved_);
+  }
+
+  bool Ready() {
+    fflush(vm_.options().output);
+    if (!CanRead(file_)) return false;
+    const int byte = Read();
+    Unread(byte);
+    return byte != EOF;
+  }
+  int Read() {
+    const int byte = ReadByte(vm_, file_);
+    if (const Cell ior = TakeError(file_); ior != 0) {
+      Vm::Check(vm_.Attend());
+      throw Throw{ior};
+    }
+    return byte;
+  }
+  void Unread(int byte) { ungetc(byte, file_.stream); }
+  char Key() {
+    const int byte = Read();
+    if (byte == EOF) vm_.Fail(kUnexpectedEndOfFile, file_.path);
+    return static_cast<char>(byte);
+  }
+  UCell Character() {
+    std::string bytes(1, Key());
+    while (bytes.size() < Utf8Length(bytes[0])) bytes += Key();
+    std::string_view text = bytes;
+    return TakeUtf8(text);
+  }
+
+ private:
+  Vm& vm_;
+  File& file_;
+  termios saved_{};
+  bool is_terminal_;
+};
+
+// A special key is this plus its place in kKeys, and any of the masks.
+constexpr Cell kSpecialKey = 0x8000'0000;
+constexpr int kModifierShift = 28;
+
+// What follows ESC [ or ESC O, less any modifiers, on xterm and its like.
+struct SpecialKey {
+  const char* name;
+  std::string_view sequence;
+  std::string_view other_sequence = sequence;
+};
+constexpr SpecialKey kKeys[] = {
+    {"k-left", "D"},      {"k-right", "C"},      {"k-up", "A"},
+    {"k-down", "B"},      {"k-home", "H", "1~"}, {"k-end", "F", "4~"},
+    {"k-prior", "5~"},    {"k-next", "6~"},      {"k-insert", "2~"},
+    {"k-delete", "3~"},   {"k-f1", "P", "11~"},  {"k-f2", "Q", "12~"},
+    {"k-f3", "R", "13~"}, {"k-f4", "S", "14~"},  {"k-f5", "15~"},
+    {"k-f6", "17~"},      {"k-f7", "18~"},       {"k-f8", "19~"},
+    {"k-f9", "20~"},      {"k-f10", "21~"},      {"k-f11", "23~"},
+    {"k-f12", "24~"},
+};
+
+Cell DecodeSequence(std::string sequence) {
+  Cell modifiers = 0;
+  if (const size_t at = sequence.find(';'); at != sequence.npos) {
+    modifiers = (sequence[at + 1] - '1') & 7;
+    sequence = (sequence.ends_with('~') ? sequence.substr(0, at) : "") +
+               sequence.back();
+  }
+  const auto* key =
+      std::find_if(std::begin(kKeys), std::end(kKeys), [&](const auto& key) {
+        return sequence == key.sequence || sequence == key.other_sequence;
+      });
+  return kSpecialKey | modifiers << kModifierShift | (key - kKeys);
+}
+
+// ( -- x )
+void ExtendedKey(Vm& vm) {
+  constexpr UCell kEscape = 0x1b;
+  constexpr size_t kLongestSequence = 8;
+  Keyboard keyboard(vm);
+  const UCell character = keyboard.Character();
+  if (character != kEscape || !keyboard.Ready()) {
+    return vm.PushUnsigned(character);
+  }
+  if (const int next = keyboard.Read(); next != '[' && next != 'O') {
+    keyboard.Unread(next);
+    return vm.PushUnsigned(character);
+  }
+  std::string sequence;
+  do {
+    sequence += keyboard.Key();
+  } while (sequence.back() < '@' && sequence.size() < kLongestSequence);
+  vm.Push(DecodeSequence(sequence));
+}
+
+// Adds a word ( x -- x flag ) that says whether low <= x < high.
+void AddKeyTest(WordSet& words, const char* name, Cell low, Cell high) {
+  words.Add(name, [=](Vm& vm) {
+    const Cell key = vm.Pop();
+    vm.Push(key);
+    vm.PushFlag(key >= low && key < high);
+  });
+}
+
+// ( c-addr +n1 -- ) Gives the length. The rest of a longer line is dropped.
+Cell Accept(Vm& vm) {
+  const Cell size = std::max<Cell>(vm.Pop(), 0);
+  char* buffer = vm.memory().Bytes(vm.Pop(), size);
+  std::string line;
+  return vm.ReadUserLine(line) ? Signed(line.copy(buffer, size)) : 0;
+}
+
+void AddKeyboard(WordSet& words) {
+  words.Add("accept", [](Vm& vm) { vm.Push(Accept(vm)); });
+  words.Add("expect", [span = words.Variable("span")](Vm& vm) {
+    vm.memory().Store(span, Accept(vm));
+  });
+  words.Add("key",
+            [](Vm& vm) { vm.Push(static_cast<uint8_t>(Keyboard(vm).Key())); });
+  words.Add("xkey", [](Vm& vm) { vm.PushUnsigned(Keyboard(vm).Character()); });
+  words.Add("ekey", ExtendedKey);
+  words.Add("key?", [](Vm& vm) { vm.PushFlag(Keyboard(vm).Ready()); });
+  words.Alias("xkey?", "key?");
+  words.Alias("ekey?", "key?");
+  AddKeyTest(words, "ekey>char", 0, 0x100);
+  AddKeyTest(words, "ekey>xchar", 0, kSpecialKey);
+  AddKeyTest(words, "ekey>fkey", kSpecialKey, INT64_MAX);
+  for (const SpecialKey& key : kKeys) {
+    words.Constant(key.name, kSpecialKey + (&key - kKeys));
+  }
+  words.Constant("k-shift-mask", 1 << kModifierShift);
+  words.Constant("k-alt-mask", 2 << kModifierShift);
+  words.Constant("k-ctrl-mask", 4 << kModifierShift);
+}
+
+// ( u -- ) It naps, so that a request from another thread is served too.
+void Sleep(Vm& vm) {
+  using Clock = std::chrono::steady_clock;
+  constexpr Cell kNapMilliseconds = 20;
+  const Cell wanted = vm.Pop();
+  const Clock::time_point start = Clock::now();
+  for (Cell slept = 0; slept < wanted;
+       slept = (Clock::now() - start) / std::chrono::milliseconds(1)) {
+    Vm::Check(vm.Attend());
+    const Vm::Waiting waiting(vm);
+    poll(nullptr, 0,
+         static_cast<int>(std::min(wanted - slept, kNapMilliseconds)));
+  }
+}
+
+// ( -- second minute hour day month year )
+void TimeAndDate(Vm& vm) {
+  const time_t now = time(nullptr);
+  tm local{};
+  localtime_r(&now, &local);
+  for (const int part :
+       {local.tm_sec, local.tm_min, local.tm_hour, local.tm_mday,
+        local.tm_mon + 1, local.tm_year + 1900}) {
+    vm.Push(part);
+  }
+}
+
+winsize ScreenSize(Vm& vm) {
+  winsize size{};
+  ioctl(fileno(vm.options().output), TIOCGWINSZ, &size);
+  return size.ws_row == 0 || size.ws_col == 0 ? winsize{24, 80} : size;
+}
+
+}  // namespace
+
+void AddFacility(WordSet& words) {
+  AddKeyboard(words);
+  words.Constant("emit?", Flag(true));
+  words.Add("at-xy", [](Vm& vm) {
+    const UCell row = vm.Pop();
+    vm.Type(absl::StrCat("\x1b[", row + 1, ";", vm.PopUnsigned() + 1, "H"));
+  });
+  words.Add("page", [](Vm& vm) { vm.Type("\x1b[2J\x1b[1;1H"); });
+  words.Add("rows", [](Vm& vm) { vm.Push(ScreenSize(vm).ws_row); });
+  words.Add("cols", [](Vm& vm) { vm.Push(ScreenSize(vm).ws_col); });
+  words.Add("form", [](Vm& vm) {
+    vm.Push(ScreenSize(vm).ws_row);
+    vm.Push(ScreenSize(vm).ws_col);
+  });
+  words.Add("ms", Sleep);
+  words.Add("time&date", TimeAndDate);
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,265 @@
+// File-Access and its extensions, and gforth's words for files. A bad file
+// identifier gives an ior, like any other failure.
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+
+#include "vm/vm.h"
+#include "vm/words/streams.h"
+#include "vm/words/text.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// The access methods have gforth's numbers, in which BIN is the lowest bit.
+constexpr Cell kReadOnly = 0;
+constexpr Cell kReadWrite = 2;
+constexpr Cell kWriteOnly = 4;
+
+constexpr Cell kBadFile = IorFromErrno(EBADF);
+
+// For the result of a system call.
+Cell Ior(int64_t result) { return result < 0 ? IorFromErrno(errno) : 0; }
+
+File* PopFile(Vm& vm) { return vm.files().Find(vm.Pop()); }
+
+// Opening a named pipe waits for its other end.
+Cell OpenPath(Vm& vm, std::string_view path, int flags) {
+  const Vm::Waiting waiting(vm);
+  return vm.files().Open(path, flags);
+}
+
+// ( c-addr u fam -- fileid ior )
+void Open(Vm& vm, int flags) {
+  const Cell method = vm.Pop() & ~Cell{1};
+  const std::string_view path = vm.PopText();
+  Cell id = IorFromErrno(EINVAL);
+  if (method == kReadOnly) id = OpenPath(vm, path, flags | O_RDONLY);
+  if (method == kReadWrite) id = OpenPath(vm, path, flags | O_RDWR);
+  if (method == kWriteOnly) id = OpenPath(vm, path, flags | O_WRONLY);
+  vm.Push(id < 0 ? 0 : id);
+  vm.Push(id < 0 ? id : 0);
+}
+
+// ( c-addr u -- ) Gives the ior of a system call on the path.
+template <typename Call>
+Cell OnPath(Vm& vm, const Call& call) {
+  const std::string path(vm.PopText());
+  if (!vm.files().allowed()) return IorFromErrno(EACCES);
+  if (path.find('\0') != path.npos) return IorFromErrno(ENOENT);
+  return Ior(call(path.c_str()));
+}
+
+// ( c-addr1 u1 c-addr2 u2 -- ior )
+void Rename(Vm& vm) {
+  std::string to;
+  OnPath(vm, [&](const char* path) { return std::ssize(to = path); });
+  vm.Push(
+      OnPath(vm, [&](const char* from) { return rename(from, to.c_str()); }));
+}
+
+// ( c-addr u -- fam ior )
+void Status(Vm& vm) {
+  Cell method = kReadOnly;
+  const Cell ior = OnPath(vm, [&](const char* path) {
+    if (access(path, W_OK) == 0) {
+      method = access(path, R_OK) == 0 ? kReadWrite : kWriteOnly;
+    }
+    return access(path, F_OK);
+  });
+  vm.Push(method);
+  vm.Push(ior);
+}
+
+// ( c-addr u1 fileid -- u2 ior )
+void Read(Vm& vm) {
+  File* file = PopFile(vm);
+  const UCell size = vm.Pop();
+  char* buffer = vm.memory().Bytes(vm.Pop(), size);
+  vm.PushUnsigned(file != nullptr ? ReadBytes(vm, *file, buffer, size) : 0);
+  vm.Push(file != nullptr ? TakeError(*file) : kBadFile);
+}
+
+// Fills the buffer up to LF, CR or CRLF. The end of a line that just fills it
+// is left for the next call. Gives false at the end of the file.
+bool FillLine(Vm& vm, File& file, char* buffer, UCell size, UCell& length) {
+  for (;; ++length) {
+    if (length == size && size > 0) return true;
+    const int byte = ReadByte(vm, file);
+    if (byte == EOF) return length > 0;
+    if (size == 0) return ungetc(byte, file.stream) != EOF;
+    if (byte == '\r') {
+      const int next = ReadByte(vm, file);
+      if (next != '\n') ungetc(next, file.stream);
+    }
+    if (byte == '\r' || byte == '\n') return true;
+    buffer[length] = static_cast<char>(byte);
+  }
+}
+
+// ( c-addr u1 fileid -- u2 flag ior )
+void ReadOneLine(Vm& vm) {
+  File* file = PopFile(vm);
+  const UCell size = vm.Pop();
+  char* buffer = vm.memory().Bytes(vm.Pop(), size);
+  UCell length = 0;
+  const bool more =
+      file != nullptr && FillLine(vm, *file, buffer, size, length);
+  vm.PushUnsigned(length);
+  vm.PushFlag(more);
+  vm.Push(file != nullptr ? TakeError(*file) : kBadFile);
+}
+
+Cell Write(Vm& vm, File* file, std::string_view text) {
+  if (file == nullptr) return kBadFile;
+  // Keeps the two in order where they go to one place.
+  if (file->stream == vm.options().errors) fflush(vm.options().output);
+  fwrite(text.data(), 1, text.size(), file->stream);
+  return TakeError(*file);
+}
+
+// ( ud fileid -- ior )
+void AtOffset(Vm& vm, int (*call)(FILE*, off_t)) {
+  File* file = PopFile(vm);
+  const DoubleCell offset = vm.PopDouble();
+  if (file == nullptr) return vm.Push(kBadFile);
+  if (offset < 0 || offset > INT64_MAX) return vm.Push(IorFromErrno(EINVAL));
+  vm.Push(Ior(call(file->stream, static_cast<off_t>(offset))));
+}
+
+// ( fileid -- ud ior )
+void Measure(Vm& vm, off_t (*call)(FILE*)) {
+  File* file = PopFile(vm);
+  const off_t offset = file != nullptr ? call(file->stream) : 0;
+  vm.PushDouble(offset < 0 ? 0 : offset);
+  vm.Push(file != nullptr ? Ior(offset) : kBadFile);
+}
+
+off_t Size(FILE* stream) {
+  struct stat status {};
+  if (fflush(stream) != 0 || fstat(fileno(stream), &status) != 0) return -1;
+  return status.st_size;
+}
+
+int Truncate(FILE* stream, off_t size) {
+  return fflush(stream) != 0 ? -1 : ftruncate(fileno(stream), size);
+}
+
+// For gforth's words that have no ior.
+File& PopOpenFile(Vm& vm) {
+  File* file = PopFile(vm);
+  if (file == nullptr) throw Throw{kBadFile};
+  return *file;
+}
+
+// ( -- c-addr u ) Reads the rest of a file into a block of the heap.
+Cell Slurp(Vm& vm, File& file) {
+  Address block = 0;
+  UCell length = 0;
+  for (UCell room = 4096;; room += room / 2) {
+    const Address larger = vm.heap().Resize(block, room);
+    if (larger == 0) {
+      vm.heap().Free(block);
+      return kAllocateFailed;
+    }
+    block = larger;
+    length += ReadBytes(vm, file, vm.memory().Bytes(block, room) + length,
+                        room - length);
+    if (length < room) break;
+  }
+  vm.PushUnsigned(block);
+  vm.PushUnsigned(length);
+  return TakeError(file);
+}
+
+// ( c-addr1 u1 -- c-addr2 u2 )
+void SlurpFile(Vm& vm) {
+  const std::string_view path = vm.PopText();
+  const Cell id = OpenPath(vm, path, O_RDONLY);
+  if (id < 0) vm.Fail(id, path);
+  const Cell ior = Slurp(vm, *vm.files().Find(id));
+  vm.files().Close(id);
+  if (ior != 0) vm.Fail(ior, path);
+}
+
+void AddIncluding(WordSet& words) {
+  words.Add("include-file", [](Vm& vm) { vm.IncludeFile(vm.Pop()); });
+  words.Add("included", [](Vm& vm) { vm.Include(vm.PopText()); });
+  words.Add("required", [](Vm& vm) { vm.Include(vm.PopText(), true); });
+  words.Add("include",
+            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName()); });
+  words.Add("require",
+            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName(), true); });
+  words.Alias("needs", "require");
+  words.Add("sourcefilename", [](Vm& vm) {
+    vm.PushText(AllocateCopy(vm, vm.input().Path(vm.input().Where().source)));
+  });
+  words.Add("sourceline#", [](Vm& vm) { vm.Push(vm.input().Where().line); });
+}
+
+void AddGforthFiles(WordSet& words) {
+  words.Constant("stdin", Files::kStandardInput);
+  words.Constant("stdout", Files::kStandardOutput);
+  words.Constant("stderr", Files::kStandardError);
+  words.Add("emit-file", [](Vm& vm) {
+    File* file = PopFile(vm);
+    const char character = static_cast<char>(vm.Pop());
+    vm.Push(Write(vm, file, {&character, 1}));
+  });
+  words.Add("key-file", [](Vm& vm) { vm.Push(ReadByte(vm, PopOpenFile(vm))); });
+  words.Add("key?-file", [](Vm& vm) { vm.PushFlag(CanRead(PopOpenFile(vm))); });
+  words.Add("file-eof?",
+            [](Vm& vm) { vm.PushFlag(feof(PopOpenFile(vm).stream) != 0); });
+  words.Add("slurp-file", SlurpFile);
+  words.Add("slurp-fid", [](Vm& vm) { Vm::Check(Slurp(vm, PopOpenFile(vm))); });
+}
+
+}  // namespace
+
+void AddFile(WordSet& words) {
+  words.Constant("r/o", kReadOnly);
+  words.Constant("r/w", kReadWrite);
+  words.Constant("w/o", kWriteOnly);
+  words.Add("bin", [](Vm& vm) { vm.Push(vm.Pop() | 1); });
+  words.Add("open-file", [](Vm& vm) { Open(vm, 0); });
+  words.Add("create-file", [](Vm& vm) { Open(vm, O_CREAT | O_TRUNC); });
+  words.Add("close-file", [](Vm& vm) { vm.Push(vm.files().Close(vm.Pop())); });
+  words.Add("delete-file", [](Vm& vm) { vm.Push(OnPath(vm, unlink)); });
+  words.Add("rename-file", Rename);
+  words.Add("file-status", Status);
+
+  words.Add("read-file", Read);
+  words.Add("read-line", ReadOneLine);
+  words.Add("write-file", [](Vm& vm) {
+    File* file = PopFile(vm);
+    vm.Push(Write(vm, file, vm.PopText()));
+  });
+  words.Add("write-line", [](Vm& vm) {
+    File* file = PopFile(vm);
+    const Cell ior = Write(vm, file, vm.PopText());
+    vm.Push(ior != 0 ? ior : Write(vm, file, "\n"));
+  });
+  words.Add("flush-file", [](Vm& vm) {
+    File* file = PopFile(vm);
+    vm.Push(file != nullptr ? Ior(fflush(file->stream)) : kBadFile);
+  });
+
+  words.Add("file-position", [](Vm& vm) { Measure(vm, ftello); });
+  words.Add("file-size", [](Vm& vm) { Measure(vm, Size); });
+  words.Add("resize-file", [](Vm& vm) { AtOffset(vm, Truncate); });
+  words.Add("reposition-file", [](Vm& vm) {
+    AtOffset(vm, [](FILE* stream, off_t offset) {
+      return fseeko(stream, offset, SEEK_SET);
+    });
+  });
+  AddIncluding(words);
+  AddGforthFiles(words);
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,151 @@
+// Printing integers, and pictured numeric output: from Core, Double and gforth.
+
+#include "vm/words/number_output.h"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "vm/vm.h"
+#include "vm/words/text.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+UCell Base(Vm& vm) {
+  const Cell base = vm.memory().Fetch(kBaseAddress);
+  if (base < 2) vm.Fail(kInvalidNumber, "BASE is below 2");
+  return base;
+}
+
+char TakeDigit(UDoubleCell& number, UCell base) {
+  const UDoubleCell quotient = number / base;
+  const auto digit = static_cast<UCell>(number - quotient * base);
+  number = quotient;
+  return static_cast<char>(digit + (digit < 10 ? '0' : 'A' - 10));
+}
+
+std::string Unsigned(UDoubleCell number, UCell base) {
+  std::string digits;
+  do {
+    digits += TakeDigit(number, base);
+  } while (number != 0);
+  std::reverse(digits.begin(), digits.end());
+  return digits;
+}
+
+std::string WithSign(DoubleCell number, UCell base) {
+  const auto bits = static_cast<UDoubleCell>(number);
+  return number < 0 ? '-' + Unsigned(-bits, base) : Unsigned(bits, base);
+}
+
+// The text grows downwards. gforth's <<# and #>> nest one text within another.
+class Picture {
+ public:
+  explicit Picture(Memory& memory)
+      : memory_(memory), floor_(memory.Allot(kHoldBytes)) {
+    Reset();
+  }
+
+  void Reset() {
+    start_ = end_ = floor_ + kHoldBytes;
+    outer_ends_.clear();
+  }
+  void Hold(std::string_view text) {
+    if (text.size() > start_ - floor_) throw Throw{kPicturedOverflow};
+    start_ -= text.size();
+    memory_.Write(start_, text);
+  }
+  void Hold(char character) { Hold({&character, 1}); }
+  void Nest() {
+    // Taking a byte bounds the nesting.
+    Hold(' ');
+    outer_ends_.push_back(end_);
+    end_ = start_;
+  }
+  void Unnest() {
+    if (outer_ends_.empty()) throw Throw{kResultOutOfRange};
+    start_ = end_ + 1;
+    end_ = outer_ends_.back();
+    outer_ends_.pop_back();
+  }
+  void PushText(Vm& vm) const {
+    vm.PushUnsigned(start_);
+    vm.PushUnsigned(end_ - start_);
+  }
+
+ private:
+  Memory& memory_;
+  Address floor_;
+  Address start_ = 0;
+  Address end_ = 0;
+  std::vector<Address> outer_ends_;
+};
+
+void AddPictured(WordSet& words) {
+  const auto picture = std::make_shared<Picture>(words.vm().memory());
+  words.Add("<#", [picture](Vm&) { picture->Reset(); });
+  words.Add("<<#", [picture](Vm&) { picture->Nest(); });
+  words.Add("#>>", [picture](Vm&) { picture->Unnest(); });
+  words.Add("hold",
+            [picture](Vm& vm) { picture->Hold(static_cast<char>(vm.Pop())); });
+  words.Add("holds", [picture](Vm& vm) { picture->Hold(vm.PopText()); });
+  words.Add("xhold",
+            [picture](Vm& vm) { picture->Hold(EncodeUtf8(vm.Pop())); });
+  words.Add("sign", [picture](Vm& vm) {
+    if (vm.Pop() < 0) picture->Hold('-');
+  });
+  words.Add("#", [picture](Vm& vm) {
+    UDoubleCell number = vm.PopDouble();
+    picture->Hold(TakeDigit(number, Base(vm)));
+    vm.PushDouble(number);
+  });
+  words.Add("#s", [picture](Vm& vm) {
+    const UDoubleCell number = vm.PopDouble();
+    picture->Hold(Unsigned(number, Base(vm)));
+    vm.PushDouble(0);
+  });
+  words.Add("#>", [picture](Vm& vm) {
+    vm.PopDouble();
+    picture->PushText(vm);
+  });
+}
+
+// Adds a word that prints a number and a space, and one ( x width -- ) that
+// aligns it to the right.
+void AddPrinters(WordSet& words, const std::string& name,
+                 std::string (*pop_digits)(Vm&)) {
+  words.Add(name, [pop_digits](Vm& vm) { vm.Type(pop_digits(vm) + ' '); });
+  words.Add(name + 'r', [pop_digits](Vm& vm) {
+    const Cell width = std::max<Cell>(vm.Pop(), 0);
+    const std::string digits = pop_digits(vm);
+    TypeSpaces(vm, width - std::ssize(digits));
+    vm.Type(digits);
+  });
+}
+
+}  // namespace
+
+std::string FormatNumber(Vm& vm, DoubleCell number) {
+  return WithSign(number, Base(vm));
+}
+
+void AddNumberOutput(WordSet& words) {
+  AddPictured(words);
+  AddPrinters(words, ".", [](Vm& vm) { return FormatNumber(vm, vm.Pop()); });
+  AddPrinters(words, "u.",
+              [](Vm& vm) { return FormatNumber(vm, vm.PopUnsigned()); });
+  AddPrinters(words, "d.",
+              [](Vm& vm) { return FormatNumber(vm, vm.PopDouble()); });
+  AddPrinters(words, "ud.", [](Vm& vm) {
+    const UDoubleCell number = vm.PopDouble();
+    return Unsigned(number, Base(vm));
+  });
+  AddPrinters(words, "dec.", [](Vm& vm) { return WithSign(vm.Pop(), 10); });
+  words.Add("hex.", [](Vm& vm) {
+    vm.Type('$' + Unsigned(vm.PopUnsigned(), 16) + ' ');
+  });
+}
+
+}  // namespace forthsight::vm

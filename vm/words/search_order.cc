@@ -1,0 +1,123 @@
+// Search-Order and its extensions, and vocabularies.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+using Order = std::vector<WordListId>;
+using VocabularyNames = std::map<WordListId, std::string>;
+
+WordListId PopList(Vm& vm) { return vm.dictionary().ToWordList(vm.Pop()); }
+
+WordListId Top(Vm& vm) {
+  if (vm.dictionary().order().empty()) throw Throw{kSearchOrderUnderflow};
+  return vm.dictionary().order().back();
+}
+
+// Takes `dropped` lists from the top of the order, then adds these.
+void ChangeOrder(Vm& vm, size_t dropped, const Order& added) {
+  Order order = vm.dictionary().order();
+  if (dropped > order.size()) throw Throw{kSearchOrderUnderflow};
+  order.resize(order.size() - dropped);
+  order.insert(order.end(), added.begin(), added.end());
+  vm.dictionary().SetOrder(std::move(order));
+}
+
+// Twice, so that a vocabulary can replace the top and leave FORTH in reach.
+void Only(Vm& vm) {
+  vm.dictionary().SetOrder({kForthWordList, kForthWordList});
+}
+
+// ( widn ... wid1 n -- )
+void SetOrder(Vm& vm) {
+  const Cell count = vm.Pop();
+  if (count == -1) return Only(vm);
+  if (static_cast<UCell>(count) > kMaxSearchOrder) {
+    throw Throw{kSearchOrderOverflow};
+  }
+  Order order(count);
+  for (Cell i = count - 1; i >= 0; --i) order[i] = PopList(vm);
+  vm.dictionary().SetOrder(std::move(order));
+}
+
+// ( c-addr u wid -- 0 | xt 1 | xt -1 )
+void SearchWordList(Vm& vm) {
+  const WordListId list = PopList(vm);
+  const WordId word = vm.dictionary().FindIn(list, vm.PopText());
+  if (word == kNoWord) return vm.Push(0);
+  vm.PushWord(word);
+  vm.Push(vm.dictionary()[word].immediate ? 1 : -1);
+}
+
+void ShowOrder(Vm& vm, const VocabularyNames& names) {
+  const auto show = [&](WordListId list) {
+    const auto named = names.find(list);
+    vm.Type(named != names.end() ? named->second
+                                 : "wordlist-" + std::to_string(Index(list)));
+    vm.Type(" ");
+  };
+  const Order& order = vm.dictionary().order();
+  for (auto it = order.rbegin(); it != order.rend(); ++it) show(*it);
+  vm.Type("    ");
+  show(vm.dictionary().current());
+}
+
+// Adds a word that gives the address of a copy of a word list's identifier.
+void AddCopyOf(WordSet& words, std::string_view name, WordListId (*get)(Vm&)) {
+  words.vm().memory().Align();
+  words.Add(name, [get, copy = words.vm().memory().Comma(0)](Vm& vm) {
+    vm.memory().Store(copy, Dictionary::ToCell(get(vm)));
+    vm.PushUnsigned(copy);
+  });
+}
+
+}  // namespace
+
+void AddSearchOrder(WordSet& words) {
+  words.Constant("forth-wordlist", Dictionary::ToCell(kForthWordList));
+  words.Add("wordlist", [](Vm& vm) {
+    vm.Push(Dictionary::ToCell(vm.dictionary().AddWordList()));
+  });
+  words.Add("search-wordlist", SearchWordList);
+  words.Add("get-current", [](Vm& vm) {
+    vm.Push(Dictionary::ToCell(vm.dictionary().current()));
+  });
+  words.Add("set-current",
+            [](Vm& vm) { vm.dictionary().set_current(PopList(vm)); });
+  words.Add("definitions",
+            [](Vm& vm) { vm.dictionary().set_current(Top(vm)); });
+  words.Add("get-order", [](Vm& vm) {
+    const Order& order = vm.dictionary().order();
+    for (const WordListId list : order) vm.Push(Dictionary::ToCell(list));
+    vm.PushUnsigned(order.size());
+  });
+  words.Add("set-order", SetOrder);
+  words.Add("only", Only);
+  words.Add("also", [](Vm& vm) { ChangeOrder(vm, 0, {Top(vm)}); });
+  words.Add("previous", [](Vm& vm) { ChangeOrder(vm, 1, {}); });
+  words.Add("forth", [](Vm& vm) { ChangeOrder(vm, 1, {kForthWordList}); });
+  words.Add(">order", [](Vm& vm) { ChangeOrder(vm, 0, {PopList(vm)}); });
+  words.Add("seal", [](Vm& vm) { vm.dictionary().SetOrder({Top(vm)}); });
+  AddCopyOf(words, "context", Top);
+  AddCopyOf(words, "current", [](Vm& vm) { return vm.dictionary().current(); });
+
+  const auto names = std::make_shared<VocabularyNames>();
+  names->emplace(kForthWordList, "Forth");
+  words.Add("vocabulary", [names](Vm& vm) {
+    const WordListId list = vm.dictionary().AddWordList();
+    const WordId word =
+        vm.Define({Op::kHost}, [list](Vm& vm) { ChangeOrder(vm, 1, {list}); });
+    names->emplace(list, vm.dictionary()[word].name);
+  });
+  words.Add("order", [names](Vm& vm) { ShowOrder(vm, *names); });
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,46 @@
+#include "vm/words/streams.h"
+
+#include <poll.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <optional>
+
+#include "vm/vm.h"
+
+namespace forthsight::vm {
+namespace {
+
+// The C library has no call for this; glibc's getc macro reads these fields.
+size_t Buffered(const File& file) {
+  return file.stream->_IO_read_end - file.stream->_IO_read_ptr;
+}
+
+}  // namespace
+
+int ReadByte(Vm& vm, File& file) {
+  if (!file.may_block || Buffered(file) > 0) return getc_unlocked(file.stream);
+  Vm::Check(vm.Attend());
+  const Vm::Waiting waiting(vm);
+  return getc_unlocked(file.stream);
+}
+
+size_t ReadBytes(Vm& vm, File& file, char* buffer, size_t size) {
+  std::optional<Vm::Waiting> waiting;
+  if (file.may_block && Buffered(file) < size) waiting.emplace(vm);
+  return fread(buffer, 1, size, file.stream);
+}
+
+bool CanRead(File& file) {
+  pollfd request = {fileno(file.stream), POLLIN, 0};
+  return Buffered(file) > 0 || request.fd < 0 || poll(&request, 1, 0) > 0;
+}
+
+Cell TakeError(File& file) {
+  if (ferror(file.stream) == 0) return 0;
+  const Cell ior = IorFromErrno(errno);
+  clearerr(file.stream);
+  return ior;
+}
+
+}  // namespace forthsight::vm

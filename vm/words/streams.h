@@ -1,0 +1,25 @@
+// Reading open files in a way that can wait and be interrupted.
+
+#ifndef FORTHSIGHT_VM_WORDS_STREAMS_H_
+#define FORTHSIGHT_VM_WORDS_STREAMS_H_
+
+#include <cstddef>
+
+#include "vm/cell.h"
+#include "vm/files.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// Gives EOF at the end and on failure.
+int ReadByte(Vm& vm, File& file);
+size_t ReadBytes(Vm& vm, File& file, char* buffer, size_t size);
+// Whether ReadByte would answer at once.
+bool CanRead(File& file);
+// The ior of the stream's last failure, which is then forgotten, or 0.
+Cell TakeError(File& file);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_WORDS_STREAMS_H_
