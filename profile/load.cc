@@ -29,7 +29,6 @@ struct Columns {
   void Join(pb::ProfileRecord& record);
 
   int settings_records = 0;
-  bool unknown_record = false;
   pb::ProfileSettings settings;
   pb::ProfileWords words;
   pb::ProfileDefinitions definitions;
@@ -77,7 +76,7 @@ void Columns::Join(pb::ProfileRecord& record) {
     case Record::kHistoryRows:
       return Append(kind, record.mutable_history_rows(), history_rows);
     default:
-      unknown_record = true;
+      return;  // A later release may add kinds of record.
   }
 }
 
@@ -346,9 +345,6 @@ absl::StatusOr<Profile> LoadProfile(proto::InputFile file) {
       return reader->Damaged("a record cannot be parsed");
     }
     columns.Join(record);
-    if (columns.unknown_record) {
-      return reader->Damaged("a record is of no known kind");
-    }
   }
   if (!reader->status().ok()) return reader->status();
   if (!reader->complete()) {

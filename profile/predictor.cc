@@ -105,15 +105,30 @@ class ContextPredictor final : public ChainingPredictor {
   const Chain& Predict(const Event& event,
                        absl::Span<const uint32_t> /*calls*/) override {
     recent_ = With(recent_, binding().word(event.word));
-    ContextWords words = recent_;
-    return BuildChain([&] {
-      const Guess guess = GuessFromContext(words);
-      words = With(words, guess.word);
-      return guess;
-    });
+    hash_ = hash_ << kHashBitsPerWord ^ event.word;
+    Memo& memo = memos_[hash_ * kGoldenRatio >> (64 - kMemoBits)];
+    if (memo.words != recent_) {
+      ContextWords words = memo.words = recent_;
+      memo.chain = BuildChain([&] {
+        const Guess guess = GuessFromContext(words);
+        words = With(words, guess.word);
+        return guess;
+      });
+    }
+    return memo.chain;
   }
 
  private:
+  // The chain that some recent words gave. It starts as that of none.
+  struct Memo {
+    ContextWords words = {kNoWord, kNoWord, kNoWord, kNoWord};
+    Chain chain;
+  };
+
+  static constexpr int kMemoBits = 14;
+  static constexpr int kHashBitsPerWord = 64 / kMaxContext;
+  static constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
   static ContextWords With(const ContextWords& words, WordId newest) {
     return {newest, words[0], words[1], words[2]};
   }
@@ -132,6 +147,8 @@ class ContextPredictor final : public ChainingPredictor {
 
   absl::flat_hash_map<ContextWords, Guess> rows_;
   ContextWords recent_;
+  uint64_t hash_ = 0;
+  std::vector<Memo> memos_ = std::vector<Memo>(size_t{1} << kMemoBits);
 };
 
 class SitePredictor final : public ChainingPredictor {
@@ -160,12 +177,23 @@ class SitePredictor final : public ChainingPredictor {
 
   const Chain& Predict(const Event& event,
                        absl::Span<const uint32_t> calls) override {
-    history_ = AfterTransition(history_, last_, event,
-                               binding().target_outcome(event.word));
-    last_ = event;
-    Path path = {binding().word(event.word), binding().SiteOf(event), history_,
-                 calls};
-    return BuildChain([&] { return Advance(path); });
+    if (last_.decision != Decision::kNone) {
+      history_ = AfterTransition(history_, last_, event,
+                                 binding().target_outcome(event.word));
+    }
+    last_.site = event.site;
+    last_.decision = event.decision;
+
+    const WordId word = binding().word(event.word);
+    const SiteId site = binding().SiteOf(event);
+    SiteRow* row = site == kNoSite ? nullptr : &rows_[Index(site)];
+    const bool is_own_row = row != nullptr && row->word == word;
+    if (is_own_row && row->fixed_chain) return *row->fixed_chain;
+
+    Path path = {word, site, history_, calls};
+    const Chain& chain = BuildChain([&] { return Advance(path); });
+    if (is_own_row && !path.saw_state) row->fixed_chain = chain;
+    return chain;
   }
 
  private:
@@ -180,6 +208,8 @@ class SitePredictor final : public ChainingPredictor {
     // Where a call made here returns to.
     SiteId after = kNoSite;
     bool has_history = false;
+    // Its chain, once that is known to depend on neither history nor stack.
+    std::optional<Chain> fixed_chain;
   };
   // Where the run will be if the guesses so far come true.
   struct Path {
@@ -190,6 +220,8 @@ class SitePredictor final : public ChainingPredictor {
     absl::Span<const uint32_t> calls;
     std::array<SiteId, kMaxDepth> guessed_calls;
     int guessed_depth = 0;
+    // Whether a guess has depended on the history or the real call stack.
+    bool saw_state = false;
   };
   using HistoryKey = std::pair<uint64_t, uint64_t>;
 
@@ -198,12 +230,14 @@ class SitePredictor final : public ChainingPredictor {
             LastDecisions(history, length)};
   }
 
-  Choice Choose(SiteId site, uint64_t history) const {
-    if (site == kNoSite) return {};
-    const SiteRow& row = rows_[Index(site)];
+  Choice Choose(Path& path) const {
+    if (path.site == kNoSite) return {};
+    const SiteRow& row = rows_[Index(path.site)];
     if (row.has_history) {
+      path.saw_state = true;
       for (int n = knobs().history; n > 0; n = ShorterHistory(n)) {
-        const auto found = history_rows_.find(KeyOf(site, n, history));
+        const auto found =
+            history_rows_.find(KeyOf(path.site, n, path.history));
         if (found != history_rows_.end()) return found->second;
       }
     }
@@ -212,6 +246,7 @@ class SitePredictor final : public ChainingPredictor {
 
   SiteId Pop(Path& path) const {
     if (path.guessed_depth > 0) return path.guessed_calls[--path.guessed_depth];
+    path.saw_state = true;
     if (path.calls.empty()) return kNoSite;
     const SiteId top = binding().instruction(path.calls.back());
     path.calls.remove_suffix(1);
@@ -248,7 +283,7 @@ class SitePredictor final : public ChainingPredictor {
   }
 
   Guess Advance(Path& path) const {
-    const Choice choice = Choose(path.site, path.history);
+    const Choice choice = Choose(path);
     if (choice.successor != nullptr && Follow(*choice.successor, path)) {
       return {path.word, choice.probability, knobs().threshold};
     }

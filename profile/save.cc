@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -28,10 +27,7 @@ uint32_t PlusOne(Id id) {
 class RecordWriter {
  public:
   explicit RecordWriter(std::string& bytes)
-      : container_(proto::FileKind::kProfile, [&bytes](std::string_view frame) {
-          bytes += frame;
-          return absl::OkStatus();
-        }) {}
+      : container_(proto::FileKind::kProfile, proto::AppendTo(bytes)) {}
 
   void Write(const Profile& profile) {
     PutSettings(profile);

@@ -62,7 +62,8 @@ class HistoryCounter {
 
   void Add(const Event& event) {
     if (last_.decision != Decision::kNone) AddDecision(event);
-    last_ = event;
+    last_.decision = event.decision;
+    if (event.decision != Decision::kNone) last_ = event;
   }
 
   bool overflowed() const { return counts_.size() > profile::kMaxTableRows; }
@@ -80,7 +81,7 @@ class HistoryCounter {
            (event.performed ? 4U : 0U) | static_cast<uint32_t>(event.decision);
   }
 
-  void AddDecision(const Event& to) {
+  void AddDecision(Event to) {
     if (last_.site != trace::kStartSite && !overflowed()) {
       ++counts_[{Pack(last_), Pack(to),
                  profile::LastDecisions(history_, length_)}];
@@ -230,6 +231,13 @@ class TraceCounter {
 };
 
 }  // namespace
+
+profile::Profile CountFromEdges(const trace::Trace& trace,
+                                const trace::EdgeCounts& edges) {
+  TraceCounter counter(trace);
+  counter.AddEdgeCounts(edges);
+  return std::move(counter).Build();
+}
 
 absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,

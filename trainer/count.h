@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "profile/knobs.h"
 #include "profile/profile.h"
+#include "trace/edge_counts.h"
 #include "trace/reader.h"
 #include "trainer/work.h"
 
@@ -17,6 +18,10 @@ namespace forthsight::trainer {
 absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,
                                             const Work& work = {});
+
+// The same for the default knobs, from edges that have been counted already.
+profile::Profile CountFromEdges(const trace::Trace& trace,
+                                const trace::EdgeCounts& edges);
 
 }  // namespace forthsight::trainer
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "profile/knobs.h"
@@ -97,15 +98,27 @@ std::vector<Q48> Candidates(Q48 global) {
   return candidates;
 }
 
+// The sum over the folds, with the best of them replaced by the worst. That
+// takes off about one standard error: next to nothing for a steady word, and
+// much for one whose gain depends on how long each phase happened to last.
+Saving CautiousSaving(const std::vector<Trial>& trials, uint32_t word,
+                      Q48 threshold) {
+  std::array<Saving, profile::kFolds> savings;
+  for (int fold = 0; fold < profile::kFolds; ++fold) {
+    savings[fold] = trials[fold].SavingUnder(word, threshold);
+  }
+  const auto [worst, best] =
+      std::minmax_element(savings.begin(), savings.end());
+  *best = *worst;
+  return std::accumulate(savings.begin(), savings.end(), Saving{0});
+}
+
 Q48 BestThreshold(const std::vector<Trial>& trials, uint32_t word,
                   const std::vector<Q48>& candidates) {
   Q48 best;
   Saving most = 0;
   for (const Q48 candidate : candidates) {
-    Saving saving = 0;
-    for (const Trial& trial : trials) {
-      saving += trial.SavingUnder(word, candidate);
-    }
+    const Saving saving = CautiousSaving(trials, word, candidate);
     if (best == Q48() || saving > most) {
       best = candidate;
       most = saving;

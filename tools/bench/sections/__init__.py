@@ -6,7 +6,7 @@ A section is a function from the harness to tables. Its one-line docstring is it
 from collections.abc import Callable, Iterator
 
 from harness import Harness
-from sections import footprint, native, tracing, training
+from sections import footprint, lookup, native, prediction, tracing, training
 from table import Table
 
 SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
@@ -14,6 +14,12 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "record-memory": tracing.record_memory,
     "train": training.train_time,
     "train-memory": training.train_memory,
+    "thresholds": prediction.thresholds,
+    "predictors": prediction.predictors,
+    "cpython": prediction.cpython,
+    "lookup": lookup.each_lookup,
+    "lookup-programs": lookup.whole_programs,
+    "adaptive": lookup.adaptive,
     "native": native.programs,
     "kernels": native.kernels,
     "startup": footprint.startup,

@@ -1,0 +1,111 @@
+"""How well the predictors do on an input that they were not trained on. Nothing here is timed."""
+
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import process
+from harness import Harness
+from suites import CHECKOUT
+from table import Figure, Table, count, ratio
+from workload import Workload
+
+# Two programs from Python's own library: to train on, and to score on.
+PYTHON_PROGRAMS = {
+    "tokenize": ("tokenize.py", "argparse.py"),
+    "ast": ("ast.py", "textwrap.py"),
+}
+
+
+def _percent(part: float, whole: float) -> Figure:
+    return Figure(100 * part / whole if whole else 0, "{:.2f}%")
+
+
+def _held_out(harness: Harness, workload: Workload, predictor: str, *knobs: str) -> Any:
+    return harness.query(
+        "evaluate", "--profile", harness.profile(workload, *knobs),
+        "--predictor", predictor, harness.measuring_trace(workload),
+    )
+
+
+def _add_means(table: Table) -> None:
+    rows = list(table.rows.values())
+    table.add("mean", {
+        heading: Figure(statistics.mean(row[heading].value for row in rows), figure.pattern)
+        for heading, figure in rows[0].items()
+    })
+
+
+def thresholds(harness: Harness) -> Iterator[Table]:
+    """learned thresholds against the global one, on held-out inputs"""
+    for suite, workloads in harness.suites():
+        table = Table(f"Modelled net saving, in ns a transition: {suite}")
+        table.note_caveats(workloads)
+        for workload in workloads:
+            net = {}
+            for mode in ("global", "per-word"):
+                score = _held_out(harness, workload, "word", "--thresholds", mode)
+                net[mode] = (score["saved_q48"] - score["cost_q48"]) / 65536 / score["transitions"]
+            table.add(workload.name, {
+                **{mode: Figure(value, "{:.2f}") for mode, value in net.items()},
+                "per-word / global": ratio(net["per-word"], net["global"]),
+            })
+        yield table
+
+
+def predictors(harness: Harness) -> Iterator[Table]:
+    """the share of transitions that each predictor gets right, on held-out inputs"""
+    knobs = ("--context", "4", "--history", "16")
+    for suite, workloads in harness.suites():
+        table = Table(f"Transitions right: {suite}")
+        table.note_caveats(workloads)
+        for workload in workloads:
+            scores = {
+                "word": _held_out(harness, workload, "word"),
+                "context": _held_out(harness, workload, "context", *knobs),
+                "site": _held_out(harness, workload, "site"),
+                "site, history": _held_out(harness, workload, "site", *knobs),
+            }
+            plain, history = scores["site"]["decisions"], scores["site, history"]["decisions"]
+            table.add(workload.name, {
+                **{name: _percent(s["hits"], s["transitions"]) for name, s in scores.items()},
+                "decisions: site": _percent(plain["hits"], plain["transitions"]),
+                "decisions: history": _percent(history["hits"], history["transitions"]),
+                "wrong decisions removed": _percent(
+                    history["hits"] - plain["hits"], plain["transitions"] - plain["hits"]
+                ),
+            })
+        _add_means(table)
+        yield table
+
+
+def cpython(harness: Harness) -> Iterator[Table]:
+    """CPython's opcodes: trained on one program, scored on another"""
+    library = Path(statistics.__file__).parent
+    traces = []
+    for name, (script, argument) in PYTHON_PROGRAMS.items():
+        traces.append(harness.scratch / f"{name}.fstrace")
+        opcodes = process.run(
+            [sys.executable, CHECKOUT / "tools/trace_cpython.py", library / script,
+             library / argument], harness.scratch,
+        ).output
+        text = harness.scratch / f"{name}.txt"
+        text.write_text(opcodes)
+        process.run([harness.forthsight, "import", "-o", traces[-1], text], harness.scratch)
+    profile = harness.scratch / "cpython.fsprofile"
+    process.run(
+        [harness.forthsight, "train", "-o", profile, "--context", "4", traces[0]], harness.scratch
+    )
+    trained, scored = PYTHON_PROGRAMS
+    version = ".".join(map(str, sys.version_info[:2]))
+    table = Table(f"CPython {version}'s opcodes: trained on {trained}, scored on {scored}")
+    for predictor in ("word", "context"):
+        score = harness.query("evaluate", "--profile", profile, "--predictor", predictor, traces[1])
+        table.add(predictor, {
+            "transitions": count(score["transitions"]),
+            "accuracy": _percent(score["hits"], score["attempts"]),
+            "coverage": _percent(score["attempts"], score["transitions"]),
+        })
+    yield table
