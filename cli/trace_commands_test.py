@@ -112,7 +112,7 @@ class TraceCommandsTest(unittest.TestCase):
 
     def test_the_program_goes_on_after_a_limit(self) -> None:
         program = ": go 1 900000 0 do 6364136223846793005 * 1+ dup 0< if then loop ; go 7 ."
-        for limit in (["--max-events", "5"], ["--max-size", "20K"]):
+        for limit in (["--max-events", "50"], ["--max-size", "20K"]):
             result = forthsight("record", "-o", "t", *limit, "-e", program)
             self.assertEqual((result.returncode, result.stdout), (0, "7 "))
             self.assertIn("stopped before the program did", result.stderr)
