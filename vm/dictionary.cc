@@ -70,7 +70,22 @@ void Dictionary::Reveal(WordId word, WordListId list) {
   const NameId name = Intern((*this)[word].name);
   revelations_.push_back(
       {word, list, name, std::exchange(Bound(name, list), word)});
-  ++generation_;
+  UpdateSlot(name);
+}
+
+void Dictionary::UpdateSlot(NameId name) {
+  const Name& entry = by_name_[Index(name)];
+  NameTable::Slot& slot = names_.SlotOf(names_.Spelling(name));
+  slot.word = entry.bindings.empty() ? kNoWord : entry.bindings[0].word;
+  slot.list = entry.bindings.empty() ? kForthWordList : entry.bindings[0].list;
+  slot.has_more_bindings = entry.bindings.size() > 1;
+  if (entry.watched) ++generation_;
+}
+
+NameId Dictionary::Watch(std::string_view name) {
+  const NameId id = Intern(name);
+  by_name_[Index(id)].watched = true;
+  return id;
 }
 
 void Dictionary::Forget(WordId first) {
@@ -80,9 +95,9 @@ void Dictionary::Forget(WordId first) {
     Bound(last.name, last.list) = last.shadowed;
     std::erase_if(by_name_[Index(last.name)].bindings,
                   [](const Binding& gone) { return gone.word == kNoWord; });
+    UpdateSlot(last.name);
   }
   latest_ = kNoWord;
-  ++generation_;
 }
 
 void Dictionary::SetAction(WordId word, Action action) {

@@ -82,10 +82,31 @@ class Dictionary {
   void set_latest(WordId word) { latest_ = word; }
 
   // The plain lookup. Each gives kNoWord if there is no such word.
-  WordId Find(std::string_view name) const { return Find(names_.Find(name)); }
+  WordId Find(std::string_view name) const {
+    return Find(Probe(name, KeyOf(name)));
+  }
   WordId Find(NameId name) const;
   WordId FindIn(WordListId list, std::string_view name) const;
-  // Changes whenever a lookup's answer may.
+
+  // The steps of the plain lookup, for a Finder.
+  NameKey KeyOf(std::string_view name) const {
+    const Address address = reinterpret_cast<uintptr_t>(name.data()) -
+                            reinterpret_cast<uintptr_t>(machine_.memory());
+    if (!machine_.Reaches(address)) [[unlikely]]
+      return NameKey::Of(name);
+    return NameKey::OfPadded(name.data(), name.size());
+  }
+  const NameTable::Slot& Probe(std::string_view name, NameKey key) const {
+    return names_.Probe(name, key);
+  }
+  WordId Find(const NameTable::Slot& slot) const {
+    if (slot.has_more_bindings) [[unlikely]]
+      return Find(slot.name);
+    return rank_[Index(slot.list)] != 0 ? slot.word : kNoWord;
+  }
+  // Numbers a name, which need not be defined, and watches it from now on.
+  NameId Watch(std::string_view name);
+  // Changes whenever the answer for a watched name may.
   uint64_t generation() const { return generation_; }
 
   WordListId AddWordList();
@@ -114,6 +135,7 @@ class Dictionary {
     std::vector<Binding> bindings;
     uint32_t user_definitions = 0;
     bool is_key = false;
+    bool watched = false;
   };
   struct Revelation {
     WordId word;
@@ -126,6 +148,8 @@ class Dictionary {
   void GiveKey(WordId word, std::string_view stem);
   // The binding's word, which is kNoWord if the binding is new.
   WordId& Bound(NameId name, WordListId list);
+  // Call it after any change to the name's bindings.
+  void UpdateSlot(NameId name);
 
   Machine& machine_;
   Observer* const& observer_;
