@@ -9,6 +9,9 @@ namespace forthsight::cli {
 
 void AddRun(Command& root);
 void AddRecord(Command& root);
+void AddShow(Command& root);
+void AddReport(Command& root);
+void AddExport(Command& root);
 void AddDump(Command& root);
 void AddImport(Command& root);
 void AddTrain(Command& root);

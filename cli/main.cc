@@ -15,6 +15,9 @@ void AddCommands(Command& root) {
   AddMerge(root);
   AddDiff(root);
   AddSequences(root);
+  AddShow(root);
+  AddReport(root);
+  AddExport(root);
   AddDump(root);
   AddImport(root);
 }

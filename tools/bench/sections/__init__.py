@@ -6,7 +6,7 @@ A section is a function from the harness to tables. Its one-line docstring is it
 from collections.abc import Callable, Iterator
 
 from harness import Harness
-from sections import footprint, lookup, native, prediction, tracing, training
+from sections import footprint, lookup, native, prediction, report, tracing, training
 from table import Table
 
 SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
@@ -22,6 +22,7 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "adaptive": lookup.adaptive,
     "native": native.programs,
     "kernels": native.kernels,
+    "report": report.time_and_size,
     "startup": footprint.startup,
     "memory": footprint.memory,
 }

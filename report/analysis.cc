@@ -1,0 +1,287 @@
+#include "report/analysis.h"
+
+#include <algorithm>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "profile/profile.h"
+#include "report/text.h"
+
+namespace forthsight::report {
+namespace {
+
+using profile::Sum;
+using PairCounts = std::map<std::pair<WordId, WordId>, uint64_t>;
+
+// The word whose definition holds `site`, or kNone.
+WordId OwnerOf(const trace::Program& program, trace::SiteId site) {
+  const trace::CodeId code = program.sites[site].code;
+  return code == kNone ? kNone : program.codes[code].word;
+}
+
+void AddWords(Analysis& analysis) {
+  std::vector<WordSummary>& words = analysis.words;
+  for (const trace::Word& word : analysis.program().words) {
+    words.push_back({word,
+                     Printable(word.key),
+                     {.events = Sum(analysis.counts.heat[words.size()])}});
+  }
+  for (const char* name : {"(top level)", "(other callers)"}) {
+    words.push_back({{.key = name, .built_in = true}, name});
+  }
+  for (const Node& node : analysis.tree.nodes) {
+    words[node.word].self += node.self;
+    if (!node.repeated) words[node.word].total += node.total;
+  }
+  for (const auto& [from, to, folds] : analysis.counts.transitions) {
+    words[from].successors.push_back({to, Sum(folds)});
+    words[to].predecessors.push_back({from, Sum(folds)});
+  }
+  if (analysis.trace.imported()) return;
+  for (const Call& call : analysis.tree.calls) {
+    words[call.caller].callees.push_back({call.callee, call.count, call.cost});
+    words[call.callee].callers.push_back({call.caller, call.count, call.cost});
+  }
+}
+
+void AddTargets(Analysis& analysis) {
+  const trace::Program& program = analysis.program();
+  PairCounts targets;
+  for (const trace::Edge& edge : analysis.counts.edges) {
+    const trace::Flow flow = program.FlowAt(edge.from);
+    const bool performs = edge.kind == trace::Edge::Kind::kFlow
+                              ? flow == trace::Flow::kIndirect
+                              : edge.kind == trace::Edge::Kind::kStart &&
+                                    flow == trace::Flow::kCatch;
+    if (!performs) continue;
+    for (const WordId word :
+         {program.WordAt(edge.from), OwnerOf(program, edge.from.site)}) {
+      if (word == kNone) continue;
+      targets[{word, program.WordAt(edge.to)}] += Sum(edge.counts);
+    }
+  }
+  for (const auto& [pair, count] : targets) {
+    analysis.words[pair.first].targets.push_back({pair.second, count});
+  }
+}
+
+// What each position cost, to its line, its word and the definition it is in.
+void AddPositions(Analysis& analysis) {
+  const trace::Program& program = analysis.program();
+  std::map<trace::Position, Cost> costs;
+  // An edge leaves every event but the last.
+  for (const trace::Edge& edge : analysis.counts.edges) {
+    costs[edge.from].events += Sum(edge.counts);
+  }
+  ++costs[analysis.tree.last_event].events;
+  for (const auto& [position, nanoseconds] : analysis.tree.samples) {
+    costs[position].nanoseconds = nanoseconds;
+  }
+
+  std::map<std::pair<WordId, WordId>, Cost> uses;
+  for (const auto& [position, cost] : costs) {
+    const WordId word = program.WordAt(position);
+    if (word == kNone) continue;
+    analysis.words[word].own.nanoseconds += cost.nanoseconds;
+    const WordId owner = OwnerOf(program, position.site);
+    if (owner == kNone) continue;
+    uses[{word, owner}] += cost;
+    const Line line = analysis.LineOf(position.site);
+    if (line.source == 0) continue;
+    analysis.lines.try_emplace(line, LineSummary{.word = owner})
+        .first->second.cost += cost;
+  }
+  for (const auto& [pair, cost] : uses) {
+    analysis.words[pair.first].users.push_back(
+        {pair.second, cost.events, cost});
+  }
+}
+
+void SortNeighbours(Analysis& analysis) {
+  const Unit unit = analysis.unit;
+  const auto before = [&](const Neighbour& a, const Neighbour& b) {
+    return std::forward_as_tuple(b.cost.In(unit), b.count,
+                                 analysis.words[a.word].definition.key) <
+           std::forward_as_tuple(a.cost.In(unit), a.count,
+                                 analysis.words[b.word].definition.key);
+  };
+  for (WordSummary& word : analysis.words) {
+    for (std::vector<Neighbour>* list :
+         {&word.callers, &word.callees, &word.predecessors, &word.successors,
+          &word.targets, &word.users}) {
+      std::sort(list->begin(), list->end(), before);
+    }
+  }
+}
+
+// A word's place in a list, highest first. The second number settles ties.
+using Rank = std::pair<uint64_t, uint64_t>;
+
+Rank RankOf(const Cost& cost, Unit unit) {
+  return {cost.In(unit), cost.events};
+}
+
+// The words to which `rank` gives a rank. Further ties go by key.
+template <typename Ranker>
+std::vector<WordId> Ranked(const std::vector<WordSummary>& words, Ranker rank) {
+  std::vector<WordId> ids;
+  for (WordId id = 0; id < words.size(); ++id) {
+    if (rank(words[id])) ids.push_back(id);
+  }
+  std::sort(ids.begin(), ids.end(), [&](WordId a, WordId b) {
+    return std::forward_as_tuple(*rank(words[b]), words[a].definition.key) <
+           std::forward_as_tuple(*rank(words[a]), words[b].definition.key);
+  });
+  return ids;
+}
+
+}  // namespace
+
+absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
+                                 std::optional<Unit> unit) {
+  if (unit == Unit::kTime && !trace.timed()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        trace.path(), " has no timer samples: record it with --time"));
+  }
+  // The tree has to be walked in order, so the other cores count the edges.
+  absl::StatusOr<trace::EdgeCounts> counts;
+  std::thread counter([&] {
+    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    counts = CountEdges(trace, {.threads = std::clamp(cores - 1, 1, 3)});
+  });
+  absl::StatusOr<CallTree> tree = BuildCallTree(trace);
+  counter.join();
+  if (!tree.ok()) return tree.status();
+  if (!counts.ok()) return counts.status();
+
+  Analysis analysis = {
+      .trace = trace, .tree = *std::move(tree), .counts = *std::move(counts)};
+  analysis.unit = unit.value_or(
+      analysis.total().nanoseconds > 0 ? Unit::kTime : Unit::kEvents);
+  AddWords(analysis);
+  AddTargets(analysis);
+  AddPositions(analysis);
+  SortNeighbours(analysis);
+  return analysis;
+}
+
+const char* Analysis::UnitName() const {
+  return unit == Unit::kTime ? "time" : "events";
+}
+
+std::string Analysis::CostText(const Cost& cost) const {
+  if (unit == Unit::kEvents) return Grouped(cost.events);
+  return absl::StrFormat("%.1f ms",
+                         static_cast<double>(cost.nanoseconds) / 1e6);
+}
+
+std::string Analysis::Where(Line line) const {
+  if (line.source == 0) return "";
+  return absl::StrCat(Printable(program().sources[line.source].path), ":",
+                      line.number);
+}
+
+std::string Analysis::Where(WordId word) const {
+  const trace::Word& definition = words[word].definition;
+  return Where(Line{definition.source, definition.line});
+}
+
+std::string_view Analysis::TextOf(Line line) const {
+  const auto& texts = program().sources[line.source].lines;
+  const auto text = texts.find(line.number);
+  return text == texts.end() ? std::string_view() : text->second;
+}
+
+Line Analysis::LineOf(trace::SiteId site) const {
+  const WordId owner = OwnerOf(program(), site);
+  if (owner == kNone) return {};
+  return {program().words[owner].source, program().sites[site].line};
+}
+
+std::vector<std::string> Analysis::Caveats() const {
+  std::vector<std::string> caveats;
+  if (!trace.complete()) {
+    caveats.push_back(Printable(trace.DescribeIncomplete()));
+  }
+  if (trace.limited()) {
+    caveats.emplace_back(
+        "The recording stopped at its limit, and the program went on.");
+  }
+  if (trace.timed() && total().nanoseconds == 0) {
+    caveats.emplace_back("The run was too short for any timer sample.");
+  }
+  if (tree.truncated) {
+    caveats.emplace_back(
+        "The call tree is full. Further paths are under (other callers), so "
+        "total costs may be too low. Self costs and counts are exact.");
+  }
+  return caveats;
+}
+
+std::vector<WordId> Analysis::Definitions(Order order) const {
+  return Ranked(words, [&](const WordSummary& word) -> std::optional<Rank> {
+    if (!word.in_tree() || (word.calls() == 0 && word.self.empty())) return {};
+    if (order == Order::kSelf) return RankOf(word.self, unit);
+    if (order == Order::kTotal) return RankOf(word.total, unit);
+    return Rank{order == Order::kCalls ? word.calls() : 0, 0};
+  });
+}
+
+std::vector<WordId> Analysis::Leaves() const {
+  return Ranked(words, [&](const WordSummary& word) -> std::optional<Rank> {
+    if (word.in_tree() || word.calls() == 0) return {};
+    return RankOf(word.own, unit);
+  });
+}
+
+std::vector<WordId> Analysis::Hottest() const {
+  return Ranked(words, [](const WordSummary& word) -> std::optional<Rank> {
+    if (word.calls() == 0) return {};
+    return Rank{word.calls(), 0};
+  });
+}
+
+std::vector<WordId> Analysis::NeverRan() const {
+  std::vector<WordId> ids;
+  for (WordId id = 0; id < words.size(); ++id) {
+    if (!words[id].definition.built_in && words[id].calls() == 0) {
+      ids.push_back(id);
+    }
+  }
+  return ids;
+}
+
+std::vector<Line> Analysis::HottestLines(size_t most) const {
+  std::vector<std::pair<Rank, Line>> ranked;
+  ranked.reserve(lines.size());
+  for (const auto& [line, summary] : lines) {
+    ranked.emplace_back(RankOf(summary.cost, unit), line);
+  }
+  std::sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
+    return std::tie(b.first, a.second) < std::tie(a.first, b.second);
+  });
+  std::vector<Line> hottest;
+  for (const auto& [rank, line] : First(most, std::move(ranked))) {
+    hottest.push_back(line);
+  }
+  return hottest;
+}
+
+std::vector<std::vector<uint64_t>> Analysis::Matrix(
+    const std::vector<WordId>& among) const {
+  std::vector<uint32_t> columns(words.size(), kNone);
+  for (uint32_t i = 0; i < among.size(); ++i) columns[among[i]] = i;
+  std::vector<std::vector<uint64_t>> matrix;
+  for (const WordId from : among) {
+    std::vector<uint64_t>& row = matrix.emplace_back(among.size());
+    for (const Neighbour& to : words[from].successors) {
+      if (columns[to.word] != kNone) row[columns[to.word]] = to.count;
+    }
+  }
+  return matrix;
+}
+
+}  // namespace forthsight::report

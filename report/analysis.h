@@ -1,0 +1,123 @@
+// All that the views show of a trace, worked out once: the call tree, each
+// word's costs and neighbours, and the heat of each line of source.
+
+#ifndef FORTHSIGHT_REPORT_ANALYSIS_H_
+#define FORTHSIGHT_REPORT_ANALYSIS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "report/call_tree.h"
+#include "trace/edge_counts.h"
+#include "trace/program.h"
+#include "trace/reader.h"
+
+namespace forthsight::report {
+
+// A word that has to do with another, and how often.
+struct Neighbour {
+  WordId word = kNone;
+  uint64_t count = 0;
+  Cost cost;  // For callers and callees: see Call::cost.
+};
+
+struct WordSummary {
+  trace::Word definition;
+  std::string name;  // The key, printable.
+  // Its own events, and the time sampled at them.
+  Cost own;
+  // Both are empty for a word that is no node of the call tree: its events are
+  // in the self cost of the words that run it.
+  Cost self;
+  Cost total;
+
+  // Each has the largest first.
+  std::vector<Neighbour> callers;
+  std::vector<Neighbour> callees;
+  std::vector<Neighbour> predecessors;
+  std::vector<Neighbour> successors;
+  // What it performed as EXECUTE, CATCH or a DEFER word, or what those in its
+  // body did.
+  std::vector<Neighbour> targets;
+  // The definitions whose code holds it, by the events there.
+  std::vector<Neighbour> users;
+
+  uint64_t calls() const { return own.events; }
+  bool in_tree() const { return !total.empty(); }
+};
+
+struct Line {
+  trace::SourceId source = 0;
+  uint32_t number = 0;
+
+  friend auto operator<=>(const Line&, const Line&) = default;
+};
+
+struct LineSummary {
+  // The events of the code compiled from it, without the words that it calls.
+  Cost cost;
+  WordId word = kNone;  // The first definition with code there that ran.
+};
+
+enum class Order { kSelf, kTotal, kCalls, kName };
+
+struct Analysis {
+  const trace::Trace& trace;
+  // What views show, and lists are sorted by.
+  Unit unit = Unit::kEvents;
+  CallTree tree;
+  trace::EdgeCounts counts;
+  // By WordId, with TopLevel() and OtherCallers() last.
+  std::vector<WordSummary> words;
+  std::map<Line, LineSummary> lines;
+
+  const trace::Program& program() const { return trace.program(); }
+  const Cost& total() const { return tree.nodes.front().total; }
+
+  // "events" or "time".
+  const char* UnitName() const;
+  // "1,234" or "12.3 ms".
+  std::string CostText(const Cost& cost) const;
+  // "app.fs:12", printable, or empty.
+  std::string Where(Line line) const;
+  std::string Where(WordId word) const;
+  // The line as it was read, or empty.
+  std::string_view TextOf(Line line) const;
+  Line LineOf(trace::SiteId site) const;
+  // Sentences on what the trace or the analysis lacks.
+  std::vector<std::string> Caveats() const;
+
+  // The words that are nodes of the call tree.
+  std::vector<WordId> Definitions(Order order) const;
+  // The built-ins, constants, variables and so on that ran, costliest first.
+  std::vector<WordId> Leaves() const;
+  // The words that ran, most events first.
+  std::vector<WordId> Hottest() const;
+  // The user's words that did not, in order of definition.
+  std::vector<WordId> NeverRan() const;
+  std::vector<Line> HottestLines(size_t most) const;
+  // The transitions among `among`: [from][to].
+  std::vector<std::vector<uint64_t>> Matrix(
+      const std::vector<WordId>& among) const;
+};
+
+// The unit is time if the trace has samples, unless `unit` says otherwise.
+// The trace must outlive the result.
+absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
+                                 std::optional<Unit> unit = std::nullopt);
+
+template <typename T>
+std::vector<T> First(size_t most, std::vector<T> all) {
+  if (all.size() > most) all.resize(most);
+  return all;
+}
+
+}  // namespace forthsight::report
+
+#endif  // FORTHSIGHT_REPORT_ANALYSIS_H_

@@ -1,0 +1,41 @@
+#include "report/html.h"
+
+#include "absl/strings/str_replace.h"
+#include "report/page_data.h"
+#include "trainer/count.h"
+#include "trainer/tables.h"
+
+namespace forthsight::report {
+namespace {
+
+// The build makes each of these from the files in page/.
+constexpr char kPage[] =
+#include "report/page_html.inc"
+    ;
+constexpr char kStyle[] =
+#include "report/page_css.inc"
+    ;
+constexpr char kScript[] =
+#include "report/page_js.inc"
+    ;
+
+}  // namespace
+
+std::string HtmlReport(const Analysis& analysis,
+                       const profile::Profile* profile,
+                       const std::string& profile_path) {
+  profile::Profile own;
+  if (profile == nullptr) {
+    own = trainer::CountFromEdges(analysis.trace, analysis.counts);
+    trainer::DeriveTables(own);
+  }
+  // Without any `<`, no name can end the element that holds the data.
+  const std::string data = absl::StrReplaceAll(
+      PageData(analysis, profile == nullptr ? own : *profile, profile_path),
+      {{"<", "\\u003c"}});
+  return absl::StrReplaceAll(
+      kPage,
+      {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"/*DATA*/", data}});
+}
+
+}  // namespace forthsight::report

@@ -1,0 +1,257 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "report/analysis.h"
+#include "report/show.h"
+#include "report/table.h"
+#include "report/text.h"
+#include "report/trace_json.h"
+#include "report/word_search.h"
+
+namespace forthsight::report {
+namespace {
+
+using enum Look;
+using Row = std::vector<std::string>;
+
+// More would not fit a terminal.
+constexpr size_t kMatrixWords = 10;
+
+class TraceView {
+ public:
+  TraceView(const Analysis& analysis, const ShowOptions& options)
+      : analysis_(analysis), options_(options), screen_(options.color) {
+    AddSummary();
+  }
+
+  std::string Whole() {
+    AddDefinitions();
+    AddLeaves();
+    AddLines("Hottest lines", analysis_.HottestLines(SIZE_MAX));
+    AddMatrix();
+    AddNames("Words that never ran", analysis_.NeverRan());
+    return screen_.text();
+  }
+
+  std::string OneWord(WordId id, const std::vector<WordId>& namesakes) {
+    const WordSummary& word = analysis_.words[id];
+    const std::string where = analysis_.Where(id);
+    screen_.AddHeading(word.name + (where.empty() ? "" : "  " + where));
+    screen_.AddLine(
+        word.in_tree()
+            ? absl::StrFormat("  calls %s, self %s, total %s",
+                              Grouped(word.calls()), WithShare(word.self),
+                              WithShare(word.total))
+            : absl::StrFormat("  calls %s, cost %s", Grouped(word.calls()),
+                              WithShare(word.own)));
+    AddLines("Lines", LinesOf(id));
+    AddCosts("Callers", word.callers);
+    AddCosts("Callees", word.callees);
+    if (!word.in_tree()) AddCosts("Used in", word.users);
+    AddCounts("Targets of EXECUTE, CATCH and DEFER", word.targets);
+    AddCounts("Predecessors", word.predecessors);
+    AddCounts("Successors", word.successors);
+    AddNames("Other words of this name", namesakes);
+    return screen_.text();
+  }
+
+ private:
+  const std::string& Name(WordId id) const { return analysis_.words[id].name; }
+  std::string Text(const Cost& cost) const { return analysis_.CostText(cost); }
+  std::string Share(const Cost& cost) const {
+    return Percent(cost.In(analysis_.unit),
+                   analysis_.total().In(analysis_.unit));
+  }
+  std::string WithShare(const Cost& cost) const {
+    return absl::StrCat(Text(cost), " (", Share(cost), ")");
+  }
+
+  template <typename T, typename MakeRow>
+  void Add(Table table, const std::vector<T>& items, MakeRow make_row) {
+    for (const T& item : First(options_.top, items)) {
+      table.rows.push_back(make_row(item));
+    }
+    table.all_rows = items.size();
+    screen_.AddTable(table);
+  }
+
+  void AddSummary() {
+    const trace::Trace& trace = analysis_.trace;
+    screen_.AddHeading(absl::StrFormat(
+        "%s: %s events, %s different words", Printable(trace.path()),
+        Grouped(trace.events()), Grouped(analysis_.Hottest().size())));
+    for (const std::string& caveat : analysis_.Caveats()) {
+      screen_.AddWarning(caveat);
+    }
+    if (analysis_.unit == Unit::kTime) {
+      screen_.AddLine(absl::StrCat(
+          "Cost is sampled time: ", Text(analysis_.total()), " in all."));
+    } else {
+      screen_.AddLine(absl::StrCat("Cost is counted in events (executed words)",
+                                   trace.imported() || trace.timed()
+                                       ? "."
+                                       : "; `record --time` adds time."));
+    }
+  }
+
+  void AddDefinitions() {
+    const std::vector<WordId> ids = analysis_.Definitions(options_.order);
+    if (analysis_.trace.imported()) return AddOwnCosts("Words", ids);
+    constexpr const char* kOrders[] = {"self cost", "total cost", "calls",
+                                       "name"};
+    Add({absl::StrCat("Words by ", kOrders[static_cast<int>(options_.order)]),
+         {{"self"},
+          {"%", kShare},
+          {"total"},
+          {"%", kShare},
+          {"calls"},
+          {"word", kName},
+          {"defined at", kQuiet}}},
+        ids, [&](WordId id) -> Row {
+          const WordSummary& word = analysis_.words[id];
+          return {Text(word.self),
+                  Share(word.self),
+                  Text(word.total),
+                  Share(word.total),
+                  word.calls() == 0 ? "" : Grouped(word.calls()),
+                  word.name,
+                  analysis_.Where(id)};
+        });
+  }
+
+  void AddLeaves() {
+    AddOwnCosts("Built-ins and data words (part of the self costs above)",
+                analysis_.Leaves());
+  }
+
+  void AddOwnCosts(const std::string& title, const std::vector<WordId>& ids) {
+    const bool timed = analysis_.unit == Unit::kTime;
+    Add({title,
+         {{analysis_.UnitName()},
+          {"%", kShare},
+          {"calls"},
+          {"word", kName},
+          {"defined at", kQuiet}}},
+        ids, [&](WordId id) -> Row {
+          const WordSummary& word = analysis_.words[id];
+          return {Text(word.own), Share(word.own),
+                  timed ? Grouped(word.calls()) : "", word.name,
+                  analysis_.Where(id)};
+        });
+  }
+
+  // The lines of its code that ran, in order.
+  std::vector<Line> LinesOf(WordId id) const {
+    std::vector<Line> lines;
+    for (const trace::Code& code : analysis_.program().codes) {
+      for (uint32_t i = 0; code.word == id && i < code.size; ++i) {
+        const Line line = analysis_.LineOf(code.first_site + i);
+        if (analysis_.lines.contains(line)) lines.push_back(line);
+      }
+    }
+    std::sort(lines.begin(), lines.end());
+    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+    return lines;
+  }
+
+  void AddLines(const std::string& title, const std::vector<Line>& lines) {
+    Add({title,
+         {{analysis_.UnitName()},
+          {"%", kShare},
+          {"line", kQuiet},
+          {"", kText}}},
+        lines, [&](Line line) -> Row {
+          std::string text = PrintableLine(analysis_.TextOf(line));
+          if (!options_.word) absl::StripLeadingAsciiWhitespace(&text);
+          const Cost& cost = analysis_.lines.at(line).cost;
+          return {Text(cost), Share(cost), analysis_.Where(line), text};
+        });
+  }
+
+  void AddMatrix() {
+    const std::vector<WordId> ids =
+        First(std::min(options_.top, kMatrixWords), analysis_.Hottest());
+    const std::vector<std::vector<uint64_t>> matrix = analysis_.Matrix(ids);
+    Table table = {"Transitions: how often the column's word follows the row's",
+                   {{"", kName}}};
+    for (size_t from = 0; from < ids.size(); ++from) {
+      table.columns.push_back({Name(ids[from])});
+      const uint64_t total = Total(analysis_.words[ids[from]].successors);
+      Row& row = table.rows.emplace_back(1, Name(ids[from]));
+      for (const uint64_t count : matrix[from]) {
+        row.push_back(count == 0 ? "." : Percent(count, total));
+      }
+    }
+    screen_.AddTable(table);
+  }
+
+  void AddNames(const std::string& title, const std::vector<WordId>& ids) {
+    Add({title, {{"", kName}, {"", kQuiet}}}, ids, [&](WordId id) -> Row {
+      return {Name(id), analysis_.Where(id)};
+    });
+  }
+
+  void AddCosts(const std::string& title, const std::vector<Neighbour>& list) {
+    Add({title,
+         {{analysis_.UnitName()},
+          {"%", kShare},
+          {"calls"},
+          {"word", kName},
+          {"defined at", kQuiet}}},
+        list, [&](const Neighbour& other) -> Row {
+          const bool recursive = other.cost.empty();
+          return {recursive ? "recursive" : Text(other.cost),
+                  recursive ? "" : Share(other.cost), Grouped(other.count),
+                  Name(other.word), analysis_.Where(other.word)};
+        });
+  }
+
+  void AddCounts(const std::string& title, const std::vector<Neighbour>& list) {
+    const uint64_t total = Total(list);
+    Add({title, {{"count"}, {"%", kShare}, {"word", kName}}}, list,
+        [&](const Neighbour& other) -> Row {
+          return {Grouped(other.count), Percent(other.count, total),
+                  Name(other.word)};
+        });
+  }
+
+  static uint64_t Total(const std::vector<Neighbour>& list) {
+    uint64_t total = 0;
+    for (const Neighbour& neighbour : list) total += neighbour.count;
+    return total;
+  }
+
+  const Analysis& analysis_;
+  const ShowOptions& options_;
+  Screen screen_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> ShowTrace(const Analysis& analysis,
+                                      const ShowOptions& options) {
+  if (!options.word) {
+    return options.json ? TraceJson(analysis, kNone, options)
+                        : TraceView(analysis, options).Whole();
+  }
+  std::vector<std::string> keys;
+  keys.reserve(analysis.words.size());
+  for (const WordSummary& word : analysis.words) {
+    keys.push_back(word.definition.key);
+  }
+  // The tree's two words of its own count only where they show.
+  keys.resize(TopLevel(analysis.program()) + (analysis.trace.imported() ? 0
+                                              : analysis.tree.truncated ? 2
+                                                                        : 1));
+  const absl::StatusOr<WordId> word =
+      FindWord(keys, *options.word, analysis.trace.path());
+  if (!word.ok()) return word.status();
+  if (options.json) return TraceJson(analysis, *word, options);
+  return TraceView(analysis, options).OneWord(*word, Namesakes(keys, *word));
+}
+
+}  // namespace forthsight::report

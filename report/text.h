@@ -1,0 +1,32 @@
+// Names and numbers as people read them. Names are arbitrary bytes, so every
+// view passes them through Printable() before it applies its own quoting.
+
+#ifndef FORTHSIGHT_REPORT_TEXT_H_
+#define FORTHSIGHT_REPORT_TEXT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace forthsight::report {
+
+// Valid UTF-8 with nothing that acts on a terminal or reorders text. Each byte
+// of such a character, and each byte that is not UTF-8, becomes \xNN.
+std::string Printable(std::string_view bytes);
+
+// The same for a line of source, whose tabs become spaces.
+std::string PrintableLine(std::string_view line);
+
+// The number of characters in valid UTF-8.
+size_t Width(std::string_view text);
+
+// 1234567 as "1,234,567".
+std::string Grouped(uint64_t count);
+
+// "12.3%", or "0.0%" if `whole` is 0.
+std::string Percent(uint64_t part, uint64_t whole);
+
+}  // namespace forthsight::report
+
+#endif  // FORTHSIGHT_REPORT_TEXT_H_
