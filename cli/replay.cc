@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/lookups.h"
 #include "profile/profile_file.h"
 #include "proto/output_file.h"
 #include "replay/replayer.h"
@@ -46,10 +47,12 @@ absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
   const auto vm = CreateVm(program, replayer->MakeEngine());
   if (!vm.ok()) return vm.status();
   replayer->Attach(**vm);
+  const auto finder = replay::NameFinder::Attach(*profile, **vm, flags.lookups);
   const int exit_code = RunProgram(**vm, program);
 
   replay::Summary summary = {flags.predictor, replayer->Count()};
   summary.staleness = MeasureStaleness(*profile, **vm, summary.results);
+  if (finder != nullptr) summary.lookups = finder->counters();
   std::cerr << SummaryText(*profile, summary, flags.top);
   for (const std::string& warning : StalenessWarnings(summary.staleness)) {
     Warn(warning);
@@ -83,6 +86,7 @@ void AddReplay(Command& root) {
   command.AddSwitch("--adaptive", flags.adaptive,
                     "Stop a word's predictions while they lose more than they "
                     "save; the profile is not changed");
+  AddLookupFlags(command, flags.lookups);
   command.Add("--stats", flags.stats, "Write all the counters as JSON")
       .ValueName("FILE");
   command.Add("--top", flags.top, "Words to list")

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "cli/program.h"
 #include "profile/predictor.h"
+#include "replay/name_finder.h"
 
 namespace forthsight::cli {
 
@@ -16,6 +17,7 @@ struct ReplayFlags {
   std::string profile;
   profile::PredictorKind predictor = profile::PredictorKind::kWord;
   bool adaptive = false;
+  replay::LookupOptions lookups = {.cache = true, .pipelining = true};
   // Where to write the counters as JSON; empty for nowhere.
   std::string stats;
   // How many words to list.

@@ -1,5 +1,6 @@
 #include "replay/event_replayer.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -65,18 +66,15 @@ class EventReplayer final : public Replayer,
     }
   }
 
-  // As many as a chain can return through, without the shadow stack's floors.
+  // As many as a chain can return through.
   absl::Span<const uint32_t> NewestCalls() {
     if (kind_ != profile::PredictorKind::kSite) return {};
     const std::span<const vm::SiteId> entries = calls_->entries();
-    const size_t depth = profile_.knobs.depth;
-    size_t first = depth;
-    for (size_t i = entries.size(); i > 0 && first > 0; --i) {
-      if (entries[i - 1] != vm::ShadowStack::kFloor) {
-        newest_calls_[--first] = Index(entries[i - 1]);
-      }
+    const size_t count = std::min<size_t>(entries.size(), profile_.knobs.depth);
+    for (size_t i = 0; i < count; ++i) {
+      newest_calls_[i] = Index(entries[entries.size() - count + i]);
     }
-    return {newest_calls_.data() + first, depth - first};
+    return {newest_calls_.data(), count};
   }
 
   void OnEvent(const vm::Instruction* instruction) override {

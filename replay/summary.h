@@ -3,10 +3,12 @@
 #ifndef FORTHSIGHT_REPLAY_SUMMARY_H_
 #define FORTHSIGHT_REPLAY_SUMMARY_H_
 
+#include <optional>
 #include <string>
 
 #include "profile/predictor.h"
 #include "profile/profile.h"
+#include "replay/name_finder.h"
 #include "replay/replayer.h"
 #include "replay/staleness.h"
 
@@ -16,6 +18,8 @@ struct Summary {
   profile::PredictorKind predictor;
   Results results;
   Staleness staleness;
+  // Nothing if lookup had no aid.
+  std::optional<LookupCounters> lookups;
 };
 
 // It lists the `top` words that made the most attempts.

@@ -1,0 +1,103 @@
+#!/usr/bin/env python3
+"""Tests replay as a process: its outputs, its exit codes, and profiles of edited programs."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+PROGRAMS = os.path.abspath("testdata/programs")
+BINARY = os.path.abspath("forthsight")
+PROGRAM = ("reversi.fs", "-e", "check")
+
+
+def invoke(*arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([BINARY, *arguments], stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, timeout=60, check=False)
+
+
+def replay(*arguments: str) -> subprocess.CompletedProcess[str]:
+    return invoke("replay", "--profile", "p", *arguments)
+
+
+def stats(*arguments: str) -> Any:
+    replay("--stats", "stats.json", *arguments).check_returncode()
+    return json.loads(Path("stats.json").read_text())
+
+
+class ReplayTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        os.chdir(shutil.copytree(PROGRAMS, Path(folder, "programs"), copy_function=shutil.copyfile))
+        invoke("record", "-o", "t", *PROGRAM).check_returncode()
+        invoke("train", "-o", "p", "t", "--context", "3").check_returncode()
+
+    def test_standard_output_is_the_programs(self) -> None:
+        done = replay(*PROGRAM)
+        self.assertEqual(done.stdout, invoke("run", *PROGRAM).stdout)
+        self.assertIn("accuracy", done.stderr)
+        self.assertNotIn("warning", done.stderr)
+
+    def test_stats_hold_all_that_evaluate_gives(self) -> None:
+        for predictor in ("word", "context", "site"):
+            chosen = ("--predictor", predictor)
+            evaluated = json.loads(invoke("evaluate", "--profile=p", "t", "--json", *chosen).stdout)
+            live = stats(*chosen, *PROGRAM)
+            self.assertGreater(live["hits"], 0)
+            self.assertEqual({key: live[key] for key in evaluated}, evaluated)
+
+    def test_each_lookup_aid_has_a_switch(self) -> None:
+        for flag, off, on in (("--no-hot-words-cache", "cache", "pipelining"),
+                              ("--no-lookup-pipelining", "pipelining", "cache")):
+            lookups = stats(flag, *PROGRAM)["lookups"]
+            self.assertEqual(lookups[off], {"hits": 0, "misses": 0})
+            self.assertGreater(lookups[on]["hits"], 0)
+
+    def test_adaptive_leaves_the_profile_alone(self) -> None:
+        before = Path("p").read_bytes()
+        self.assertIn("adaptive", stats("--adaptive", *PROGRAM))
+        self.assertEqual(Path("p").read_bytes(), before)
+
+    def test_a_profile_survives_a_new_word_a_cold_edit_and_a_move(self) -> None:
+        source = Path("reversi.fs").read_text()
+        self.assertIn("\n: check ", source)
+        shutil.copytree("lib", "moved/lib")
+        Path("moved/game.fs").write_text(
+            "variable new  : newer new @ drop ;\n" + source.replace("\n: check ", "\n: check newer "))
+        for predictor in ("word", "context", "site"):
+            before = stats("--predictor", predictor, *PROGRAM)
+            after = stats("--predictor", predictor, "moved/game.fs", "-e", "check")
+            self.assertGreaterEqual(after["hits"], 0.99 * before["hits"])
+            self.assertEqual([word["key"] for word in after["stale"]["changed"]], ["check"])
+
+    def test_another_programs_profile_gets_a_warning(self) -> None:
+        done = replay("json.fs", "-e", "check")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("for another program", done.stderr)
+
+    def test_a_program_that_fails_is_still_counted(self) -> None:
+        done = replay("--stats", "stats.json", "-e", ": f 0 @ ; f")
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(json.loads(Path("stats.json").read_text())["events"], 5)
+
+    def test_bad_files_end_it_before_the_program_runs(self) -> None:
+        Path("cut").write_bytes(Path("p").read_bytes()[:-9])
+        for flags in (["--profile", "absent"], ["--profile", "cut"], ["--profile", "t"],
+                      ["--profile", "p", "--stats", "absent/stats.json"]):
+            done = invoke("replay", *flags, *PROGRAM)
+            self.assertEqual((done.returncode, done.stdout), (3, ""))
+            self.assertIn(flags[-1], done.stderr)
+
+    def test_stats_never_replace_an_input(self) -> None:
+        for path in ("p", "reversi.fs", "lib/verify.fs"):
+            before = Path(path).read_bytes()
+            self.assertEqual(replay("--stats", path, *PROGRAM).returncode, 2)
+            self.assertEqual(Path(path).read_bytes(), before)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,117 @@
+"""The ablation of the two aids to name lookup, and what --adaptive does."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+import process
+import suites
+from harness import Harness
+from table import Figure, Table, milliseconds, ratio
+from workload import Program, Workload
+
+VARIANTS = {
+    "neither": ("--no-hot-words-cache", "--no-lookup-pipelining"),
+    "cache": ("--hot-words-cache", "--no-lookup-pipelining"),
+    "pipelining": ("--no-hot-words-cache", "--lookup-pipelining"),
+    "both": ("--hot-words-cache", "--lookup-pipelining"),
+}
+SPEED_NOTE = "Each aid's figure is the plain lookup's time over its own: above 1, the aid wins."
+PROGRAMS = suites.CHECKOUT / "testdata/programs"
+
+
+def _lookup_heavy(harness: Harness) -> list[Workload]:
+    """A large source load, a language run by EVALUATE, and a deep search order."""
+    folder = harness.scratch / "lookup"
+    if not folder.exists():
+        shutil.copytree(suites.HERE / "lookup", folder)
+        shutil.copytree(PROGRAMS, folder / "programs")
+    sources = {"source-load": "load.fs", "evaluate-dsl": "programs/ledger.fs",
+               "search-order": "orders.fs"}
+    return [
+        Workload(name, "lookup", folder, (source, "-e", "measure"), (source, "-e", "train"))
+        for name, source in sources.items()
+    ]
+
+
+def _stats(harness: Harness, workload: Workload, program: Program, *flags: str) -> Any:
+    path = harness.folder(workload) / "stats.json"
+    profile = harness.profile(workload)
+    replay = harness.ours(program, "replay", "--profile", profile, "--stats", path, *flags)
+    harness.run(workload, replay)
+    return json.loads(path.read_text())
+
+
+def _percent(part: int, whole: int) -> Figure:
+    return Figure(100 * part / whole, "{:.2f}%")
+
+
+def _speeds(times: dict[str, float]) -> dict[str, Figure]:
+    return {aid: ratio(times["neither"], times[aid]) for aid in VARIANTS if aid != "neither"}
+
+
+def each_lookup(harness: Harness) -> Iterator[Table]:
+    """ns for a name lookup: plain, with the hot-words cache, with pipelining, with both"""
+    binary = harness.forthsight.parent / "replay/lookup_benchmark"
+    tables = {measure: Table(f"Name lookup: {measure}", [SPEED_NOTE])
+              for measure in ("latency", "throughput")}
+    answered = Table("Name lookup: the share that each aid answers alone")
+    for workload in _lookup_heavy(harness):
+        output = process.run([
+            binary, "--benchmark_format=json", "--benchmark_min_time=0.05",
+            f"--benchmark_repetitions={harness.repeat}", "--benchmark_enable_random_interleaving",
+            harness.profile(workload), workload.measuring[0], workload.measuring[-1],
+        ], harness.folder(workload)).output
+        runs = [run for run in json.loads(output)["benchmarks"] if run["run_type"] == "iteration"]
+        for measure, table in tables.items():
+            times = {
+                aid: min(run["real_time"] for run in runs if run["name"] == f"{measure}/{aid}")
+                for aid in VARIANTS
+            }
+            table.add(workload.name,
+                      {"neither": Figure(times["neither"], "{:.2f} ns")} | _speeds(times))
+        shares = {}
+        for aid in ("cache", "pipelining"):
+            lookups = _stats(harness, workload, workload.measuring, *VARIANTS[aid])["lookups"]
+            shares[aid] = _percent(lookups[aid]["hits"], lookups["total"])
+        answered.add(workload.name, shares)
+    yield from tables.values()
+    yield answered
+
+
+def whole_programs(harness: Harness) -> Iterator[Table]:
+    """the same four ways for run --profile, on lookup-heavy programs and on the others"""
+    for suite, workloads in [("lookup-heavy", _lookup_heavy(harness)), *harness.suites()]:
+        table = Table(f"Name lookup in whole programs: {suite}", [SPEED_NOTE])
+        for workload in workloads:
+            profile = harness.profile(workload)
+            seconds = harness.race(workload, {
+                aid: harness.ours(workload.measuring, "run", "--profile", profile, *flags)
+                for aid, flags in VARIANTS.items()
+            })
+            table.add(workload.name,
+                      {"neither": milliseconds(seconds["neither"])} | _speeds(seconds))
+        table.note_caveats(workloads)
+        yield table
+
+
+def adaptive(harness: Harness) -> Iterator[Table]:
+    """the hits and the modelled cost of misses that replay --adaptive keeps"""
+    wrong_phase = [
+        Workload(f"{trained}-then-{run}", "phases", PROGRAMS,
+                 measuring=("phases.fs", "-e", f"1000000 {run}"),
+                 training=("phases.fs", "-e", f"1000000 {trained}"))
+        for trained, run in (("rising", "falling"), ("falling", "folding"), ("folding", "rising"))
+    ]
+    for suite, workloads in [("the wrong phase", wrong_phase), *harness.suites()]:
+        table = Table(f"replay --adaptive, as a share of replay: {suite}")
+        for workload in workloads:
+            fixed = _stats(harness, workload, workload.measuring)
+            adapted = _stats(harness, workload, workload.measuring, "--adaptive")
+            table.add(workload.name, {
+                "hits": _percent(adapted["hits"], fixed["hits"]),
+                "modelled cost": _percent(adapted["cost_q48"], fixed["cost_q48"]),
+            })
+        table.note_caveats(workloads)
+        yield table
