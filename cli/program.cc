@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "cli/prompt.h"
 #include "cli/signals.h"
 #include "vm/fault_report.h"
 #include "vm/sources.h"
@@ -16,6 +17,7 @@ namespace forthsight::cli {
 namespace {
 
 vm::Outcome RunUserInput(vm::Vm& vm) {
+  if (AtTerminal(vm.options())) return RunPrompt(vm);
   vm::Outcome outcome;
   do {
     outcome = vm.RunUserInput();
@@ -75,8 +77,10 @@ void AddProgramFlags(Command& command, Program& program) {
 
 absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
     const Program& program, std::unique_ptr<vm::Engine> engine) {
+  vm::Options options = program.options;
+  if (program.pieces.empty() && AtTerminal(options)) UseLineEditor(options);
   std::unique_ptr<vm::Vm> vm =
-      vm::Vm::Create(program.options, std::move(engine));
+      vm::Vm::Create(std::move(options), std::move(engine));
   if (vm == nullptr) {
     return absl::InvalidArgumentError(absl::StrCat(
         "cannot reserve the program's memory: ", std::strerror(errno),

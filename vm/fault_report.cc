@@ -1,18 +1,157 @@
 #include "vm/fault_report.h"
 
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "vm/throw_messages.h"
 #include "vm/vm.h"
+#include "vm/words/text.h"
 
 namespace forthsight::vm {
+namespace {
+
+size_t Characters(std::string_view text) {
+  return text.size() -
+         std::count_if(text.begin(), text.end(), IsUtf8Continuation);
+}
+
+// Control characters would move the mark, or command the terminal.
+std::string Printable(std::string_view text) {
+  std::string printable(text);
+  std::replace_if(printable.begin(), printable.end(), absl::ascii_iscntrl, ' ');
+  return printable;
+}
+
+std::string_view BeforeWord(const Fault::Place& place) {
+  return std::string_view{place.text}.substr(0, place.word_start);
+}
+
+std::string Position(const Fault::Place& place) {
+  return absl::StrCat(place.path, ":", place.line, ":",
+                      Characters(BeforeWord(place)) + 1);
+}
+
+// The line, or the part of a long one around the word, with the word marked.
+std::string Excerpt(const Fault::Place& place) {
+  constexpr size_t kContext = 100;
+  const std::string_view text = place.text;
+  const size_t word = BeforeWord(place).size();
+  size_t start = word - std::min(word, kContext);
+  size_t end = std::min(word + kContext, text.size());
+  while (start < word && IsUtf8Continuation(text[start])) ++start;
+  while (end > word && end < text.size() && IsUtf8Continuation(text[end]))
+    --end;
+  const std::string before =
+      (start > 0 ? "..." : "") + Printable(text.substr(start, word - start));
+  const std::string rest = Printable(text.substr(word, end - word));
+  const size_t marked = Characters(rest.substr(0, place.word_length));
+  return absl::StrFormat("%5s | %s%s%s\n      | %s^%s\n",
+                         place.path.empty() ? "" : absl::StrCat(place.line),
+                         before, rest, end < text.size() ? "..." : "",
+                         std::string(Characters(before), ' '),
+                         std::string(std::max<size_t>(marked, 1) - 1, '~'));
+}
+
+// Whether at most `edits` insertions, deletions, changes or swaps lie between.
+bool Near(std::string_view a, std::string_view b, int edits) {
+  while (!a.empty() && !b.empty() &&
+         absl::ascii_tolower(a[0]) == absl::ascii_tolower(b[0])) {
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  if (a.empty() || b.empty()) return std::ssize(a) + std::ssize(b) <= edits;
+  if (edits-- == 0) return false;
+  const bool swapped = a.size() > 1 && b.size() > 1 &&
+                       SameName(a.substr(0, 2), std::string{b[1], b[0]});
+  return Near(a.substr(1), b, edits) || Near(a, b.substr(1), edits) ||
+         Near(a.substr(1), b.substr(1), edits) ||
+         (swapped && Near(a.substr(2), b.substr(2), edits));
+}
+
+// Advice for an undefined name, or nothing. Newer words are preferred.
+std::string Advice(const Dictionary& dictionary, std::string_view name) {
+  if (name.find("\u00a0") != name.npos)
+    return "the name holds a no-break space";
+  const int most_edits = name.size() < 3 ? 0 : name.size() < 6 ? 1 : 2;
+  for (int edits = 1; edits <= most_edits; ++edits) {
+    for (uint32_t index = dictionary.size(); index-- > 0;) {
+      const std::string& other = dictionary[WordId{index}].name;
+      if (!SameName(name, other) && Near(name, other, edits) &&
+          dictionary.Find(other) != kNoWord) {
+        return "did you mean " + other + "?";
+      }
+    }
+  }
+  return "";
+}
+
+// Repeats are counted, and the middle of a long backtrace is left out.
+std::string Backtrace(Vm& vm, const std::vector<Fault::Frame>& frames) {
+  constexpr Cell kEachEnd = 12;
+  std::vector<std::string> lines;
+  for (auto frame = frames.begin(); frame != frames.end();) {
+    const auto next = std::find_if(frame, frames.end(), [&](const auto& other) {
+      return other != *frame;
+    });
+    const std::string& name = vm.dictionary()[frame->word].name;
+    std::string line = "  in " + (name.empty() ? ":noname" : Printable(name));
+    if (frame->source != kNoSource) {
+      absl::StrAppend(&line, " at ", vm.input().Path(frame->source), ":",
+                      frame->line);
+    }
+    if (next - frame > 1) absl::StrAppend(&line, " (", next - frame, " times)");
+    lines.push_back(std::move(line));
+    frame = next;
+  }
+  if (const Cell more = std::ssize(lines) - 2 * kEachEnd; more > 1) {
+    lines.erase(lines.begin() + kEachEnd + 1, lines.end() - kEachEnd);
+    lines[kEachEnd] = absl::StrCat("  ... ", more, " more");
+  }
+  std::string text;
+  for (const std::string& line : lines) absl::StrAppend(&text, line, "\n");
+  return text;
+}
+
+std::string Headline(Vm& vm, const Fault& fault) {
+  constexpr size_t kLongestDetail = 1000;
+  const std::string detail = Printable(fault.detail.substr(0, kLongestDetail));
+  if (fault.code == kAbortQuote && !detail.empty()) return detail;
+  return absl::StrCat(ThrowMessage(vm.memory(), fault.code),
+                      detail.empty() ? "" : ": ", detail, " (THROW ",
+                      fault.code, ")");
+}
+
+}  // namespace
 
 std::string ReportFault(Vm& vm) {
   const Fault& fault = vm.fault();
-  std::string report;
-  if (!fault.places.empty()) {
-    absl::StrAppend(&report, fault.places[0].path, ":", fault.places[0].line,
-                    ": ");
+  const std::vector<Fault::Place>& places = fault.places;
+  const auto in_file = [](const Fault::Place& place) {
+    return !place.path.empty();
+  };
+  const auto file = std::find_if(places.begin(), places.end(), in_file);
+  const bool located = file != places.end();
+  std::string report = absl::StrCat(located ? Position(*file) : "forthsight",
+                                    ": error: ", Headline(vm, fault), "\n");
+  if (located) report += Excerpt(*file);
+  if (file != places.begin()) {
+    absl::StrAppend(&report, "note: while interpreting this text\n",
+                    Excerpt(places[0]));
   }
-  absl::StrAppend(&report, "error ", fault.code, " ", fault.detail, "\n");
+  if (fault.code == kUndefinedWord) {
+    const std::string advice = Advice(vm.dictionary(), fault.detail);
+    if (!advice.empty()) absl::StrAppend(&report, "note: ", advice, "\n");
+  }
+  for (auto outer = file; located && ++outer != places.end();) {
+    if (in_file(*outer))
+      absl::StrAppend(&report, "note: included from ", Position(*outer), "\n");
+  }
+  if (!fault.backtrace.empty()) {
+    absl::StrAppend(&report, "backtrace:\n", Backtrace(vm, fault.backtrace));
+  }
   return report;
 }
 

@@ -76,7 +76,7 @@ File* Files::Find(Cell id) {
 bool ReadLine(FILE* stream, std::string& line) {
   line.clear();
   int c = 0;
-  while ((c = getc_unlocked(stream)) != EOF && c != '\n') {
+  while ((c = getc_unlocked(stream)) != EOF && c != '\n' && c != '\r') {
     if (line.size() == kMaxLineBytes) throw Throw{kParsedStringOverflow};
     line.push_back(static_cast<char>(c));
   }
@@ -86,7 +86,7 @@ bool ReadLine(FILE* stream, std::string& line) {
     throw Throw{ior};
   }
   if (c == EOF && line.empty()) return false;
-  if (line.ends_with('\r')) line.pop_back();
+  if (c == '\r' && (c = getc_unlocked(stream)) != '\n') ungetc(c, stream);
   return true;
 }
 

@@ -22,6 +22,10 @@ bool LineSource::Refill() {
   if (++at.line == 1 && line.starts_with(kByteOrderMark)) {
     line.remove_prefix(kByteOrderMark.size());
   }
+  if (at.line == 1 &&
+      (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff"))) {
+    vm_.Fail(kUnsupported, "the source is in UTF-16; save it as UTF-8");
+  }
   vm_.observer().OnLine(at.source, at.line, line);
   text = buffer_.Assign(at.line == 1 && line.starts_with("#!") ? "" : line);
   return true;

@@ -164,6 +164,13 @@ void AddFloating(WordSet& words) {
 
   words.Add("fdepth", [](Vm& vm) { vm.Push(vm.machine().depth[kFloatStack]); });
   words.Add("fpick", FloatPick);
+  words.Add("f>r", [](Vm& vm) { vm.PushReturn(Signed(Bits(vm.PopFloat()))); });
+  words.Add("fr>", [](Vm& vm) { vm.PushFloat(Real(vm.PopReturn())); });
+  words.Add("fr@", [](Vm& vm) {
+    const Cell bits = vm.PopReturn();
+    vm.PushReturn(bits);
+    vm.PushFloat(Real(bits));
+  });
   words.Add("d>f",
             [](Vm& vm) { vm.PushFloat(static_cast<double>(vm.PopDouble())); });
   words.Add("f>d", FloatToDouble);

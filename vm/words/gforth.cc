@@ -1,8 +1,13 @@
 // gforth's everyday words that belong with none of the standard's sets.
 
 #include <algorithm>
+#include <string>
 
+#include "absl/cleanup/cleanup.h"
+#include "vm/numbers.h"
+#include "vm/throw_messages.h"
 #include "vm/vm.h"
+#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -10,6 +15,7 @@ namespace {
 
 void AddShorthands(WordSet& words) {
   words.Constant("cell", kCellSize);
+  words.Constant("nil", 0);
   words.Primitive("cell-", {Op::kField, static_cast<UCell>(-kCellSize)});
   words.Primitive("char-", {Op::kField, static_cast<UCell>(-1)});
   words.Alias("w@", "uw@");
@@ -33,10 +39,108 @@ void AddShorthands(WordSet& words) {
   });
 }
 
+void AddCharacters(WordSet& words) {
+  words.Constant("#bell", '\a');
+  words.Constant("#bs", '\b');
+  words.Constant("#tab", '\t');
+  words.Constant("#lf", '\n');
+  words.Constant("#ff", '\f');
+  words.Constant("#cr", '\r');
+  words.Constant("#eof", 4);
+  words.Constant("#esc", 0x1b);
+  words.Constant("#del", 0x7f);
+}
+
+// ( "words [[" -- ) Postpones each word or number.
+void PostponeAll(Vm& vm, WordId postpone, WordId literal) {
+  for (;;) {
+    const std::string_view name = ParseNameAcrossLines(vm);
+    if (name.empty() || name == "[[") return;
+    if (vm.Find(name) != kNoWord) {
+      vm.memory().Store(kToInAddress,
+                        name.data() - vm.input().source().text.data());
+      vm.dictionary()[postpone].function(vm);
+      continue;
+    }
+    const auto number = ParseInteger(name, vm.memory().Fetch(kBaseAddress));
+    if (!number || number->decimals >= 0) vm.Fail(kUndefinedWord, name);
+    vm.compiler().Literal(static_cast<Cell>(number->value));
+    vm.compiler().Compile(literal);
+  }
+}
+
+// ( i*x c-addr u xt -- j*x )
+void ExecuteParsing(Vm& vm) {
+  const WordId word = vm.PopWord();
+  InputSource source(vm.PopText());
+  const Input::Scope scope(vm.input(), source);
+  vm.Execute(word);
+}
+
+// ( i*x xt base -- j*x )
+void BaseExecute(Vm& vm) {
+  const Cell saved = vm.memory().Fetch(kBaseAddress);
+  const absl::Cleanup restore = [&] {
+    vm.memory().StoreVariable(kBaseAddress, saved);
+  };
+  vm.memory().Store(kBaseAddress, vm.Pop());
+  vm.Execute(vm.PopWord());
+}
+
+void AddExecution(WordSet& words) {
+  words.Add("execute-parsing", ExecuteParsing);
+  words.Add("base-execute", BaseExecute);
+  words.Add("perform", [](Vm& vm) {
+    vm.Execute(vm.dictionary().FromToken(vm.memory().Fetch(vm.Pop())));
+  });
+  words.Compiling("]]", [postpone = words.BuiltIn("postpone"),
+                         literal = words.BuiltIn("literal")](Vm& vm) {
+    PostponeAll(vm, postpone, literal);
+  });
+  words.Add("]l", [](Vm& vm) {
+    vm.compiler().set_compiling(true);
+    vm.compiler().Literal(vm.Pop());
+  });
+  words.Compiling("defers", [fetch = words.BuiltIn("defer@")](Vm& vm) {
+    vm.PushWord(vm.ParseWord());
+    vm.dictionary()[fetch].function(vm);
+    vm.compiler().Compile(vm.PopWord());
+  });
+  words.Alias("what's", "action-of");
+  words.Alias("[is]", "is");
+  words.Alias("restrict", "compile-only");
+  words.Add("exception", [](Vm& vm) {
+    vm.Push(AddThrowMessage(vm.memory(), vm.PopText()));
+  });
+  words.Alias("nothrow", "noop");
+}
+
+// ASSERTn( ... ) is compiled if n is at most ASSERT-LEVEL.
+void AddAssertions(WordSet& words) {
+  const Address level = words.Variable("assert-level", 1);
+  const WordId comment = words.BuiltIn("(");
+  for (const int n : {0, 1, 2, 3}) {
+    words.Compiling("assert" + std::to_string(n) + "(", [=](Vm& vm) {
+      if (n > vm.memory().Fetch(level)) vm.dictionary()[comment].function(vm);
+    });
+  }
+  words.Alias("assert(", "assert1(");
+  words.Compiling(")", [zero_equal = words.BuiltIn("0=")](Vm& vm) {
+    vm.compiler().Compile(zero_equal);
+    vm.compiler().EmitText(Runtime::kAbortQuote, Op::kAbortIf,
+                           "assertion failed");
+  });
+}
+
 }  // namespace
 
 void AddGforth(WordSet& words) {
   AddShorthands(words);
+  AddCharacters(words);
+  AddExecution(words);
+  AddAssertions(words);
+  words.Alias("\\g", "\\");
+  words.Alias("#!", "\\");
   words.Variable("warnings", Flag(true));
   words.Constant("dpl", Signed(words.vm().decimals_address()));
   words.Alias("parse-word", "parse-name");

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "vm/vm.h"
@@ -97,7 +98,11 @@ void CommaCounted(Vm& vm, std::string_view text) {
   vm.memory().Align();
 }
 
-using Substitutions = std::map<std::string, std::string>;
+constexpr Cell kSubstituteFailed = -78;
+constexpr Cell kReplacesFailed = -79;
+
+// The texts lie on the heap.
+using Substitutions = std::map<std::string, std::string_view>;
 
 std::string Folded(std::string_view name) {
   return absl::AsciiStrToLower({name.data(), name.size()});
@@ -105,7 +110,6 @@ std::string Folded(std::string_view name) {
 
 // ( c-addr1 u1 c-addr2 u2 -- c-addr2 u3 n )
 void Substitute(Vm& vm, const Substitutions& substitutions) {
-  constexpr Cell kSubstituteFailed = -78;
   const UCell room = vm.Pop();
   const Address buffer = vm.Pop();
   const char* const destination = vm.memory().Bytes(buffer, room);
@@ -211,8 +215,14 @@ void AddString(WordSet& words) {
 
   const auto substitutions = std::make_shared<Substitutions>();
   words.Add("replaces", [substitutions](Vm& vm) {
-    const std::string name = Folded(vm.PopText());
-    (*substitutions)[name] = vm.PopText();
+    const std::string_view name = vm.PopText();
+    const std::string_view text = vm.PopText();
+    if (name.size() > kMaxNameBytes || substitutions->size() == kMaxWords) {
+      throw Throw{kReplacesFailed};
+    }
+    std::string_view& copy = (*substitutions)[Folded(name)];
+    const std::string_view old = std::exchange(copy, AllocateCopy(vm, text));
+    if (old.data() != nullptr) vm.heap().Free(vm.memory().AddressOf(old));
   });
   words.Add("substitute",
             [substitutions](Vm& vm) { Substitute(vm, *substitutions); });

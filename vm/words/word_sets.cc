@@ -86,6 +86,10 @@ void AddWordSets(Vm& vm) {
   AddString(words);
   AddStructures(words);
   AddTools(words);
+  AddBlock(words);
+  AddExtendedCharacter(words);
+  AddSee(words);
+  AddObsolescent(words);
   AddProcess(words);
   AddGforth(words);
 }

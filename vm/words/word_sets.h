@@ -64,6 +64,10 @@ void AddSearchOrder(WordSet& words);
 void AddString(WordSet& words);
 void AddStructures(WordSet& words);
 void AddTools(WordSet& words);
+void AddBlock(WordSet& words);
+void AddExtendedCharacter(WordSet& words);
+void AddSee(WordSet& words);
+void AddObsolescent(WordSet& words);
 void AddProcess(WordSet& words);
 void AddGforth(WordSet& words);
 

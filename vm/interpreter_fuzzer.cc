@@ -1,0 +1,37 @@
+// libFuzzer's entry point for the text interpreter: the input is Forth source.
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+#include <mutex>
+#include <thread>
+
+#include "vm/fault_report.h"
+#include "vm/vm.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  namespace vm = forthsight::vm;
+  static FILE* const nothing = fopen("/dev/null", "r+");
+  const auto forth = vm::Vm::Create({.memory_bytes = 2 * vm::kMinMemoryBytes,
+                                     .stack_cells = 4096,
+                                     .input = nothing,
+                                     .output = nothing,
+                                     .errors = nothing,
+                                     .allow_files = false});
+  forth->dictionary()[forth->Find("ms")].function = [](vm::Vm& vm) {
+    vm.Pop();
+  };
+
+  // Stops an endless loop, unless it is itself told to stop first.
+  const std::jthread timer([&](const std::stop_token& finished) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(
+        lock, finished, std::chrono::milliseconds(20), [] { return false; });
+    forth->Post(vm::kRequestStop);
+  });
+  const vm::Outcome outcome =
+      forth->RunText("input", {reinterpret_cast<const char*>(data), size});
+  if (outcome.kind == vm::Outcome::kThrown) vm::ReportFault(*forth);
+  return 0;
+}

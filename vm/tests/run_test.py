@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Runs Forth through the binary: the files here, error reports, and source as people save it."""
+
+import os
+import pathlib
+import pty
+import subprocess
+import sys
+import tempfile
+import unittest
+
+BINARY = os.path.abspath(sys.argv.pop(1))
+HERE = pathlib.Path(__file__).absolute().parent
+OURS_ALONE = {"characters.fs", "hostile.fs"}
+
+
+class RunTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def call(self, *command: str, text: str = "") -> tuple[int, str, str]:
+        done = subprocess.run(
+            command, cwd=self.folder, input=text, capture_output=True, encoding="utf-8", timeout=50
+        )
+        return done.returncode, done.stdout, done.stderr
+
+    def forth(self, *arguments: str, text: str = "") -> tuple[int, str, str]:
+        return self.call(BINARY, "run", *arguments, text=text)
+
+    def test_files_pass_here_and_print_what_gforth_prints(self) -> None:
+        files = sorted(HERE.glob("*.fs"))
+        self.assertGreater(len(files), len(OURS_ALONE))
+        for file in files:
+            with self.subTest(file.name):
+                code, output, errors = self.forth(str(file))
+                self.assertEqual((code, errors), (0, ""))
+                if file.name not in OURS_ALONE:
+                    self.assertEqual(self.call("gforth", str(file), "-e", "bye")[:2], (0, output))
+
+    def test_undefined_word_is_marked_and_gets_advice(self) -> None:
+        (self.folder / "app.fs").write_text("\n: é\t1 sawp ;\n", encoding="utf-8")
+        report = (
+            "app.fs:2:7: error: undefined word: sawp (THROW -13)\n"
+            "    2 | : é 1 sawp ;\n"
+            "      |       ^~~~\n"
+            "note: did you mean swap?\n"
+        )
+        self.assertEqual(self.forth("app.fs"), (1, "", report))
+
+    def test_backtrace_names_words_and_counts_repeats(self) -> None:
+        (self.folder / "app.fs").write_text(": down dup if 1- recurse\nthen 0 / ;\n")
+        code, _, errors = self.forth("app.fs", "-e", "3 down")
+        self.assertEqual(code, 1)
+        self.assertIn("-e:1:3: error: division by zero", errors)
+        self.assertIn("  in /\n  in down at app.fs:2\n  in down at app.fs:1 (3 times)\n", errors)
+
+    def test_messages_and_exit_codes(self) -> None:
+        for source, code, message in [
+            (': f abort" too hot" ; 1 f', 1, "error: too hot\n"),
+            ('s" too cold" exception throw', 1, "error: too cold"),
+            ('s" gone" r/o open-file throw', 1, "No such file or directory: gone"),
+            ("include gone.fs", 1, "non-existent file: gone.fs"),
+            ("42 throw", 1, "(THROW 42)"),
+            ("7 (bye)", 7, ""),
+            ("bye oops", 0, ""),
+        ]:
+            with self.subTest(source):
+                result = self.forth("-e", source)
+                self.assertEqual(result[0], code)
+                self.assertIn(message, result[2])
+        self.assertEqual(self.forth("gone.fs")[0], 3)
+        self.assertEqual(self.forth("--no-such-flag")[0], 2)
+
+    def test_source_as_people_save_it(self) -> None:
+        clean = ': größe ( a\nb ) \\ note\n ." é" 6 7 * . ;\ngröße\n'
+        for source in [
+            clean.replace("\n", "\r\n"),
+            clean.replace("\n", "\r"),
+            clean.replace(" 6 ", "\t6\f"),
+            clean.replace("\ngr", "\nGR").rstrip(),
+            clean.replace(" 7", " " * 1_000_000 + "7"),
+            "\ufeff" + clean,
+            "#!/usr/bin/env forthsight\n" + clean,
+        ]:
+            (self.folder / "my app.fs").write_bytes(source.encode())
+            self.assertEqual(self.forth("my app.fs"), (0, "é42 ", ""))
+        (self.folder / "wide.fs").write_bytes(clean.encode("utf-16"))
+        self.assertIn("UTF-16", self.forth("wide.fs")[2])
+
+    def test_include_looks_beside_then_here_then_on_the_path(self) -> None:
+        places = [self.folder / name / "part.fs" for name in ("app", ".", "lib")]
+        for number, place in enumerate(places):
+            place.parent.mkdir(exist_ok=True)
+            place.write_text(f"{number} .")
+        (self.folder / "app/main.fs").write_text("include part.fs")
+        for number, place in enumerate(places):
+            self.assertEqual(self.forth("-I", "lib", "app/main.fs")[1], f"{number} ")
+            place.unlink()
+
+    def test_arguments_and_input(self) -> None:
+        source = "next-arg type argc ? pad 9 accept . key emit ekey k-up = ."
+        self.assertEqual(self.forth("-e", source, "--", "a", text="xyz\nq\x1b[A")[1], "a1 3 q-1 ")
+
+    def test_see_gives_the_source_back(self) -> None:
+        body = '1 begin dup while if s" a" else 1.5e 2. then repeat 3 0 do to v loop ;'
+        self.assertEqual(self.forth("-e", f"0 value v : f {body} see f")[1], f": f\n  {body}\n")
+
+    def test_prompt_outlasts_an_error_and_an_interrupt(self) -> None:
+        child, terminal = pty.fork()
+        if child == 0:
+            os.execve(BINARY, [BINARY, "run"], {"HOME": str(self.folder), "TERM": "xterm"})
+        for keys, awaited in [
+            (b"", b"leaves"),
+            (b"oops\n", b"undefined word"),
+            (b": spin 6 7 * . cr begin again ; spin\n", b"42"),
+            (b"\x03", b"user interrupt"),
+            (b"8 9 * .\n", b"72  ok"),
+        ]:
+            os.write(terminal, keys)
+            seen = b""
+            while awaited not in seen:
+                seen += os.read(terminal, 4096)
+        os.write(terminal, b"bye\n")
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+        self.assertIn("oops", (self.folder / ".forthsight_history").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()

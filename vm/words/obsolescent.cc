@@ -1,0 +1,50 @@
+// The words of Forth-94 that Forth-2012 dropped. EXPECT is in facility.cc, and
+// FORGET in tools.cc.
+
+#include <string>
+
+#include "vm/numbers.h"
+#include "vm/vm.h"
+#include "vm/words/text.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// ( ud1 c-addr1 -- ud2 c-addr2 )
+void Convert(Vm& vm) {
+  const Memory& memory = vm.memory();
+  const Address first = vm.PopUnsigned() + 1;
+  UDoubleCell value = vm.PopDouble();
+  const size_t digits =
+      AccumulateDigits(memory.Text(first, memory.end() - first),
+                       memory.Fetch(kBaseAddress), value);
+  vm.PushDouble(value);
+  vm.PushUnsigned(first + digits);
+}
+
+}  // namespace
+
+void AddObsolescent(WordSet& words) {
+  Memory& memory = words.vm().memory();
+  words.Add("convert", Convert);
+  words.Add("tib", [](Vm& vm) {
+    vm.PushUnsigned(vm.memory().AddressOf(vm.input().source().text));
+  });
+  memory.Align();
+  words.Add("#tib", [copy = memory.Comma(0)](Vm& vm) {
+    vm.memory().Store<UCell>(copy, vm.input().source().text.size());
+    vm.PushUnsigned(copy);
+  });
+  // The user's line takes the place of the rest of the input buffer.
+  words.Add("query", [](Vm& vm) {
+    std::string line;
+    if (!vm.ReadUserLine(line)) line.clear();
+    InputSource& source = vm.input().source();
+    source.text = AllocateCopy(vm, line);
+    source.word_start = source.word_length = 0;
+    vm.memory().Store(kToInAddress, 0);
+  });
+}
+
+}  // namespace forthsight::vm
