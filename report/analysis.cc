@@ -34,7 +34,10 @@ void AddWords(Analysis& analysis) {
   }
   for (const Node& node : analysis.tree.nodes) {
     words[node.word].self += node.self;
-    if (!node.repeated) words[node.word].total += node.total;
+  }
+  words[TopLevel(analysis.program())].total = analysis.total();
+  for (const Call& call : analysis.tree.calls) {
+    words[call.callee].total += call.cost;
   }
   for (const auto& [from, to, folds] : analysis.counts.transitions) {
     words[from].successors.push_back({to, Sum(folds)});
@@ -215,7 +218,7 @@ std::vector<std::string> Analysis::Caveats() const {
   }
   if (tree.truncated) {
     caveats.emplace_back(
-        "The call tree is full. Further paths are under (other callers), so "
+        "The call tree is full, so "
         "total costs may be too low. Self costs and counts are exact.");
   }
   return caveats;

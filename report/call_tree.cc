@@ -1,9 +1,11 @@
 #include "report/call_tree.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "report/growing_tree.h"
+#include "report/hidden_callers.h"
 #include "report/shortcuts.h"
 #include "trace/walker.h"
 
@@ -16,12 +18,15 @@ using trace::SiteId;
 // Over fewer events than this, shortcuts do not repay the cost of starting.
 constexpr uint32_t kLeastEventsToSkip = 32;
 
+constexpr size_t kHiddenEntriesPerNode = 4;
+
 class TreeVisitor : public trace::Visitor {
  public:
   TreeVisitor(const trace::Program& program, const TreeLimits& limits)
       : program_(program),
         growing_(program, limits),
         shortcuts_(program, growing_),
+        hidden_callers_(growing_, kHiddenEntriesPerNode * limits.nodes),
         imported_heat_(program.words.size()) {}
 
   void OnRun(SiteId first, uint32_t count) {
@@ -31,40 +36,46 @@ class TreeVisitor : public trace::Visitor {
   void OnWord(WordId word) { ++imported_heat_[word]; }
 
   void OnCall(Position from, SiteId) {
+    const SetId before = hidden_;
     at_.callers.push_back(at_.node);
-    at_.node = growing_.Call(at_.node, from, 1);
+    // The last event was the callee's name.
+    Enter(growing_.Call(at_.node, from, 1), std::max(events_ - 1, settled_));
+    if (hidden_ != before) hidings_.push_back({at_.callers.size(), before});
   }
-  void OnReturn(Position, SiteId) {
-    at_.node = at_.callers.back();
-    at_.callers.pop_back();
-  }
+  void OnReturn(Position, SiteId) { Unwind(1); }
   void OnStrayReturn(Position, SiteId to, uint32_t popped) {
-    if (popped > 0) at_.node = at_.callers[at_.callers.size() - popped];
-    OnDiscard(popped);
+    Settle(events_);
+    Unwind(popped);
     at_.node = growing_.Resume(at_.node, to);
   }
   void OnDiscard(uint32_t popped) {
-    at_.callers.resize(at_.callers.size() - popped);
+    Settle(events_);
+    const NodeId node = at_.node;
+    Unwind(popped);
+    at_.node = node;
   }
 
   void OnStart(Position from, trace::TargetId) {
-    const NodeId outer = at_.node;
+    const Frame outer = {at_.node, hidden_};
     if (const WordId starter = program_.WordAt(from); starter != kNone) {
       // One EVALUATE starts many words, but is entered once.
-      at_.node = growing_.Enter(outer, starter, starter_ == kNone ? 1 : 0);
+      Enter(growing_.Enter(at_.node, starter, starter_ ? 0 : 1), events_);
     }
-    starts_.push_back({outer, at_.node});
+    starts_.push_back({outer, {at_.node, hidden_}});
   }
   void OnFinish(Position, uint32_t popped) {
-    OnDiscard(popped);
-    at_.node = starts_.back().outer;
+    Unwind(popped);
+    Leave(at_.node);
+    at_.node = starts_.back().outer.node;
+    hidden_ = starts_.back().outer.hidden;
     starter_ = starts_.back().starter;
     starts_.pop_back();
   }
 
   void OnSample(Position at, uint64_t nanoseconds) {
-    growing_.self(starter_ == kNone ? at_.node : starter_).nanoseconds +=
-        nanoseconds;
+    const Frame frame = starter_.value_or(Frame{at_.node, hidden_});
+    growing_.self(frame.node).nanoseconds += nanoseconds;
+    hidden_callers_.Charge(frame.hidden, frame.node, {0, nanoseconds});
     tree_.samples[at] += nanoseconds;
   }
 
@@ -72,16 +83,18 @@ class TreeVisitor : public trace::Visitor {
   void Skip(const trace::Segment& segment, uint32_t limit,
             trace::Cursor& cursor) {
     if (limit - cursor.events < kLeastEventsToSkip ||
-        cursor.events < no_skip_before_ || starter_ != kNone) {
+        cursor.events < no_skip_before_ || starter_) {
       return;
     }
     if (shortcuts_.Advance(segment, limit, cursor, at_)) {
       no_skip_before_ = limit;
     }
     tree_.last_event = cursor.state.position;
+    events_ = segment.first_event + cursor.events;
   }
 
   CallTree Finish() {
+    Settle(events_);
     shortcuts_.Drain();
     for (WordId word = 0; word < imported_heat_.size(); ++word) {
       const uint64_t heat = imported_heat_[word];
@@ -89,30 +102,85 @@ class TreeVisitor : public trace::Visitor {
       growing_.self(growing_.Enter(GrowingTree::kRoot, word, heat)).events =
           heat;
     }
-    growing_.Finish(tree_);
+    growing_.Finish(hidden_callers_.Missed(), tree_);
+    tree_.truncated |= hidden_callers_.full();
     return std::move(tree_);
   }
 
  private:
+  using SetId = HiddenCallers::SetId;
+
+  struct Frame {
+    NodeId node;
+    SetId hidden;
+  };
   struct Start {
-    NodeId outer;
-    NodeId starter;
+    Frame outer;
+    Frame starter;
+  };
+  // A call that hid further nodes: its depth, and what was hidden before.
+  struct Hiding {
+    size_t depth;
+    SetId before;
   };
 
   void Charge(Position last, uint32_t events) {
     growing_.self(at_.node).events += events;
+    events_ += events;
     tree_.last_event = last;
-    starter_ = kNone;
+    starter_.reset();
+  }
+
+  // Due whenever an avoided word is entered or left, which shortcuts never do.
+  // In between, the same hidden words are on the path.
+  void Settle(uint64_t events) {
+    hidden_callers_.Charge(hidden_, at_.node, {events - settled_});
+    settled_ = events;
+  }
+
+  void Enter(NodeId to, uint64_t events) {
+    const bool goes_up = growing_.GoesUp(at_.node, to);
+    if (goes_up || shortcuts_.Avoids(to)) Settle(events);
+    if (goes_up) {
+      shortcuts_.Avoid(growing_.node(to).word);
+      for (NodeId id = at_.node; id != to; id = growing_.node(id).parent) {
+        shortcuts_.Avoid(growing_.node(id).word);
+      }
+      hidden_ = hidden_callers_.Hide(hidden_, at_.node, to);
+    }
+    at_.node = to;
+  }
+
+  void Leave(NodeId node) {
+    if (shortcuts_.Avoids(node)) Settle(events_);
+  }
+
+  void Unwind(uint32_t calls) {
+    const size_t depth = at_.callers.size() - calls;
+    for (; calls > 0; --calls) {
+      Leave(at_.node);
+      at_.node = at_.callers.back();
+      at_.callers.pop_back();
+    }
+    while (!hidings_.empty() && hidings_.back().depth > depth) {
+      hidden_ = hidings_.back().before;
+      hidings_.pop_back();
+    }
   }
 
   const trace::Program& program_;
   GrowingTree growing_;
   Shortcuts shortcuts_;
+  HiddenCallers hidden_callers_;
   CallTree tree_;
   TreeCursor at_;
+  uint64_t events_ = 0;
+  uint64_t settled_ = 0;
+  SetId hidden_ = HiddenCallers::kEmpty;
+  std::vector<Hiding> hidings_;
   std::vector<Start> starts_;
   // From the end of a started word to the next event, the node that started it.
-  NodeId starter_ = kNone;
+  std::optional<Frame> starter_;
   uint32_t no_skip_before_ = 0;
   std::vector<uint64_t> imported_heat_;
 };

@@ -4,9 +4,9 @@
 // CATCH. A definition's self cost is its name, its `exit` and every event in
 // between that is not part of another node. So self costs add up to the run.
 //
-// A recursive call goes back to an earlier node of its path, provided that this
-// takes no word off the path. Thus `a b a b a` is `a b a`, and the words on a
-// node's path are exactly those that were on the call stack.
+// A recursive call goes back to the word's node further up, so no path has a
+// word twice: `a b a c` is `a c`. The `b` there is missing from the path but
+// not from `calls`, which give each word's exact total.
 
 #ifndef FORTHSIGHT_REPORT_CALL_TREE_H_
 #define FORTHSIGHT_REPORT_CALL_TREE_H_
@@ -58,9 +58,6 @@ using NodeId = uint32_t;
 struct Node {
   WordId word = kNone;
   NodeId parent = kNone;
-  // Whether the word is also further up the path, where its total includes
-  // this.
-  bool repeated = false;
   uint64_t calls = 0;
   Cost self;
   Cost total;
@@ -70,7 +67,7 @@ struct Call {
   WordId caller = kNone;
   WordId callee = kNone;
   uint64_t count = 0;
-  // Of the calls made while the callee was not already running.
+  // A word's callers share its total. A call back up the path has none of it.
   Cost cost;
 };
 
@@ -82,7 +79,7 @@ struct CallTree {
   // The nanoseconds sampled at each position.
   std::map<trace::Position, uint64_t> samples;
   trace::Position last_event;
-  // Some paths are under OtherCallers(), so totals may be too low.
+  // A limit was reached, so totals may be too low.
   bool truncated = false;
 };
 

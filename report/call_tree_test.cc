@@ -71,9 +71,9 @@ std::string Folded(const std::string& source) {
 
 // Twelve words that call each other in an order that never repeats, by every
 // means there is, and now and then leave by THROW or R> DROP.
-std::string Tangle() {
-  std::string source = R"(
-    variable seed  create xts 12 cells allot
+std::string Tangle(int seed = 0) {
+  std::string source = "variable seed " + std::to_string(seed) + R"( seed !
+     create xts 12 cells allot
     : roll seed @ 6364136223846793005 * 1+ dup seed ! 33 rshift swap mod ;
     : any 12 roll cells xts + @ ;
     : bail r> drop ;
@@ -101,8 +101,11 @@ Counts SelfCosts(const CallTree& tree) {
   return self;
 }
 
-TEST(CallTree, AgreesWithANaiveProfiler) {
-  const trace::Trace trace = RecordForth(Tangle());
+class Tangles : public ::testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(CallTree, Tangles, ::testing::Range(0, 3));
+
+TEST_P(Tangles, AgreeWithANaiveProfiler) {
+  const trace::Trace trace = RecordForth(Tangle(GetParam()));
   ASSERT_GT(trace.events(), 30'000);
   NaiveProfiler naive(trace.program());
   ASSERT_TRUE(Walk(trace, naive).ok());
@@ -133,7 +136,14 @@ TEST(CallTree, KeepsSelfCostsWhenItIsFull) {
   for (const TreeLimits limits : {TreeLimits{.nodes = 20}, {.depth = 3}}) {
     const CallTree cut = BuildCallTree(trace, limits).value();
     EXPECT_TRUE(cut.truncated);
-    EXPECT_LT(cut.nodes.size(), whole.nodes.size() / 2);
+    // Past the limit, a word gets one more node, under OtherCallers().
+    for (NodeId id = 0; id < cut.nodes.size(); ++id) {
+      const std::vector<WordId> path = PathTo(cut, id);
+      EXPECT_LE(path.size(), limits.depth + 1);
+      if (id >= limits.nodes) {
+        EXPECT_EQ(path.end()[-2], OtherCallers(trace.program()));
+      }
+    }
     EXPECT_EQ(SelfCosts(cut), SelfCosts(whole));
   }
 }
@@ -184,6 +194,13 @@ TEST(CallTree, PutsEvaluatedWordsUnderEvaluate) {
   EXPECT_EQ(Folded(": a ; : d s\" a 1 drop a\" evaluate a ; d"),
             "(top level) 5\n(top level);d 4\n(top level);d;a 2\n"
             "(top level);d;evaluate 1\n(top level);d;evaluate;a 4\n");
+}
+
+TEST(CallTree, FoldsMutualRecursion) {
+  EXPECT_EQ(
+      Folded("defer b : c ; : a if b else c then ; : (b) 0 a ; ' (b) is b 1 a"),
+      "(top level) 12\n(top level);a 8\n(top level);a;(b) 3\n(top level);a;c "
+      "2\n");
 }
 
 TEST(CallTree, FoldsDeepRecursionIntoOneNode) {

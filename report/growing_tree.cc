@@ -8,7 +8,7 @@ GrowingTree::GrowingTree(const trace::Program& program,
                          const TreeLimits& limits)
     : program_(program), limits_(limits), nodes_(1) {
   nodes_[kRoot].word = TopLevel(program);
-  other_callers_ = Add(kRoot, OtherCallers(program), kNone, false);
+  other_callers_ = Add(kRoot, OtherCallers(program), kNone);
 }
 
 NodeId GrowingTree::Call(NodeId from, trace::Position at, uint64_t count) {
@@ -42,33 +42,29 @@ NodeId GrowingTree::Follow(NodeId from, WordId word, trace::CodeId code,
   return link.to;
 }
 
+NodeId GrowingTree::OnPath(NodeId node, WordId word) const {
+  while (node != kNone && nodes_[node].word != word) node = nodes_[node].parent;
+  return node;
+}
+
 NodeId GrowingTree::Place(NodeId from, WordId word, trace::CodeId code) {
-  NodeId earlier = from;
-  while (earlier != kNone && nodes_[earlier].word != word) {
-    earlier = nodes_[earlier].parent;
-  }
-  if (earlier != kNone &&
-      nodes_[earlier].distinct_words == nodes_[from].distinct_words) {
-    return earlier;
-  }
+  if (const NodeId above = OnPath(from, word); above != kNone) return above;
   if (nodes_.size() < limits_.nodes && nodes_[from].depth < limits_.depth) {
-    return Add(from, word, code, earlier != kNone);
+    return Add(from, word, code);
   }
   const auto [entry, is_new] = overflow_.try_emplace(word);
-  if (is_new) entry->second = Add(other_callers_, word, code, false);
+  if (is_new) entry->second = Add(other_callers_, word, code);
   return entry->second;
 }
 
-NodeId GrowingTree::Add(NodeId parent, WordId word, trace::CodeId code,
-                        bool repeated) {
-  nodes_.push_back({{.word = word, .parent = parent, .repeated = repeated},
-                    code,
-                    nodes_[parent].depth + 1,
-                    nodes_[parent].distinct_words + (repeated ? 0 : 1)});
+NodeId GrowingTree::Add(NodeId parent, WordId word, trace::CodeId code) {
+  nodes_.push_back(
+      {{.word = word, .parent = parent}, code, nodes_[parent].depth + 1});
   return static_cast<NodeId>(nodes_.size() - 1);
 }
 
-void GrowingTree::Finish(CallTree& tree) const {
+void GrowingTree::Finish(const std::vector<Cost>& missed,
+                         CallTree& tree) const {
   std::vector<Cost> totals(nodes_.size());
   for (size_t id = nodes_.size(); id-- > 0;) {
     totals[id] += nodes_[id].self;
@@ -89,13 +85,17 @@ void GrowingTree::Finish(CallTree& tree) const {
   // Shortcuts make nodes for calls that may never come. Those are left out.
   std::vector<NodeId> renumbered(nodes_.size(), kNone);
   for (NodeId id = 0; id < nodes_.size(); ++id) {
-    if (id != kRoot && totals[id].empty()) continue;
-    renumbered[id] = static_cast<NodeId>(tree.nodes.size());
-    Node& node = tree.nodes.emplace_back(static_cast<const Node&>(nodes_[id]));
+    Node node = nodes_[id];
     node.total = totals[id];
-    if (id == kRoot) continue;
-    if (!node.repeated) call(node.parent, node.word).cost += node.total;
-    node.parent = renumbered[node.parent];
+    if (id != kRoot) {
+      Cost cost = missed[id];
+      cost += node.total;
+      if (!cost.empty()) call(node.parent, node.word).cost += cost;
+      if (node.total.empty()) continue;
+      node.parent = renumbered[node.parent];
+    }
+    renumbered[id] = static_cast<NodeId>(tree.nodes.size());
+    tree.nodes.push_back(node);
   }
   for (const auto& [words, made] : calls) tree.calls.push_back(made);
 }

@@ -20,7 +20,17 @@ class GrowingTree {
 
   GrowingTree(const trace::Program& program, const TreeLimits& limits);
 
+  size_t size() const { return nodes_.size(); }
+  const Node& node(NodeId id) const { return nodes_[id]; }
   Cost& self(NodeId node) { return nodes_[node].self; }
+
+  // The word's node on the path to `node`, or kNone.
+  NodeId OnPath(NodeId node, WordId word) const;
+  // Whether a call from `from` to `to` goes back up the path.
+  bool GoesUp(NodeId from, NodeId to) const {
+    return nodes_[to].depth < nodes_[from].depth &&
+           OnPath(from, nodes_[to].word) == to;
+  }
 
   // Counts calls by the event at `at`. That event is the callee's name, so it
   // is moved from `from`, which was or will be charged for it, to the callee.
@@ -30,14 +40,13 @@ class GrowingTree {
   // The node that goes on at `site`, after a return that matched no call.
   NodeId Resume(NodeId from, trace::SiteId site);
 
-  // Fills in the nodes, the calls and `truncated`.
-  void Finish(CallTree& tree) const;
+  // Fills in the nodes, the calls and `truncated`. `missed` is HiddenCallers'.
+  void Finish(const std::vector<Cost>& missed, CallTree& tree) const;
 
  private:
   struct GrowingNode : Node {
     trace::CodeId code = kNone;
     uint32_t depth = 0;
-    uint32_t distinct_words = 0;  // On its path.
   };
   struct Link {
     NodeId to = kNone;
@@ -46,7 +55,7 @@ class GrowingTree {
 
   NodeId Follow(NodeId from, WordId word, trace::CodeId code, uint64_t count);
   NodeId Place(NodeId from, WordId word, trace::CodeId code);
-  NodeId Add(NodeId parent, WordId word, trace::CodeId code, bool repeated);
+  NodeId Add(NodeId parent, WordId word, trace::CodeId code);
 
   const trace::Program& program_;
   const TreeLimits limits_;

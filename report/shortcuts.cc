@@ -18,10 +18,16 @@ constexpr uint32_t kMaxGrowth = 128;
 }  // namespace
 
 Shortcuts::Shortcuts(const trace::Program& program, GrowingTree& tree)
-    : program_(program), tree_(tree) {
+    : program_(program), tree_(tree), avoided_(OtherCallers(program) + 1) {
   // Address space only: pages are touched as places are made.
   stretches_.reserve((kMaxPlaces + kMaxGrowth) * kWindows);
   Clear();
+}
+
+void Shortcuts::Avoid(WordId word) {
+  if (avoided_[word]) return;
+  Drain();
+  avoided_[word] = true;
 }
 
 void Shortcuts::Clear() {
@@ -104,7 +110,8 @@ bool Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
 }
 
 Shortcuts::PlaceId Shortcuts::PlaceOf(NodeId node, trace::Position position) {
-  PlaceId& id = place_ids_[{node, position.site, position.target}];
+  PlaceId& id =
+      place_ids_[{uint64_t{node} << 32 | position.site, position.target}];
   if (id == 0) {
     id = static_cast<PlaceId>(places_.size());
     places_.push_back({node, position});
@@ -133,6 +140,7 @@ Shortcuts::Stretch Shortcuts::Follow(size_t index, uint64_t times) {
     const Flow flow = program_.FlowAt(at);
     const bool returns = flow == Flow::kReturn;
     if (flow == Flow::kIndirect || (returns && stretch.open_count == 0)) {
+      if (returns && Avoids(node)) break;
       stretch.ending = returns ? Ending::kReturn : Ending::kIndirect;
       ++stretch.events;
       break;
@@ -151,6 +159,8 @@ Shortcuts::Stretch Shortcuts::Follow(size_t index, uint64_t times) {
     } else if (flow == Flow::kCall) {
       if (stretch.open_count == kMaxOpenCalls) break;
       if (program_.sites[at.site + 1].run == 0) break;
+      if (avoided_[program_.WordAt(at)]) break;
+      if (tree_.GoesUp(node, tree_.Call(node, at, 0))) break;
       open[stretch.open_count++] = {node, at.site + 1};
       node = tree_.Call(node, at, times);
     }

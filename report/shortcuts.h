@@ -10,7 +10,7 @@
 
 #include <array>
 #include <cstdint>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -38,6 +38,11 @@ class Shortcuts {
   bool Advance(const trace::Segment& segment, uint32_t limit,
                trace::Cursor& cursor, TreeCursor& in_tree);
 
+  // From now on, leaves it to the walker to enter and leave `word`. So too with
+  // every call that goes back up the path.
+  void Avoid(WordId word);
+  bool Avoids(NodeId node) const { return avoided_[tree_.node(node).word]; }
+
   // Charges the tree for the stretches taken, and forgets them.
   void Drain();
 
@@ -48,6 +53,8 @@ class Shortcuts {
 
   // 0 is no place.
   using PlaceId = uint32_t;
+  // The node and the site together, which hashes faster; and the target.
+  using PlaceKey = std::pair<uint64_t, trace::TargetId>;
 
   // A return and an indirect call lead to one more event, whose place the
   // stretch cannot know.
@@ -82,12 +89,11 @@ class Shortcuts {
 
   const trace::Program& program_;
   GrowingTree& tree_;
+  std::vector<bool> avoided_;  // By word.
   std::vector<Place> places_;
   // For each place, one for each value of the next kBits bits.
   std::vector<Stretch> stretches_;
-  absl::flat_hash_map<std::tuple<NodeId, trace::SiteId, trace::TargetId>,
-                      PlaceId>
-      place_ids_;
+  absl::flat_hash_map<PlaceKey, PlaceId> place_ids_;
 };
 
 }  // namespace forthsight::report

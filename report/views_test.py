@@ -125,10 +125,9 @@ class ViewsTest(WithTraces):
             self.assertEqual(show("hostile", f"--word={name}")["words"][0]["calls"], 1)
 
     def test_folded(self) -> None:
-        self.assertEqual(
-            export("folded", "known").splitlines()[1:],
-            [f"(top level);main{end}" for end in (" 205", ";leaf 400", ";twice 200", ";twice;leaf 800")],
-        )
+        ends = (" 205", ";leaf 400", ";twice 200", ";twice;leaf 800")
+        lines = export("folded", "known").splitlines()[1:]
+        self.assertEqual(lines, [f"(top level);main{end}" for end in ends])
         lines = export("folded", "hostile").splitlines()[1:]
         names = {line.rsplit(" ", 1)[0].split(";")[1].replace("；", ";") for line in lines}
         self.assertEqual(names, set(HOSTILE.values()))

@@ -93,9 +93,9 @@ const collator = new Intl.Collator('en', {numeric: true});
 // A table that sorts by any column, and shows `limit` rows until asked for more.
 // Its `filter(test)` keeps only some of the rows.
 function table(columnList, rows, {sortBy, limit = 12}) {
-  const all = columnList.flat().filter(Boolean);
+  const all = columnList.flat(Infinity).filter(Boolean);
   let sorted = all.find((column) => column.title === sortBy);
-  let descending = true;
+  let descending = sorted.style === 'number';
   let test = () => true;
 
   const heads = all.map((column) => element('th', {class: column.style, scope: 'col'},

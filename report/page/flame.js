@@ -113,7 +113,7 @@ function flameGraph() {
   const omitted = data.nodes.size - flameNodes.length;
   return card('Flame graph',
     `Width is total cost in ${unitName()}. Click or Enter zooms, arrows move, ` +
-      'W opens the word, Esc resets.' +
+      'W opens the word, Esc resets. A recursive call joins the frame above that has its name.' +
       (omitted ? ` The ${grouped(omitted)} cheapest paths are left out.` : ''),
     [status, graph], [found, search, reset]);
 }

@@ -32,7 +32,7 @@ function curveChart(points, chosen) {
   const [left, right, top, bottom] = [58, 590, 26, 310];
   const lowest = Math.min(...[...points, chosen].filter((point) => point.coverage > 0)
     .map((point) => point.accuracy), 0.99);
-  const floor = Math.floor(lowest * 10) / 10;
+  const floor = Math.max(0, Math.floor(lowest * 10 - 0.3) / 10);
   const x = (coverage) => left + (right - left) * coverage;
   const y = (accuracy) => bottom - (bottom - top) * (accuracy - floor) / (1 - floor);
   const text = (atX, atY, anchor, label, attributes) =>
@@ -84,7 +84,7 @@ function predictionPage() {
     sameRun && element('p', {class: 'warning'},
       profile ? `${profile} seems to have been trained on this very run`
         : 'This profile was trained on this very run',
-      ', so these scores flatter it. For a fair one, train on another input and pass --profile.'),
+      ', so these scores flatter it. For fair scores, train on another input and pass --profile.'),
     figures(
       ['Accuracy', percent(chosen.accuracy), `${grouped(hits)} hits`],
       ['Coverage', percent(chosen.coverage), `${grouped(attempts)} attempts`],

@@ -55,9 +55,8 @@ function wordsPage(part) {
   const tables = data.imported
     ? [ownCostTable(data.definitions, 50)]
     : [definitionTable(25, false), ownCostTable(data.leaves, 25), table(
-      [wordColumn('Word', itself), placeColumn('Defined at', word),
-        countColumn('Calls', callsOf)],
-      data.neverRan, {sortBy: 'Calls', limit: 25})];
+      [wordColumn('Word', itself), placeColumn('Defined at', word)],
+      data.neverRan, {sortBy: 'Defined at', limit: 25})];
   const search = searchBox('Filter words', (query) => tables.forEach((view) =>
     view.filter((id) => nameOf(id).toLowerCase().includes(query))));
   if (data.imported) return card('Words', 'Cost is in events.', tables[0], search);
