@@ -16,6 +16,8 @@ t{ s" a b" 32 scan 32 skip s" b" str=  s" abc" s" ab" string-prefix? -> true tru
 t{ s" hi" pad place pad count s" hi" str= -> true }t
 t{ -1 pad ! 258 pad w! pad uw@ pad sl@ -> 258 -65278 }t
 t{ s" abc" ' parse-name execute-parsing nip -> 3 }t
+: sums 2 1 const-does> f>d drop + ;  1 2 3e sums five
+t{ five -> 1 5 }t
 defer hook  ' made is hook  :noname defers hook 1+ ; is hook
 t{ hook -> 8 }t
 t{ s" FORTHSIGHT_NO_SUCH_VARIABLE" getenv nip -> 0 }t

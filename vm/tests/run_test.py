@@ -11,7 +11,8 @@ import unittest
 
 BINARY = os.path.abspath(sys.argv.pop(1))
 HERE = pathlib.Path(__file__).absolute().parent
-OURS_ALONE = {"characters.fs", "hostile.fs"}
+# gforth 0.7.3 does not pass these.
+OURS_ALONE = {"characters.fs", "hostile.fs", "marker.fs"}
 
 
 class RunTest(unittest.TestCase):

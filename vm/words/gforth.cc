@@ -7,6 +7,7 @@
 #include "vm/numbers.h"
 #include "vm/throw_messages.h"
 #include "vm/vm.h"
+#include "vm/words/core_defining.h"
 #include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
@@ -90,9 +91,7 @@ void BaseExecute(Vm& vm) {
 void AddExecution(WordSet& words) {
   words.Add("execute-parsing", ExecuteParsing);
   words.Add("base-execute", BaseExecute);
-  words.Add("perform", [](Vm& vm) {
-    vm.Execute(vm.dictionary().FromToken(vm.memory().Fetch(vm.Pop())));
-  });
+
   words.Compiling("]]", [postpone = words.BuiltIn("postpone"),
                          literal = words.BuiltIn("literal")](Vm& vm) {
     PostponeAll(vm, postpone, literal);
@@ -113,6 +112,46 @@ void AddExecution(WordSet& words) {
     vm.Push(AddThrowMessage(vm.memory(), vm.PopText()));
   });
   words.Alias("nothrow", "noop");
+}
+
+// ( x*cells cells floats "name" -- ) ( F: r*floats -- ) The data field has the
+// two counts, then the items, deepest first.
+void CreateConstants(Vm& vm) {
+  const UCell floats = vm.Pop();
+  const UCell cells = vm.Pop();
+  if (floats > kMaxStackCells || cells > kMaxStackCells)
+    throw Throw{kStackUnderflow};
+  Memory& memory = vm.memory();
+  DefineWithBody(vm, Op::kLiteral);
+  memory.Comma<UCell>(cells);
+  memory.Comma<UCell>(floats);
+  const Address items = memory.Allot(Signed(cells + floats) * kCellSize);
+  for (UCell i = cells + floats; i-- > 0;) {
+    const Address item = items + i * kCellSize;
+    i < cells ? memory.Store(item, vm.Pop())
+              : memory.Store<double>(item, vm.PopFloat());
+  }
+}
+
+// ( addr -- x*cells ) ( F: -- r*floats )
+void FetchConstants(Vm& vm) {
+  const Memory& memory = vm.memory();
+  Address at = vm.Pop();
+  const UCell cells = memory.Fetch(at);
+  const UCell floats = memory.Fetch(at += kCellSize);
+  for (UCell i = 0; i < cells; ++i) vm.Push(memory.Fetch(at += kCellSize));
+  for (UCell i = 0; i < floats; ++i)
+    vm.PushFloat(memory.Fetch<double>(at += kCellSize));
+}
+
+void AddConstDoes(WordSet& words) {
+  const WordId create = words.Add("(const-does>)", CreateConstants);
+  const WordId fetch = words.Add("(const@)", FetchConstants);
+  words.Compiling("const-does>", [=](Vm& vm) {
+    vm.compiler().Compile(create);
+    vm.compiler().Does();
+    vm.compiler().Compile(fetch);
+  });
 }
 
 // ASSERTn( ... ) is compiled if n is at most ASSERT-LEVEL.
@@ -138,6 +177,7 @@ void AddGforth(WordSet& words) {
   AddShorthands(words);
   AddCharacters(words);
   AddExecution(words);
+  AddConstDoes(words);
   AddAssertions(words);
   words.Alias("\\g", "\\");
   words.Alias("#!", "\\");
