@@ -8,6 +8,7 @@
 namespace forthsight::cli {
 
 void AddRun(Command& root);
+void AddTune(Command& root);
 void AddRecord(Command& root);
 void AddShow(Command& root);
 void AddReport(Command& root);

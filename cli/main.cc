@@ -7,6 +7,7 @@ namespace {
 // In the order that --help lists them.
 void AddCommands(Command& root) {
   AddRun(root);
+  AddTune(root);
   AddRecord(root);
   AddTrain(root);
   AddReplay(root);

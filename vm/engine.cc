@@ -1,6 +1,7 @@
 #include "vm/engine.h"
 
 #include <array>
+#include <cstring>
 
 #include "vm/step.h"
 #include "vm/vm.h"
@@ -136,12 +137,17 @@ Cell Engine::StepCarefully(Action action) {
       if (code == 0) m.target = kNoWord;
       return code;
     }
-    const bool executes = action.op == kExecute;
-    const WordId word = vm_->dictionary().Executable(
-        executes ? Signed(m.stack(kDataStack)[m.depth[kDataStack] - 1])
-                 : vm_->memory().Fetch(action.operand));
+    // The token, or where it is.
+    UCell cell = action.operand;
+    if (action.op != kDefer)
+      cell = m.stack(kDataStack)[m.depth[kDataStack] - 1];
+    if (action.op != kExecute) {
+      if (!m.Reaches(cell)) return kInvalidAddress;
+      std::memcpy(&cell, m.memory() + cell, sizeof cell);
+    }
+    if (action.op != kDefer) --m.depth[kDataStack];
+    const WordId word = vm_->dictionary().Executable(Signed(cell));
     if (word == kNoWord) return kInvalidAddress;
-    if (executes) --m.depth[kDataStack];
     Target(word);
     m.target = word;
     action = m.actions()[Index(word)];

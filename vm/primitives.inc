@@ -19,6 +19,7 @@ OP(Invalid, "", kPlain, "--", return kInvalidAddress)
 OP(Finish, "", kPlain, "--")
 OP(Host, "", kPlain, "--")
 OP(Execute, "execute", kIndirect, "xt --")
+OP(Perform, "perform", kIndirect, "addr --")
 OP(Defer, "", kIndirect, "--")
 
 // Calls and returns.

@@ -75,7 +75,7 @@ FORTHSIGHT_INLINE bool Admits(const Registers<Hot>& r) {
          m.depth[kFloatStack] + kFloat.growth_depth < m.stack_cells;
 }
 
-// Performs `xt` for EXECUTE or a deferred word, if it is one of the usual
+// Performs `xt` for an indirect op, if it is one of the usual
 // kinds.
 template <Op op, typename Hot>
 FORTHSIGHT_INLINE bool TryIndirect(Registers<Hot>& r, UCell xt) {
@@ -87,7 +87,7 @@ FORTHSIGHT_INLINE bool TryIndirect(Registers<Hot>& r, UCell xt) {
   } else if (action.op != Op::kDoes || !Admits<Op::kDoes>(r)) {
     return false;
   }
-  if (op == Op::kExecute) r.top = r.machine->stack(kDataStack)[--r.depth - 1];
+  if (op != Op::kDefer) r.top = r.machine->stack(kDataStack)[--r.depth - 1];
   r.probe.Target(static_cast<WordId>(word));
   if (action.op == Op::kCall) [[likely]] {
     Step<Op::kCall>(r, action.operand);
@@ -103,6 +103,9 @@ FORTHSIGHT_INLINE bool TryStep(Registers<Hot>& r) {
     return false;
   } else if constexpr (op == Op::kExecute) {
     return TryIndirect<op>(r, r.top);
+  } else if constexpr (op == Op::kPerform) {
+    return r.machine->Reaches(r.top) &&
+           TryIndirect<op>(r, StepContext<Hot>{r, 0, r.ip}.Load(r.top));
   } else if constexpr (op == Op::kDefer) {
     return TryIndirect<op>(r, StepContext<Hot>{r, 0, r.ip}.Load(r.ip->operand));
   } else {

@@ -18,6 +18,7 @@ create buf 288 allot  5 constant five
 : go? ( -- flag ) -1 fuel +! fuel @ 0> ;
 : any ( -- n ) seed @ 6364136223846793005 * 1+ dup seed ! 59 rshift 8 - ;
 : adder ( n "name" -- ) create , does> @ + ;  3 adder add3  -9 adder sub9
+: bump 1+ ;  create tokens ' bump , ' add3 , ' swap , ' negate ,
 : leave-caller ( -- ) r> drop ;
 : yield ( -- ) r> r> swap >r >r ;
 : producer ( x -- y ) 1+ yield 2* ;
@@ -48,6 +49,7 @@ std::vector<Phrase> BasicPhrases() {
       {"add3", 1, 1},
       {"['] sub9 execute", 1, 1},
       {"['] + execute", 2, 1},
+      {"any 3 and cells tokens + perform", 2, 2},
       {"1 or /", 2, 1},
       {"1 or mod", 2, 1},
       {"7 /mod", 1, 2},
@@ -72,7 +74,7 @@ std::vector<Phrase> BasicPhrases() {
       {"s>f 0.5e f* s>f fover f+ fswap fabs fsqrt f- f>s", 2, 1},
       {"s>f s>f f/ fdup fnegate f<", 2, 1},
       {"s>f buf f! s>f buf f@ f>=", 2, 1},
-      {"producer 3 +", 1, 1, 12},
+
   };
   for (const char* fetch : {"@", "c@", "uw@", "sw@", "ul@", "sl@"}) {
     phrases.push_back({absl::StrCat("255 and buf + ", fetch), 1, 1});
@@ -112,7 +114,7 @@ const char* const kHazards[] = {
     "any any */mod",
     "any 4 = if drop drop drop then",
     "any 9 > if leave-caller then",
-    "any 1 = if r> drop then",
+
     "any 2 = if fdrop then",
     "any 6 = if 5 execute then",
     "any 7 = buf xor c@ +",
@@ -220,6 +222,12 @@ class Generator {
     }
     if (kind == 9 && Below(4) == 0) {
       return Use({kHazards[Below(std::size(kHazards))], 1, 1, 20}, context);
+    }
+    // Inside a loop these would replace its index, and it might never end.
+    if (kind == 11 && context.loops == 0 && Below(4) == 0) {
+      return Use({Below(2) == 0 ? "producer 3 +" : "any 1 = if r> drop then", 1,
+                  1, 20},
+                 context);
     }
     if (kind == 10) return Use({Number(), 0, 1}, context);
     return Use(phrases_[Below(phrases_.size())], context);

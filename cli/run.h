@@ -1,0 +1,28 @@
+// The work of `run`, which `tune` does too.
+
+#ifndef FORTHSIGHT_CLI_RUN_H_
+#define FORTHSIGHT_CLI_RUN_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/program.h"
+#include "replay/name_finder.h"
+
+namespace forthsight::cli {
+
+struct RunFlags {
+  // A path; empty for none.
+  std::string profile;
+  std::string compile = "hot";
+  bool compile_log = false;
+  bool perf_map = false;
+  replay::LookupOptions lookups = replay::kWinningLookups;
+};
+
+// Gives the program's exit code.
+absl::StatusOr<int> Run(const Program& program, const RunFlags& flags);
+
+}  // namespace forthsight::cli
+
+#endif  // FORTHSIGHT_CLI_RUN_H_

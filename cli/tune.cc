@@ -1,0 +1,120 @@
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/commands.h"
+#include "cli/record.h"
+#include "cli/repeated_input.h"
+#include "cli/replay.h"
+#include "cli/report.h"
+#include "cli/run.h"
+#include "cli/train.h"
+
+namespace forthsight::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct TuneFlags {
+  Program program;
+  std::string folder = ".";
+  KnobFlags knobs;
+};
+
+// The outputs are named after the program's last file.
+std::string OutputStem(const TuneFlags& flags) {
+  const std::vector<std::string> files = flags.program.Files();
+  return (fs::path(flags.folder) /
+          (files.empty() ? "program" : fs::path(files.back()).stem()))
+      .lexically_normal();
+}
+
+absl::StatusOr<int> Tune(const TuneFlags& flags) {
+  const absl::StatusOr<profile::Knobs> knobs = flags.knobs.Over();
+  if (!knobs.ok()) return knobs.status();
+  std::error_code error;
+  fs::create_directories(flags.folder, error);
+  if (error) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot make ", flags.folder, ": ", error.message()));
+  }
+  const std::string stem = OutputStem(flags);
+  const std::string trace = stem + ".fstrace";
+  const std::string profile = stem + ".fsprofile";
+  const std::string report = stem + ".html";
+
+  fputs(
+      "tune runs the program four times, each with the same input. Only the "
+      "first "
+      "run's output is shown.\n",
+      stderr);
+  RepeatedInput input;
+  Program program = flags.program;
+  program.options.input = input.Restart();
+  absl::StatusOr<int> exit_code = Record(program, {.output = trace});
+  if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
+  if (const auto trained = TrainAndWrite({.paths = {trace}}, profile, *knobs);
+      !trained.ok()) {
+    return trained.status();
+  }
+
+  const std::unique_ptr<FILE, int (*)(FILE*)> nowhere(fopen("/dev/null", "we"),
+                                                      fclose);
+  if (nowhere == nullptr)
+    return absl::UnavailableError("cannot open /dev/null");
+  program.options.output = nowhere.get();
+  program.options.input = input.Restart();
+  exit_code = Replay(program, {.profile = profile});
+  if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
+  if (const absl::Status written = WriteReport({report, trace, profile});
+      !written.ok()) {
+    return written;
+  }
+  absl::FPrintF(stderr, "wrote %s\n", report);
+
+  std::vector<double> milliseconds;
+  for (const RunFlags& run :
+       {RunFlags{.compile = "none"}, RunFlags{.profile = profile}}) {
+    program.options.input = input.Restart();
+    const auto start = std::chrono::steady_clock::now();
+    exit_code = Run(program, run);
+    if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
+    milliseconds.push_back(std::chrono::duration<double, std::milli>(
+                               std::chrono::steady_clock::now() - start)
+                               .count());
+  }
+  absl::FPrintF(
+      stderr,
+      "plain run %.1f ms, with --profile %s %.1f ms: %.2f times as fast "
+      "(one run each, on the training input)\n",
+      milliseconds[0], profile, milliseconds[1],
+      milliseconds[0] / milliseconds[1]);
+  return kExitSuccess;
+}
+
+}  // namespace
+
+void AddTune(Command& root) {
+  Command command =
+      root.Subcommand("tune",
+                      "Record, train, replay and report, then time the gain. "
+                      "Runs the program four times",
+                      "forthsight tune app.fs -e main -o tuned");
+  TuneFlags& flags = command.Keep<TuneFlags>();
+  AddProgramFlags(command, flags.program);
+  command
+      .Add("-o,--output", flags.folder,
+           "The folder for the trace, the profile and the report")
+      .ValueName("DIR")
+      .ShowDefault();
+  flags.knobs.AddTo(command);
+  command.OnRun([&flags] {
+    const absl::StatusOr<int> exit_code = Tune(flags);
+    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
+  });
+}
+
+}  // namespace forthsight::cli

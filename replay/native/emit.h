@@ -1,0 +1,37 @@
+// The last pass: write a function as x86-64 code.
+
+#ifndef FORTHSIGHT_REPLAY_NATIVE_EMIT_H_
+#define FORTHSIGHT_REPLAY_NATIVE_EMIT_H_
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "replay/native/allocate.h"
+#include "replay/native/ir.h"
+#include "replay/native/stubs.h"
+
+namespace forthsight::native {
+
+class CodeSpace;
+
+// What the code refers to outside itself.
+struct Linkage {
+  Stubs stubs;
+  int64_t stack_cells;
+  const HostStack* host_stack;
+  // For each word, its gate for indirect calls, or null.
+  const Gate* const* word_gates;
+  std::function<const Gate*(vm::SiteId entry)> gate_at;
+  // Gives the number that the exit of this instruction is to report.
+  std::function<uint32_t(const Value& instruction)> add_exit;
+};
+
+// Gives no code if it cannot be mapped.
+std::span<const char> Emit(const Function& function,
+                           const Allocation& allocation, const Linkage& linkage,
+                           CodeSpace& space);
+
+}  // namespace forthsight::native
+
+#endif  // FORTHSIGHT_REPLAY_NATIVE_EMIT_H_

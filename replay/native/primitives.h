@@ -1,0 +1,24 @@
+// What each primitive computes, as values. Stack effects, and so all shuffling,
+// come from the engine's own table.
+
+#ifndef FORTHSIGHT_REPLAY_NATIVE_PRIMITIVES_H_
+#define FORTHSIGHT_REPLAY_NATIVE_PRIMITIVES_H_
+
+#include "replay/native/region.h"
+#include "vm/ops.h"
+
+namespace forthsight::native {
+
+class StackModel;
+struct Value;
+
+// If not, compiled code has the engine's careful path do it.
+bool HasFastForm(vm::Op op);
+
+// Applies a step to the model. For a branch, it gives the Opcode::kBranch that
+// is still to be emitted.
+Value ApplyStep(const Step& step, bool exact_addresses, StackModel& model);
+
+}  // namespace forthsight::native
+
+#endif  // FORTHSIGHT_REPLAY_NATIVE_PRIMITIVES_H_
