@@ -1,6 +1,7 @@
 // Learns each word's threshold by cross-validation. For each fold in turn the
 // table is fitted on the other three and scored on that one; a word gets the
-// threshold under which its links save the most over the four.
+// threshold under which its links save the most over the four, reckoned
+// cautiously.
 
 #ifndef FORTHSIGHT_TRAINER_THRESHOLDS_H_
 #define FORTHSIGHT_TRAINER_THRESHOLDS_H_

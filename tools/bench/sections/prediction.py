@@ -10,7 +10,11 @@ import process
 from harness import Harness
 from suites import CHECKOUT
 from table import Figure, Table, count, ratio
-from workload import Workload
+from workload import Program, Workload
+
+# Only `word` is scored from edge counts. The others take each event in turn, so they get this
+# much of each run.
+OPENING_EVENTS = 500_000_000
 
 # Two programs from Python's own library: to train on, and to score on.
 PYTHON_PROGRAMS = {
@@ -23,11 +27,34 @@ def _percent(part: float, whole: float) -> Figure:
     return Figure(100 * part / whole if whole else 0, "{:.2f}%")
 
 
-def _held_out(harness: Harness, workload: Workload, predictor: str, *knobs: str) -> Any:
-    return harness.query(
-        "evaluate", "--profile", harness.profile(workload, *knobs),
-        "--predictor", predictor, harness.measuring_trace(workload),
-    )
+def _evaluate(harness: Harness, profile: Path, predictor: str, trace: Path) -> Any:
+    return harness.query("evaluate", "--profile", profile, "--predictor", predictor, trace)
+
+
+def _opening(harness: Harness, workload: Workload, program: Program, name: str) -> Path:
+    trace = harness.folder(workload) / f"{name}-opening.fstrace"
+    limit = ("--max-events", str(OPENING_EVENTS))
+    harness.run(workload, harness.ours(program, "record", "-o", trace, *limit))
+    return trace
+
+
+def _train(harness: Harness, trace: Path, *knobs: str) -> Path:
+    profile = trace.with_name(f"{trace.stem}{''.join(knobs)}.fsprofile")
+    process.run([harness.forthsight, "train", "-o", profile, *knobs, trace], harness.scratch)
+    return profile
+
+
+def _scores(harness: Harness, workload: Workload) -> dict[str, Any]:
+    training = _opening(harness, workload, workload.training, "training")
+    measuring = _opening(harness, workload, workload.measuring, "measuring")
+    usual = _train(harness, training)
+    full = _train(harness, training, "--context", "4", "--history", "16")
+    return {
+        "word": _evaluate(harness, usual, "word", measuring),
+        "context": _evaluate(harness, full, "context", measuring),
+        "site": _evaluate(harness, usual, "site", measuring),
+        "site, history": _evaluate(harness, full, "site", measuring),
+    }
 
 
 def _add_means(table: Table) -> None:
@@ -46,7 +73,8 @@ def thresholds(harness: Harness) -> Iterator[Table]:
         for workload in workloads:
             net = {}
             for mode in ("global", "per-word"):
-                score = _held_out(harness, workload, "word", "--thresholds", mode)
+                profile = harness.profile(workload, "--thresholds", mode)
+                score = _evaluate(harness, profile, "word", harness.measuring_trace(workload))
                 net[mode] = (score["saved_q48"] - score["cost_q48"]) / 65536 / score["transitions"]
             table.add(workload.name, {
                 **{mode: Figure(value, "{:.2f}") for mode, value in net.items()},
@@ -57,17 +85,11 @@ def thresholds(harness: Harness) -> Iterator[Table]:
 
 def predictors(harness: Harness) -> Iterator[Table]:
     """the share of transitions that each predictor gets right, on held-out inputs"""
-    knobs = ("--context", "4", "--history", "16")
     for suite, workloads in harness.suites():
-        table = Table(f"Transitions right: {suite}")
+        table = Table(f"Transitions right, in the first {OPENING_EVENTS:,} events: {suite}")
         table.note_caveats(workloads)
         for workload in workloads:
-            scores = {
-                "word": _held_out(harness, workload, "word"),
-                "context": _held_out(harness, workload, "context", *knobs),
-                "site": _held_out(harness, workload, "site"),
-                "site, history": _held_out(harness, workload, "site", *knobs),
-            }
+            scores = _scores(harness, workload)
             plain, history = scores["site"]["decisions"], scores["site, history"]["decisions"]
             table.add(workload.name, {
                 **{name: _percent(s["hits"], s["transitions"]) for name, s in scores.items()},
@@ -94,15 +116,12 @@ def cpython(harness: Harness) -> Iterator[Table]:
         text = harness.scratch / f"{name}.txt"
         text.write_text(opcodes)
         process.run([harness.forthsight, "import", "-o", traces[-1], text], harness.scratch)
-    profile = harness.scratch / "cpython.fsprofile"
-    process.run(
-        [harness.forthsight, "train", "-o", profile, "--context", "4", traces[0]], harness.scratch
-    )
+    profile = _train(harness, traces[0], "--context", "4")
     trained, scored = PYTHON_PROGRAMS
     version = ".".join(map(str, sys.version_info[:2]))
     table = Table(f"CPython {version}'s opcodes: trained on {trained}, scored on {scored}")
     for predictor in ("word", "context"):
-        score = harness.query("evaluate", "--profile", profile, "--predictor", predictor, traces[1])
+        score = _evaluate(harness, profile, predictor, traces[1])
         table.add(predictor, {
             "transitions": count(score["transitions"]),
             "accuracy": _percent(score["hits"], score["attempts"]),
