@@ -1,5 +1,5 @@
-// Holds machine code. Its pages are mapped twice, once to write and once to
-// run, so none is both writable and executable.
+// Holds machine code. A page is writable while code is copied to it, and only
+// then executable. The memory is anonymous, as perf needs it to be for its map.
 
 #ifndef FORTHSIGHT_REPLAY_NATIVE_CODE_SPACE_H_
 #define FORTHSIGHT_REPLAY_NATIVE_CODE_SPACE_H_
@@ -7,28 +7,21 @@
 #include <asmjit/x86.h>
 
 #include <cstddef>
+#include <functional>
 #include <span>
 
 namespace forthsight::native {
 
 class CodeSpace {
  public:
-  CodeSpace() : runtime_(&kParameters) {}
+  CodeSpace();
+  CodeSpace(const CodeSpace&) = delete;
+  CodeSpace& operator=(const CodeSpace&) = delete;
+  ~CodeSpace();
 
-  // Gives the code that `write(assembler)` writes, or none if that fails.
-  template <typename Write>
-  std::span<const char> Add(Write write) {
-    holder_.reset();
-    holder_.init(runtime_.environment());
-    asmjit::x86::Assembler assembler(&holder_);
-    Failure failure;
-    assembler.setErrorHandler(&failure);
-    write(assembler);
-    void* start = nullptr;
-    if (failure.seen || runtime_.add(&start, &holder_) != asmjit::kErrorOk)
-      return {};
-    return {static_cast<const char*>(start), holder_.codeSize()};
-  }
+  // Gives the code that `write` writes, or none if it cannot be mapped.
+  std::span<const char> Add(
+      const std::function<void(asmjit::x86::Assembler&)>& write);
 
   // Of a label in the code that was added last.
   size_t OffsetOf(const asmjit::Label& label) const {
@@ -36,19 +29,9 @@ class CodeSpace {
   }
 
  private:
-  struct Failure : asmjit::ErrorHandler {
-    void handleError(asmjit::Error /*error*/, const char* /*message*/,
-                     asmjit::BaseEmitter* /*origin*/) override {
-      seen = true;
-    }
-    bool seen = false;
-  };
-
-  static constexpr asmjit::JitAllocator::CreateParams kParameters = {
-      .options = asmjit::JitAllocatorOptions::kUseDualMapping,
-      .blockSize = 1 << 20};
-
-  asmjit::JitRuntime runtime_;
+  // Null if the reservation failed.
+  char* start_;
+  size_t used_ = 0;
   asmjit::CodeHolder holder_;
 };
 

@@ -194,7 +194,7 @@ class Emitter {
         return CallIndirect(value);
       case Opcode::kSlowStep:
         operands_.Load(kTopOfStack, value.a);
-        a_.mov(x86::eax, value.number);
+        a_.mov(rax, linkage_.slow_site(static_cast<vm::SiteId>(value.number)));
         a_.call(linkage_.stubs.slow_step);
         return;
       case Opcode::kGuard:

@@ -23,6 +23,7 @@ struct Linkage {
   // For each word, its gate for indirect calls, or null.
   const Gate* const* word_gates;
   std::function<const Gate*(vm::SiteId entry)> gate_at;
+  std::function<const SlowSite*(vm::SiteId site)> slow_site;
   // Gives the number that the exit of this instruction is to report.
   std::function<uint32_t(const Value& instruction)> add_exit;
 };

@@ -5,7 +5,7 @@
 namespace forthsight::native {
 
 uint32_t ExitTable::Add(Function& function, const Allocation& allocation,
-                        const Value& instruction, vm::SiteId entry,
+                        const Value& instruction, Gate* entry,
                         uint32_t version) {
   Row& row =
       rows_.emplace_back(Row{function.exits[instruction.exit], entry, version});

@@ -18,13 +18,13 @@ class ExitTable {
   struct Row {
     Exit exit;
     // The region, and which compilation of it.
-    vm::SiteId entry;
+    Gate* entry;
     uint32_t version;
     uint32_t taken = 0;
   };
 
   uint32_t Add(Function& function, const Allocation& allocation,
-               const Value& instruction, vm::SiteId entry, uint32_t version);
+               const Value& instruction, Gate* entry, uint32_t version);
 
   // The machine's depths must be those of the code's position 0.
   Row& Take(uint32_t number, const SavedHomes& homes, vm::Machine& machine);

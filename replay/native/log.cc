@@ -17,7 +17,9 @@ std::string Log::Place(vm::SiteId site) const {
 }
 
 std::string Log::Title(vm::SiteId entry, EntryKind kind) const {
-  return (kind == EntryKind::kLoop ? "a loop in " : "") + Place(entry);
+  constexpr const char* kKinds[] = {"", "a loop in ",
+                                    "a primitive performed by "};
+  return kKinds[static_cast<int>(kind)] + Place(entry);
 }
 
 void Log::Write(const std::string& text) const {

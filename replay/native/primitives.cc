@@ -328,6 +328,14 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
 
 bool HasFastForm(Op op) { return op != Op::kHost; }
 
+bool MayLeave(Op op) {
+  Function function;
+  function.blocks.resize(1);
+  StackModel model(function, 0, {});
+  ApplyStep({vm::kStartSite, {op}}, /*exact_addresses=*/true, model);
+  return !function.exits.empty();
+}
+
 Value ApplyStep(const Step& step, bool exact_addresses, StackModel& model) {
   return Translator(step, exact_addresses, model).Apply();
 }

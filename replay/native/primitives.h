@@ -14,6 +14,8 @@ struct Value;
 
 // If not, compiled code has the engine's careful path do it.
 bool HasFastForm(vm::Op op);
+// Whether its fast form has a check of its own, besides those of the stacks.
+bool MayLeave(vm::Op op);
 
 // Applies a step to the model. For a branch, it gives the Opcode::kBranch that
 // is still to be emitted.

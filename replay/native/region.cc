@@ -54,6 +54,15 @@ struct Point {
   Point At(SiteId other) const { return {other, shape, locals, frame, scale}; }
 };
 
+// Whether the op does the same at any site, and in any frame.
+bool StandsAlone(Op op) {
+  const vm::Effect& effect = Traits(op).effect;
+  return Traits(op).flow == Flow::kPlain && HasFastForm(op) &&
+         op != Op::kInvalid && op != Op::kQuestionDup && op != Op::kPick &&
+         op != Op::kRoll &&
+         effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
+}
+
 class Chooser {
  public:
   Chooser(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind)
@@ -398,10 +407,9 @@ class Chooser {
     if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word)) {
       return false;
     }
-    // These cannot fault, so nothing need resume in the middle of the EXECUTE.
     const Op op = vm_.dictionary().ActionOf(word).op;
-    return op == Op::kCall || op == Op::kDoes || op == Op::kLiteral ||
-           op == Op::kFetchAt;
+    // Nothing can resume in the middle of the EXECUTE.
+    return Traits(op).flow == Flow::kCall || (StandsAlone(op) && !MayLeave(op));
   }
 
   void Indirect(int block, const Point& point, Action action) {
@@ -415,9 +423,9 @@ class Chooser {
       const int miss = AddBlock(site, frequency * rest);
       const int hit = AddBlock(site, frequency * share);
       End(block, RegionBlock::kGuard, site).guarded = word;
-      Block(block).edges = {
-          {miss, frequency * rest},
-          {hit, frequency * share, Traits(action.op).effect.inputs}};
+      Block(block).edges = {{miss, frequency * rest}, {hit, frequency * share}};
+      if (action.op != Op::kDefer)
+        Block(hit).steps.push_back({site, {Op::kDrop}});
       const Action performed = vm_.dictionary().ActionOf(word);
       if (Traits(performed.op).flow == Flow::kCall) {
         Call(hit, point, performed, word);
@@ -460,6 +468,17 @@ class Chooser {
 
 Region ChooseRegion(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind) {
   return Chooser(vm, advice, entry, kind).Choose();
+}
+
+Region PrimitiveRegion(Action action, SiteId caller) {
+  Region region = {EntryKind::kPrimitive};
+  if (!StandsAlone(action.op)) return region;
+  RegionBlock& block = region.blocks.emplace_back();
+  block.site = block.end_site = caller;
+  block.frequency = 1;
+  block.steps = {{caller, action}, {caller, {Op::kExit}}};
+  block.end = RegionBlock::kReturn;
+  return region;
 }
 
 }  // namespace forthsight::native

@@ -84,8 +84,9 @@ struct RegionBlock {
 };
 
 enum class EntryKind : uint8_t {
-  kWord,  // Its return token is on top of the return stack.
-  kLoop,  // The head of a loop that the engine has been running.
+  kWord,       // Its return token is on top of the return stack.
+  kLoop,       // The head of a loop that the engine has been running.
+  kPrimitive,  // One instruction, as a word that indirect calls can reach.
 };
 
 struct Region {
@@ -107,6 +108,11 @@ struct Region {
 
 Region ChooseRegion(vm::Vm& vm, Advice& advice, vm::SiteId entry,
                     EntryKind kind);
+
+// The region that does `action` and returns. It has no blocks if the op needs
+// its caller's frame or a site of its own. `caller` is any site that performs
+// it.
+Region PrimitiveRegion(vm::Action action, vm::SiteId caller);
 
 }  // namespace forthsight::native
 

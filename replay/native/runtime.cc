@@ -10,6 +10,8 @@
 #include <chrono>
 #include <cstdlib>
 #include <deque>
+#include <map>
+#include <new>
 #include <utility>
 
 #include "replay/native/code_space.h"
@@ -23,6 +25,14 @@
 #include "vm/vm.h"
 
 namespace forthsight::native {
+
+struct SlowSite {
+  vm::SiteId site;
+  vm::Action action;
+  // For a word in C++ that needs no operand, a short cut to it.
+  const vm::HostFunction* function;
+};
+
 namespace {
 
 using vm::Cell;
@@ -33,7 +43,7 @@ using vm::SiteId;
 
 // Deeper calls hand back, which empties the host's stack.
 constexpr uintptr_t kHostStackBytes = 512 << 10;
-constexpr uint64_t kMostCodeBytes = uint64_t{128} << 20;
+
 // With this many events of its own in training, a definition is hot.
 constexpr double kHotEvents = 5000;
 
@@ -41,11 +51,46 @@ constexpr double kHotEvents = 5000;
 struct Entry : Gate {
   SiteId site;
   EntryKind kind;
+  vm::WordId primitive = vm::kNoWord;
   uint32_t visits = 0;
   // How often it has been compiled.
   uint32_t version = 0;
   bool cautious = false;
   bool refused = false;
+};
+
+// Notices if the return and locals stacks change under compiled code that is
+// waiting for a word in C++. Forth which that word starts could even rewrite
+// return addresses.
+class FrameWatch {
+ public:
+  explicit FrameWatch(vm::Machine& machine)
+      : machine_(machine),
+        returns_(machine.depth[kReturnStack]),
+        locals_(machine.depth[kLocalsStack]) {}
+
+  // Call it before any Forth runs.
+  void Remember() {
+    if (!std::exchange(remembered_, true))
+      std::copy_n(Newest(), cells_.size(), cells_.begin());
+  }
+  bool Intact() const {
+    return machine_.depth[kReturnStack] == returns_ &&
+           machine_.depth[kLocalsStack] == locals_ &&
+           (!remembered_ || std::equal(cells_.begin(), cells_.end(), Newest()));
+  }
+
+ private:
+  // The margin below the stack makes this safe at any depth.
+  const vm::UCell* Newest() const {
+    return machine_.stack(kReturnStack) + returns_ - cells_.size();
+  }
+
+  vm::Machine& machine_;
+  const int64_t returns_;
+  const int64_t locals_;
+  bool remembered_ = false;
+  std::array<vm::UCell, 32> cells_;
 };
 
 class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
@@ -150,10 +195,8 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
           return static_cast<Runtime*>(self)->CompileCallee(
               *static_cast<Entry*>(gate));
         },
-        [](void* self, uint32_t site) {
-          auto& runtime = *static_cast<Runtime*>(self);
-          return runtime.SlowStep(SiteId{site},
-                                  runtime.machine_.ActionAt(SiteId{site}));
+        [](void* self, const SlowSite* site) {
+          return static_cast<Runtime*>(self)->SlowStep(*site);
         },
         [](void* self, Cell token) {
           return static_cast<Runtime*>(self)->CallIndirect(token);
@@ -169,6 +212,7 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
 
   bool Refuse(Entry& entry, std::string_view why) {
     entry.refused = true;
+    if (entry.kind == EntryKind::kPrimitive) return false;
     ++statistics_.refusals;
     log_.NotCompiled(entry.site, entry.kind, why);
     vm_.engine().Thread(
@@ -179,10 +223,12 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
   bool Compile(Entry& entry) {
     if (entry.refused) return false;
     const auto start = std::chrono::steady_clock::now();
-    if (!Start() || statistics_.code_bytes > kMostCodeBytes) {
-      return Refuse(entry, "there is no memory for machine code");
-    }
-    Region region = ChooseRegion(vm_, advice_, entry.site, entry.kind);
+    if (!Start()) return Refuse(entry, "there is no memory for machine code");
+    Region region =
+        entry.kind == EntryKind::kPrimitive
+            ? PrimitiveRegion(vm_.dictionary().ActionOf(entry.primitive),
+                              entry.site)
+            : ChooseRegion(vm_, advice_, entry.site, entry.kind);
     if (region.blocks.empty()) return Refuse(entry, region.refusal);
     PlaceStackChecks(region, machine_, entry.cautious);
     Function function = BuildValues(region, machine_, advice_);
@@ -195,8 +241,9 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
         &host_stack_,
         word_gates_.get(),
         [&](SiteId site) { return entry_at_[Index(site)]; },
+        [&](SiteId site) { return AddSlowSite(site); },
         [&](const Value& instruction) {
-          return exits_.Add(function, allocation, instruction, entry.site,
+          return exits_.Add(function, allocation, instruction, &entry,
                             entry.version);
         }};
     const std::span<const char> code =
@@ -220,57 +267,65 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     return nullptr;
   }
 
+  const SlowSite* AddSlowSite(SiteId site) {
+    const vm::Action action = machine_.ActionAt(site);
+    const vm::WordId word = machine_.info()[Index(site)].word;
+    const bool short_cut = action.op == Op::kHost &&
+                           word > vm::Compiler::WordOf(vm::Runtime::kExit);
+    return &slow_sites_.emplace_back(SlowSite{
+        site, action, short_cut ? &vm_.dictionary()[word].function : nullptr});
+  }
+
   // Has the engine do the instruction. Compiled code can go on after it only if
   // the frames that it knows of are as they were.
-  const Gate* SlowStep(SiteId site, vm::Action action) {
-    const int64_t returns = machine_.depth[kReturnStack];
-    const int64_t locals = machine_.depth[kLocalsStack];
-    const uint64_t disturbances = disturbances_;
+  const Gate* SlowStep(const SlowSite& slow) {
+    const SiteId site = slow.site;
+    FrameWatch watch(machine_);
+    FrameWatch* const outer = std::exchange(watch_, &watch);
     machine_.site = site;
-    thrown_ = vm_.engine().StepCarefully(action);
-    const bool usual = thrown_ == 0 && machine_.site == site + 1 &&
-                       machine_.depth[kReturnStack] == returns &&
-                       machine_.depth[kLocalsStack] == locals &&
-                       disturbances_ == disturbances;
+    if (slow.function == nullptr) {
+      thrown_ = vm_.engine().StepCarefully(slow.action);
+    } else {
+      try {
+        (*slow.function)(vm_);
+        machine_.site = site + 1;
+      } catch (const vm::Throw& thrown) {
+        thrown_ = thrown.code;
+      } catch (const std::bad_alloc&) {
+        thrown_ = vm::kDictionaryOverflow;
+      }
+    }
+    watch_ = outer;
+    const bool usual =
+        thrown_ == 0 && machine_.site == site + 1 && watch.Intact();
     return usual ? &just_return_ : nullptr;
   }
 
-  // Forth that a built-in starts runs in the engine, where it could rewrite the
-  // return addresses of the compiled words that are waiting for it.
   void OnStart(vm::WordId /*word*/) override {
-    if (host_stack_.entered_at != 0) watched_.push_back(NewestReturns());
+    if (watch_ != nullptr) watch_->Remember();
   }
-  void OnFinish() override {
-    if (host_stack_.entered_at == 0) return;
-    const Returns& before = watched_.back();
-    const vm::UCell* cells = machine_.stack(kReturnStack) + before.depth;
-    if (!std::equal(before.cells.begin(), before.cells.end(),
-                    cells - before.cells.size())) {
-      ++disturbances_;
-    }
-    watched_.pop_back();
-  }
-  struct Returns {
-    int64_t depth;
-    std::array<vm::UCell, 32> cells;
-  };
-  Returns NewestReturns() const {
-    Returns returns = {machine_.depth[kReturnStack]};
-    // The margin below the stack makes this safe at any depth.
-    std::copy_n(
-        machine_.stack(kReturnStack) + returns.depth - returns.cells.size(),
-        returns.cells.size(), returns.cells.begin());
-    return returns;
+
+  // The site of the indirect call whose return token is on top.
+  SiteId CallingSite() const {
+    const vm::UCell token =
+        machine_.stack(kReturnStack)[machine_.depth[kReturnStack] - 1];
+    return static_cast<SiteId>(token - vm::kReturnTokenBase - 1);
   }
 
   const Gate* GateOf(vm::WordId word) {
-    if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word))
-      return nullptr;
     const vm::Action action = vm_.dictionary().ActionOf(word);
-    if (action.op == Op::kLiteral) {
-      return &pushers_.emplace_back(Gate{stubs_.push, action.operand});
+    if (action.op == Op::kHost || vm_.dictionary().ActionMayChange(word))
+      return nullptr;
+    if (Traits(action.op).flow != vm::Flow::kCall) {
+      Entry& entry = primitives_
+                         .try_emplace(word, Entry{{stubs_.compile},
+                                                  CallingSite(),
+                                                  EntryKind::kPrimitive,
+                                                  word})
+                         .first->second;
+      if (entry.code == stubs_.compile) Compile(entry);
+      return entry.refused ? nullptr : &entry;
     }
-    if (Traits(action.op).flow != vm::Flow::kCall) return nullptr;
     const Entry* entry = entry_at_[Index(machine_.Destination(action))];
     if (action.op == Op::kCall) return entry;
     return &pushers_.emplace_back(
@@ -280,28 +335,28 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
   // The caller has taken the token and pushed its return, as for a call.
   const Gate* CallIndirect(Cell token) {
     const vm::WordId word = vm_.dictionary().Executable(token);
-    if (word != vm::kNoWord) {
-      const Gate*& gate = word_gates_[token - vm::kExecutionTokenBase];
+    if (word != vm::kNoWord && token == ExecutionToken(word)) {
+      const Gate*& gate = word_gates_[Index(word)];
       if (gate == nullptr) gate = GateOf(word);
       if (gate != nullptr && machine_.depth[kDataStack] < machine_.stack_cells)
         return gate;
     }
+    return PerformCarefully(word);
+  }
 
+  const Gate* PerformCarefully(vm::WordId word) {
+    const SiteId site = CallingSite();
     int64_t& return_depth = machine_.depth[kReturnStack];
-    vm::UCell& top = machine_.stack(kReturnStack)[--return_depth];
-    const int64_t depth = return_depth;
-    const vm::UCell return_token = top;
-    const auto site =
-        static_cast<SiteId>(return_token - vm::kReturnTokenBase - 1);
+    const int64_t depth = return_depth--;
     machine_.target = word;
-    if (SlowStep(site, word == vm::kNoWord
-                           ? vm::Action{}
-                           : vm_.dictionary().ActionOf(word)) != nullptr) {
+    const vm::Action action =
+        word == vm::kNoWord ? vm::Action{} : vm_.dictionary().ActionOf(word);
+    if (SlowStep({site, action, nullptr}) != nullptr) {
       ++return_depth;
       return &just_return_;
     }
-    const bool called = thrown_ == 0 && return_depth == depth + 1 &&
-                        top == return_token && machine_.site != site + 1;
+    const bool called = thrown_ == 0 && return_depth == depth &&
+                        CallingSite() == site && machine_.site != site + 1;
     return called ? entry_at_[Index(machine_.site)] : nullptr;
   }
 
@@ -309,11 +364,22 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     ++statistics_.exits;
     const ExitTable::Row& row = exits_.Take(number, homes, machine_);
     const Reason reason = row.exit.reason;
-    Entry& entry = *entry_at_[Index(row.entry)];
-    if (reason == Reason::kExpected || row.version != entry.version ||
-        row.taken != options_.patience / 4 * row.version + 1) {
+    Entry& entry = *static_cast<Entry*>(row.entry);
+    const bool incurable = reason == Reason::kExpected ||
+                           row.version != entry.version ||
+                           row.taken != options_.patience / 4 * row.version + 1;
+    if (entry.kind == EntryKind::kPrimitive) {
+      if (!incurable) {
+        entry.refused = true;
+        word_gates_[Index(entry.primitive)] = nullptr;
+      }
+      // A primitive pushes no token, and compiled code cannot be returned to
+      // now.
+      if (PerformCarefully(entry.primitive) != nullptr)
+        --machine_.depth[kReturnStack];
       return;
     }
+    if (incurable) return;
     DefinitionAdvice& advice = advice_.DefinitionAt(row.exit.site);
     if (reason == Reason::kColdPath) advice.keep_cold_paths = true;
     if (reason == Reason::kAddressCheck) advice.exact_addresses = true;
@@ -346,12 +412,14 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
   // By word. It comes from calloc, so that only the pages in use are committed.
   std::unique_ptr<const Gate*[], Free> word_gates_;
   std::deque<Gate> pushers_;
+  std::map<vm::WordId, Entry> primitives_;
+  std::deque<SlowSite> slow_sites_;
   Gate just_return_;
 
   // The code to give the engine on handing back.
   Cell thrown_ = 0;
-  std::vector<Returns> watched_;
-  uint64_t disturbances_ = 0;
+  // Of the innermost slow step.
+  FrameWatch* watch_ = nullptr;
 };
 
 }  // namespace

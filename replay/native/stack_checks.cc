@@ -50,7 +50,7 @@ class Placer {
         count_(static_cast<int>(blocks_.size())),
         stack_(stack),
         room_(room),
-        known_returns_(region.kind == EntryKind::kWord ? 1 : 0) {}
+        known_returns_(region.kind == EntryKind::kLoop ? 0 : 1) {}
 
   void Place(bool cautious) {
     Anticipate(cautious);
@@ -139,10 +139,9 @@ Demand DemandOf(const RegionBlock& block, vm::Machine& machine) {
   for (const Step& step : block.steps) Add(demand, step.action);
   if (block.end == RegionBlock::kGuard ||
       block.end == RegionBlock::kCallIndirect) {
-    // This covers whatever a guarded target does, as no check can come between.
     NeedItems(demand, kDataStack,
               Traits(machine.ActionAt(block.end_site).op).effect.inputs);
-    if (block.end == RegionBlock::kGuard) NeedRoom(demand, kDataStack, 1);
+
     NeedRoom(demand, kReturnStack, 1);
   }
   return demand;

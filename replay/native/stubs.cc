@@ -85,7 +85,7 @@ class StubWriter {
 
   // A full stack is left to `call_indirect`. The caller has kept the word's
   // number in rdx.
-  Label Push(const Label& call_indirect, bool then_next) {
+  Label PushThenNext(const Label& call_indirect) {
     const Label start = Begin();
     const Label full = a_.newLabel();
     a_.cmp(kDataDepth, MachineField(offsetof(vm::Machine, stack_cells)));
@@ -93,12 +93,8 @@ class StubWriter {
     a_.mov(StackCell(vm::kDataStack, kDataDepth, -1), kTopOfStack);
     a_.inc(kDataDepth);
     a_.mov(kTopOfStack, qword_ptr(rax, offsetof(Gate, operand)));
-    if (then_next) {
-      a_.mov(rax, qword_ptr(rax, offsetof(Gate, next)));
-      a_.jmp(qword_ptr(rax));
-    } else {
-      a_.ret();
-    }
+    a_.mov(rax, qword_ptr(rax, offsetof(Gate, next)));
+    a_.jmp(qword_ptr(rax));
     a_.bind(full);
     a_.lea(rax, ptr(rdx, vm::kExecutionTokenBase));
     a_.jmp(call_indirect);
@@ -148,7 +144,7 @@ class StubWriter {
 
 Stubs MakeStubs(CodeSpace& space, const Helpers& helpers,
                 HostStack& host_stack) {
-  Label enter, exit, slow_step, call_indirect, compile, just_return, push,
+  Label enter, exit, slow_step, call_indirect, compile, just_return,
       push_then_next;
   const std::span<const char> code = space.Add([&](Assembler& assembler) {
     StubWriter writer(assembler, helpers, host_stack);
@@ -158,8 +154,7 @@ Stubs MakeStubs(CodeSpace& space, const Helpers& helpers,
     call_indirect = writer.Ask(helpers.call_indirect);
     compile = writer.Ask(helpers.compile);
     just_return = writer.JustReturn();
-    push = writer.Push(call_indirect, /*then_next=*/false);
-    push_then_next = writer.Push(call_indirect, /*then_next=*/true);
+    push_then_next = writer.PushThenNext(call_indirect);
   });
   if (code.empty()) return {};
   const auto at = [&](const Label& label) {
@@ -172,7 +167,7 @@ Stubs MakeStubs(CodeSpace& space, const Helpers& helpers,
       at(call_indirect),
       at(compile),
       at(just_return),
-      at(push),
+
       at(push_then_next)};
 }
 

@@ -18,10 +18,13 @@ class CodeSpace;
 // can be compiled late, and compiled again.
 struct Gate {
   const void* code = nullptr;
-  // For Stubs::push and Stubs::push_then_next.
+  // For Stubs::push_then_next.
   vm::UCell operand = 0;
   const Gate* next = nullptr;
 };
+
+// An instruction that is left to C++.
+struct SlowSite;
 
 // The homes at an exit. The frame's cells follow it in memory.
 struct SavedHomes {
@@ -41,7 +44,7 @@ struct SavedHomes {
 struct Helpers {
   void* runtime;
   const Gate* (*compile)(void* runtime, Gate* gate);
-  const Gate* (*slow_step)(void* runtime, uint32_t site);
+  const Gate* (*slow_step)(void* runtime, const SlowSite* site);
   const Gate* (*call_indirect)(void* runtime, vm::Cell token);
   // This always hands back. The top of the data stack is not in the Machine.
   void (*exit)(void* runtime, uint32_t exit, const SavedHomes* homes);
@@ -61,7 +64,7 @@ struct Stubs {
   bool (*enter)(vm::Machine* machine, const Gate* gate);
   // Jumped to, with the exit's number in eax.
   const void* exit;
-  // Called, with the site in eax.
+  // Called, with a SlowSite in rax.
   const void* slow_step;
   // Called, with a token that has no gate yet in rax.
   const void* call_indirect;
@@ -69,7 +72,7 @@ struct Stubs {
   // The code for gates.
   const void* compile;
   const void* just_return;
-  const void* push;
+
   const void* push_then_next;
 };
 

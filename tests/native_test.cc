@@ -1,0 +1,225 @@
+// Machine code must do exactly what the interpreter does, whatever the profile.
+
+#include "replay/native/native.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "trace/testing/record_forth.h"
+#include "trainer/train.h"
+#include "vm/fault_report.h"
+#include "vm/testing/program_generator.h"
+#include "vm/testing/sandbox.h"
+
+namespace forthsight::native {
+namespace {
+
+using profile::Profile;
+using testing::HasSubstr;
+
+// All that a program leaves behind.
+struct Result {
+  vm::Cell code;
+  std::string output;
+  std::string error;
+  std::vector<vm::Cell> stack;
+  std::vector<vm::Cell> floats;
+  std::string memory;
+  Statistics statistics;
+};
+
+vm::Options Small(uint64_t stack_cells) {
+  return {.memory_bytes = 4 << 20, .stack_cells = stack_cells};
+}
+
+Result RunWith(const std::string& source, const Options& options,
+               uint64_t stack_cells) {
+  vm::Sandbox sandbox(nullptr, Small(stack_cells));
+  vm::Vm& vm = sandbox.vm();
+  const auto compiler = NativeCompiler::Attach(vm, options);
+  const vm::Address start = vm.memory().here();
+  const vm::Cell code = sandbox.Run(source);
+  return {code,
+          sandbox.Output(),
+          code == 0 ? "" : vm::ReportFault(vm),
+          sandbox.Stack(),
+          sandbox.Stack(vm::kFloatStack),
+          std::string(vm.memory().Text(start, vm.memory().here() - start)),
+          compiler ? compiler->statistics() : Statistics{}};
+}
+
+Statistics ExpectSame(const std::string& source, const Options& options,
+                      uint64_t stack_cells = 4096) {
+  const Result plain = RunWith(source, {.mode = Mode::kNone}, stack_cells);
+  const Result compiled = RunWith(source, options, stack_cells);
+  EXPECT_EQ(compiled.code, plain.code);
+  EXPECT_EQ(compiled.output, plain.output);
+  EXPECT_EQ(compiled.error, plain.error);
+  EXPECT_EQ(compiled.stack, plain.stack);
+  EXPECT_EQ(compiled.floats, plain.floats);
+  EXPECT_TRUE(compiled.memory == plain.memory);
+  return compiled.statistics;
+}
+
+Profile TrainOn(const std::string& source) {
+  return *trainer::Train(trace::RecordForth(source, {}, Small(4096)));
+}
+
+// Turns branches round, makes up counts, and gives indirect calls other
+// targets.
+Profile Falsify(Profile profile, uint32_t seed) {
+  std::mt19937 random(seed);
+  for (profile::Site& site : profile.sites) {
+    for (profile::SiteSuccessor& successor : site.successors) {
+      successor.heat = random() % 8 == 0 ? 1 : uint64_t{1} << random() % 24;
+      if (successor.step == profile::Step::kIndirect) {
+        successor.word =
+            static_cast<profile::WordId>(random() % profile.words.size());
+      } else if (successor.step == profile::Step::kTaken) {
+        successor.step = profile::Step::kNotTaken;
+      } else if (successor.step == profile::Step::kNotTaken) {
+        successor.step = profile::Step::kTaken;
+      }
+    }
+  }
+  return profile;
+}
+
+// FORTHSIGHT_SEEDS asks for a longer search.
+TEST(NativeTest, GeneratedProgramsRunTheSame) {
+  const char* seeds = std::getenv("FORTHSIGHT_SEEDS");
+  const uint32_t count =
+      seeds != nullptr ? std::strtoul(seeds, nullptr, 10) : 25;
+  uint64_t regions = 0;
+  uint64_t exits = 0;
+  for (uint32_t seed = 1; seed <= count && !HasFailure(); ++seed) {
+    const std::string source = vm::GenerateProgram(seed);
+    SCOPED_TRACE(testing::Message() << "seed " << seed << "\n" << source);
+    const Profile right = TrainOn(vm::GenerateProgram(seed, /*input=*/1));
+    const Profile stale = TrainOn(": any 0 ; " + vm::GenerateProgram(seed + 1));
+    const Profile wrong = Falsify(right, seed);
+    for (const Profile* profile : {&right, &stale, &wrong}) {
+      const Statistics statistics =
+          ExpectSame(source, {.profile = profile, .patience = 2});
+      regions += statistics.regions;
+      exits += statistics.exits;
+    }
+    ExpectSame(source, {.mode = Mode::kAll, .patience = 1});
+    ExpectSame(source, {.mode = Mode::kAll, .patience = 8}, vm::kMinStackCells);
+  }
+  EXPECT_GT(regions, 20 * count);
+  EXPECT_GT(exits, 20 * count);
+}
+
+class ProgramTest : public testing::TestWithParam<const char*> {};
+
+TEST_P(ProgramTest, RunsTheSame) {
+  const std::string source = GetParam();
+  const Profile profile = TrainOn(source);
+  EXPECT_GT(ExpectSame(source, {.mode = Mode::kAll, .patience = 1}).regions, 0);
+  ExpectSame(source, {.profile = &profile, .patience = 2});
+  ExpectSame(source, {.mode = Mode::kAll}, vm::kMinStackCells);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Awkward, ProgramTest,
+    testing::Values(
+        // A backtrace through inlined frames, a loop and locals.
+        ": a @ ;\n: b {: x :} x a 1+ ;\n: c 9 0 do i 7 <> here and b drop loop "
+        ";\nc",
+        ": down 1+ recurse ; 0 down", ": pile begin 1 again ; pile",
+        ": pile begin 1e again ; pile",
+        ": drain begin drop again ; 1 2 3 drain",
+        ": deep {: a b c :} a b c recurse ; 1 2 3 deep",
+        "defer d : a 1 ; : b 2 ; ' a is d : t 0 99 0 do d + i 50 = if ['] b is "
+        "d then loop ; t t",
+        "5 value v : t 0 40 0 do v + i to v loop ; t v",
+        ": one does> drop 1 ; : two does> drop 2 ; variable x : t x @ execute ;"
+        " create c ' c x ! one t t t marker m t t m two t t",
+        ": a 1 ; : t a a + ; t marker m : a 5 ; : u a t + ; u ' u m execute t",
+        ": skip r> drop ; : a 1 skip 2 ; : t 30 0 do a loop ; t",
+        ": pause r> r> swap >r >r ; : gen 1 pause 2 pause 3 ; : t gen 10 pause "
+        "20 ; t t",
+        ": in s\" r> r> r> swap >r >r >r\" evaluate ; : a in 1 ; : b a 2 ; : t "
+        "b 3 ; t t",
+        ": t 5 0 do i >r loop ; t", ": t 1 2 3 3 n>r nr> ; t t",
+        ": t 77 >r ; t", ": peek r> r@ swap >r ; : t 3 0 do peek i' loop ; t",
+        "create tab 1 , 2 , 3 , here constant end : t 0 4 1 do i negate cells "
+        "end + @ + loop ; t t t t",
+        ": t 20 -20 do i 7 / i 7 mod i -7 / i 8 mod i 1000003 / + + + + . loop"
+        " $8000000000000000 10 / . $7fffffffffffffff 10 /mod . . ; t",
+        ": t -1 / ; 5 t 5 t $8000000000000000 t",
+        ": t do i . dup +loop drop ; 1 3 0 t -1 0 3 t $7000000000000000 -1 0 t",
+        ": t $8000000000000001 $7ffffffffffffffd do i . 3 +loop ; t",
+        ": t { f: x w^ y d: z } 4 0 do x 1e f+ to x 1 y +! loop x y @ z ; 1e 2 "
+        "3. t",
+        ": t 0e 0e f/ fdup fdup f= fdup fdup f<> fdup 1e f< fdup 1e f>= f>s ; "
+        "t",
+        ": t ahead begin 1- [ 1 cs-roll ] then dup 0= until ; : u 5 t ; u u",
+        ": t 0 perform ; t"));
+
+TEST(NativeTest, RecursionDeeperThanTheHostStackWorks) {
+  ExpectSame(": sum dup if dup 1- recurse + then ; 2000000 sum",
+             {.mode = Mode::kAll}, vm::kMaxStackCells);
+}
+
+TEST(NativeTest, AnInterruptStopsCompiledCode) {
+  for (const char* endless :
+       {": t begin again ; t", ": t 0 0 do loop ; t",
+        ": t dup if 1- dup recurse recurse else drop then ; 99 t"}) {
+    vm::Sandbox sandbox;
+    const auto compiler =
+        NativeCompiler::Attach(sandbox.vm(), {.mode = Mode::kAll});
+    const std::jthread user([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      sandbox.vm().Post(vm::kRequestInterrupt);
+    });
+    EXPECT_EQ(sandbox.Run(endless), vm::kUserInterrupt) << endless;
+  }
+}
+
+TEST(NativeTest, NoMappingIsWritableAndExecutable) {
+  vm::Sandbox sandbox;
+  const auto compiler =
+      NativeCompiler::Attach(sandbox.vm(), {.mode = Mode::kAll});
+  ASSERT_EQ(sandbox.Run(": t 1 ; t"), 0);
+  ASSERT_EQ(compiler->statistics().regions, 1);
+  std::ifstream maps("/proc/self/maps");
+  ASSERT_TRUE(maps.is_open());
+  for (std::string line; std::getline(maps, line);) {
+    EXPECT_THAT(line, testing::Not(HasSubstr(" rwx")));
+  }
+}
+
+TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
+  const std::string words =
+      ": often 1+ ; : rare 9 + ; variable xt ' often xt !\n"
+      ": t 0 swap 0 do xt @ execute i 20000 > if rare then loop ;\n";
+  const Profile profile = TrainOn(words + "9000 t");
+  vm::Sandbox sandbox;
+  FILE* log = sandbox.vm().options().errors;
+  const auto compiler = NativeCompiler::Attach(
+      sandbox.vm(), {.profile = &profile, .log = log, .perf_map = log});
+  ASSERT_EQ(sandbox.Run(words + "9000 t"), 0);
+  EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) guarded"));
+  EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) inlined"));
+  EXPECT_THAT(sandbox.Output(),
+              testing::ContainsRegex("^[0-9a-f]+ [0-9a-f]+ t \\(test:2\\)"));
+  EXPECT_THAT(sandbox.Output(), testing::Not(HasSubstr("rare")));
+
+  ASSERT_EQ(sandbox.Run("30001 t"), 0);
+  EXPECT_THAT(sandbox.Output(), HasSubstr("a path that was cold is used"));
+  EXPECT_THAT(sandbox.Stack(), testing::ElementsAre(9000, 30001 + 9 * 10000));
+  EXPECT_LT(compiler->statistics().exits, 1000);
+}
+
+}  // namespace
+}  // namespace forthsight::native
