@@ -16,7 +16,7 @@ using trace::Position;
 using trace::SiteId;
 
 // Over fewer events than this, shortcuts do not repay the cost of starting.
-constexpr uint32_t kLeastEventsToSkip = 32;
+constexpr uint32_t kLeastEventsToSkip = 8;
 
 constexpr size_t kHiddenEntriesPerNode = 4;
 
@@ -79,16 +79,12 @@ class TreeVisitor : public trace::Visitor {
     tree_.samples[at] += nanoseconds;
   }
 
-  void OnSegment(const trace::Segment&) { no_skip_before_ = 0; }
   void Skip(const trace::Segment& segment, uint32_t limit,
             trace::Cursor& cursor) {
-    if (limit - cursor.events < kLeastEventsToSkip ||
-        cursor.events < no_skip_before_ || starter_) {
+    if (limit - cursor.events < kLeastEventsToSkip || starter_) {
       return;
     }
-    if (shortcuts_.Advance(segment, limit, cursor, at_)) {
-      no_skip_before_ = limit;
-    }
+    shortcuts_.Advance(segment, limit, cursor, at_);
     tree_.last_event = cursor.state.position;
     events_ = segment.first_event + cursor.events;
   }
@@ -181,7 +177,7 @@ class TreeVisitor : public trace::Visitor {
   std::vector<Start> starts_;
   // From the end of a started word to the next event, the node that started it.
   std::optional<Frame> starter_;
-  uint32_t no_skip_before_ = 0;
+
   std::vector<uint64_t> imported_heat_;
 };
 

@@ -5,8 +5,8 @@
 // between that is not part of another node. So self costs add up to the run.
 //
 // A recursive call goes back to the word's node further up, so no path has a
-// word twice: `a b a c` is `a c`. The `b` there is missing from the path but
-// not from `calls`, which give each word's exact total.
+// definition twice: `a b a c` is `a c`. The `b` there is missing from the path
+// but not from `calls`, which give each word's exact total.
 
 #ifndef FORTHSIGHT_REPORT_CALL_TREE_H_
 #define FORTHSIGHT_REPORT_CALL_TREE_H_

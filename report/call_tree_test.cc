@@ -196,6 +196,11 @@ TEST(CallTree, PutsEvaluatedWordsUnderEvaluate) {
             "(top level);d;evaluate 1\n(top level);d;evaluate;a 4\n");
 }
 
+TEST(CallTree, DoesNotTakeNestedCatchesForRecursion) {
+  EXPECT_THAT(Folded(": b ; : a ['] b catch ; ' a catch"),
+              HasSubstr("(top level);catch;a;catch;b 2\n"));
+}
+
 TEST(CallTree, FoldsMutualRecursion) {
   EXPECT_EQ(
       Folded("defer b : c ; : a if b else c then ; : (b) 0 a ; ' (b) is b 1 a"),

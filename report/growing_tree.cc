@@ -48,7 +48,9 @@ NodeId GrowingTree::OnPath(NodeId node, WordId word) const {
 }
 
 NodeId GrowingTree::Place(NodeId from, WordId word, trace::CodeId code) {
-  if (const NodeId above = OnPath(from, word); above != kNone) return above;
+  // One CATCH or EVALUATE within another is no recursion.
+  const NodeId above = OnPath(from, word);
+  if (above == from || (above != kNone && code != kNone)) return above;
   if (nodes_.size() < limits_.nodes && nodes_[from].depth < limits_.depth) {
     return Add(from, word, code);
   }
@@ -89,7 +91,7 @@ void GrowingTree::Finish(const std::vector<Cost>& missed,
     node.total = totals[id];
     if (id != kRoot) {
       Cost cost = missed[id];
-      cost += node.total;
+      if (OnPath(node.parent, node.word) == kNone) cost += node.total;
       if (!cost.empty()) call(node.parent, node.word).cost += cost;
       if (node.total.empty()) continue;
       node.parent = renumbered[node.parent];

@@ -10,7 +10,8 @@ namespace {
 
 using trace::Flow;
 
-// When there are this many places, the shortcuts are drained and begin again.
+// When there are this many places or stumps, the shortcuts are drained and
+// begin again.
 constexpr size_t kMaxPlaces = size_t{1} << 17;
 // How far the call stack can grow in one call of Advance().
 constexpr uint32_t kMaxGrowth = 128;
@@ -33,17 +34,22 @@ void Shortcuts::Avoid(WordId word) {
 void Shortcuts::Clear() {
   places_.assign(1, {});
   stretches_.assign(kWindows, {});
+  stumps_.clear();
   place_ids_.clear();
 }
 
-bool Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
+bool Shortcuts::Full() const {
+  return places_.size() >= kMaxPlaces || stumps_.size() >= kMaxPlaces;
+}
+
+void Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
                         trace::Cursor& cursor, TreeCursor& in_tree) {
   std::vector<trace::SiteId>& calls = cursor.state.calls;
   if (cursor.state.starts.empty() ||
       calls.size() + size_t{2} * kMaxGrowth > trace::kMaxCallDepth) {
-    return false;
+    return;
   }
-  if (places_.size() >= kMaxPlaces) Drain();
+  if (Full()) Drain();
   const size_t floor = cursor.state.starts.back().call_depth;
 
   // The newest calls, as the places that they return to, above a 0.
@@ -54,30 +60,32 @@ bool Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
   uint32_t events_left = limit - cursor.events;
   uint32_t branches = cursor.branches;
   const char* const bits = segment.branches.data();
-  bool at_limit = false;
-  while (depth < kMaxGrowth) {
+  while (events_left > 0 && depth < kMaxGrowth) {
     uint16_t window;
     std::memcpy(&window, bits + branches / 8, sizeof window);
     const size_t index =
         size_t{place} * kWindows + (window >> branches % 8) % kWindows;
     Stretch* stretch = &stretches_[index];
     // No events wraps around, and so fails this test too.
-    if (stretch->events - 1U >= events_left ||
-        branches + stretch->bits > segment.branch_count) [[unlikely]] {
-      at_limit = stretch->events > 0;
-      if (stretch->ending != Ending::kUnknown) break;
-      if (places_.size() >= kMaxPlaces) break;
-      const Stretch made = Follow(index, 0);
-      stretches_[index] = made;
-      continue;
+    if (stretch->events - 1U >= events_left) [[unlikely]] {
+      if (Full()) break;
+      if (stretch->ending == Ending::kUnknown) {
+        const Stretch made = Follow(index, UINT8_MAX, 0);
+        stretches_[index] = made;
+        continue;
+      }
+      if (stretch->events == 0) break;
+      stretch = &Stump(index, static_cast<uint8_t>(events_left));
     }
+    if (branches + stretch->bits > segment.branch_count) [[unlikely]]
+      break;
 
     // Whether it returns is hard to predict, so that is done by arithmetic.
     const uint32_t returns = stretch->ending == Ending::kReturn ? 1 : 0;
     PlaceId next = stretch->last | (open[depth] & -returns);
     if (next == 0) [[unlikely]] {
       if (calls.size() == floor || program_.sites[calls.back()].run == 0) break;
-      if (places_.size() >= kMaxPlaces) break;
+      if (Full()) break;
       open[++depth] = PlaceOf(in_tree.callers.back(), {calls.back()});
       in_tree.callers.pop_back();
       calls.pop_back();
@@ -85,7 +93,7 @@ bool Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
     }
     if (stretch->ending == Ending::kIndirect) {
       if (cursor.targets == segment.targets.size()) break;
-      if (places_.size() >= kMaxPlaces) break;
+      if (Full()) break;
       next = Perform(next, segment.targets[cursor.targets++]);
       stretch = &stretches_[index];
     }
@@ -106,7 +114,12 @@ bool Shortcuts::Advance(const trace::Segment& segment, uint32_t limit,
   cursor.state.position = places_[place].position;
   cursor.events = limit - events_left;
   cursor.branches = branches;
-  return at_limit;
+}
+
+Shortcuts::Stretch& Shortcuts::Stump(size_t index, uint8_t events) {
+  Stretch& stump = stumps_[{static_cast<uint32_t>(index), events}];
+  if (stump.ending == Ending::kUnknown) stump = Follow(index, events, 0);
+  return stump;
 }
 
 Shortcuts::PlaceId Shortcuts::PlaceOf(NodeId node, trace::Position position) {
@@ -131,12 +144,13 @@ Shortcuts::PlaceId Shortcuts::Perform(PlaceId from, trace::TargetId target) {
   return places_[from].performed;
 }
 
-Shortcuts::Stretch Shortcuts::Follow(size_t index, uint64_t times) {
+Shortcuts::Stretch Shortcuts::Follow(size_t index, uint8_t most,
+                                     uint64_t times) {
   NodeId node = places_[index / kWindows].node;
   trace::Position at = places_[index / kWindows].position;
   std::array<std::pair<NodeId, trace::SiteId>, kMaxOpenCalls> open;
   Stretch stretch = {.ending = Ending::kPlace};
-  for (; stretch.events < UINT8_MAX; ++stretch.events) {
+  for (; stretch.events < most; ++stretch.events) {
     const Flow flow = program_.FlowAt(at);
     const bool returns = flow == Flow::kReturn;
     if (flow == Flow::kIndirect || (returns && stretch.open_count == 0)) {
@@ -177,7 +191,11 @@ Shortcuts::Stretch Shortcuts::Follow(size_t index, uint64_t times) {
 
 void Shortcuts::Drain() {
   for (size_t index = 0; index < stretches_.size(); ++index) {
-    if (stretches_[index].taken > 0) Follow(index, stretches_[index].taken);
+    const uint64_t taken = stretches_[index].taken;
+    if (taken > 0) Follow(index, UINT8_MAX, taken);
+  }
+  for (const auto& [key, stump] : stumps_) {
+    if (stump.taken > 0) Follow(key.first, key.second, stump.taken);
   }
   for (const Place& place : places_) {
     if (place.arrivals > 0) tree_.self(place.node).events += place.arrivals;

@@ -33,9 +33,8 @@ class Shortcuts {
  public:
   Shortcuts(const trace::Program& program, GrowingTree& tree);
 
-  // Moves both cursors on, to `limit` events at most. Gives true if it stopped
-  // because the next stretch would pass the limit.
-  bool Advance(const trace::Segment& segment, uint32_t limit,
+  // Moves both cursors on, to `limit` events at most.
+  void Advance(const trace::Segment& segment, uint32_t limit,
                trace::Cursor& cursor, TreeCursor& in_tree);
 
   // From now on, leaves it to the walker to enter and leave `word`. So too with
@@ -83,8 +82,11 @@ class Shortcuts {
 
   PlaceId PlaceOf(NodeId node, trace::Position position);
   PlaceId Perform(PlaceId from, trace::TargetId target);
-  // Works out stretch number `index`, and charges the tree for it `times`.
-  Stretch Follow(size_t index, uint64_t times);
+  // Works out stretch number `index`, as far as `most` events, and charges the
+  // tree for it `times`.
+  Stretch Follow(size_t index, uint8_t most, uint64_t times);
+  Stretch& Stump(size_t index, uint8_t events);
+  bool Full() const;
   void Clear();
 
   const trace::Program& program_;
@@ -93,6 +95,8 @@ class Shortcuts {
   std::vector<Place> places_;
   // For each place, one for each value of the next kBits bits.
   std::vector<Stretch> stretches_;
+  // The beginnings of stretches that an escape cut short, by number and length.
+  absl::flat_hash_map<std::pair<uint32_t, uint8_t>, Stretch> stumps_;
   absl::flat_hash_map<PlaceKey, PlaceId> place_ids_;
 };
 

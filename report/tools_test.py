@@ -82,7 +82,7 @@ class ReportTest(WithTraces):
 
     def test_keyboard(self) -> None:
         page = self.open("known")
-        page.press("/", "Tab", "ArrowDown", "ArrowDown", "Enter")
+        page.press("/", "Tab", "Tab", "ArrowDown", "ArrowDown", "Enter")
         self.assertEqual(self.width("twice"), self.width("(top level)"))
         page.press("Escape", "ArrowDown", "ArrowDown", "ArrowRight", "w")
         self.assertEqual(page.texts("h1"), ["leaf"])

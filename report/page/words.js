@@ -104,7 +104,7 @@ function wordPage(id) {
     [label, costText(cost), `${percent(shareOf(cost))} of ${unitName()}`];
   const lines = data.sources[shown.source].lines.filter(([number]) =>
     number >= shown.line && number <= Math.max(shown.line, shown.lastLine ?? 0));
-  const recursion = 'A recursive call costs nothing here: the outer call includes it.';
+  const recursion = `Total cost in ${unitName()}. A recursive call's is part of the outer call's.`;
   return [
     element('div', {}, element('h1', {}, shown.name),
       placeLink(shown) || (shown.builtIn && element('span', {class: 'quiet'}, 'Built in'))),
