@@ -26,16 +26,19 @@ struct AdaptiveCounters {
 
 class AdaptiveGate {
  public:
-  // A word in the best standing stops after this many misses in a row, and one
-  // in the worst starts again after this many hits in a row.
+  // A word that has yet to hit stops after this many misses in a row.
   static constexpr int kMissesToStop = 1024;
+  // Hits earn it up to this many, so that a word that pays on the whole rides
+  // out its bursts of misses.
+  static constexpr int kMostMissesToStop = 65536;
+  // A stopped word starts again after at most this many hits in a row.
   static constexpr int kHitsToRestart = 16;
 
   explicit AdaptiveGate(const profile::Profile& profile)
       : saving_(profile.knobs.hit_saving),
         cost_(profile.knobs.misprediction_cost),
-        ceiling_(kMissesToStop * cost_),
-        words_(profile.words.size(), Standing{ceiling_, false}) {}
+        ceiling_(kMostMissesToStop * cost_),
+        words_(profile.words.size(), Standing{kMissesToStop * cost_, false}) {}
 
   // Takes each event in turn, and says whether it may issue its chain.
   bool Admit(profile::WordId word, const profile::Chain& chain) {

@@ -52,7 +52,8 @@ void BoundProgram::UpdateAction(vm::WordId word) {
 void BoundProgram::Move(vm::WordId word, const void* code) {
   const profile::WordId bound = binding_.word(Index(word));
   if (bound == profile::kNoWord) return;
-  whereabouts_[Index(bound)] = {vm_.machine().actions() + Index(word), code};
+  whereabouts_[Index(bound)] = {vm_.machine().actions() + Index(word), code,
+                                word};
   if (on_move_) on_move_(bound);
 }
 

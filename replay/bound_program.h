@@ -16,13 +16,14 @@
 
 namespace forthsight::replay {
 
-// What running a word reads first. Both are null until the word is defined.
+// What running a word reads first. It is empty until the word is defined.
 struct Whereabouts {
   // Its action, in the dictionary.
   const void* entry = nullptr;
   // A definition's instructions, a primitive's machine code, or the function of
   // a word written in C++.
   const void* code = nullptr;
+  vm::WordId word = vm::kNoWord;
 };
 
 class BoundProgram {

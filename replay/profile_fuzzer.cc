@@ -21,6 +21,7 @@
 #include "proto/container.h"
 #include "proto/profile.pb.h"
 #include "replay/name_finder.h"
+#include "replay/native/native.h"
 #include "replay/replayer.h"
 #include "replay/staleness.h"
 #include "replay/summary.h"
@@ -76,6 +77,13 @@ void Replay(const profile::Profile& profile, const Options& options) {
   SummaryJson(profile, summary);
 }
 
+void Compile(const profile::Profile& profile) {
+  vm::Sandbox sandbox;
+  const auto compiler = native::NativeCompiler::Attach(
+      sandbox.vm(), {.profile = &profile, .patience = 3});
+  RunAndCompare(sandbox);
+}
+
 void LoadAndRun(std::string input) {
   const auto profile = profile::LoadProfile(
       proto::InputFile::FromBytes("input", FileOf(std::move(input))));
@@ -83,6 +91,7 @@ void LoadAndRun(std::string input) {
   Replay(*profile, {profile::PredictorKind::kWord});
   Replay(*profile, {profile::PredictorKind::kContext, /*adaptive=*/true});
   Replay(*profile, {profile::PredictorKind::kSite});
+  Compile(*profile);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The probe for the `word` predictor at depth 1. An event is one comparison,
-// one increment and two prefetches, with no branch and no call.
+// two additions and two prefetches, with no branch and no call.
 
 #ifndef FORTHSIGHT_REPLAY_WORD_PROBE_H_
 #define FORTHSIGHT_REPLAY_WORD_PROBE_H_
@@ -17,41 +17,41 @@ namespace forthsight::replay {
 // One for each of the VM's words. It has no initialisers, so that a table of
 // them is committed only as it is used.
 struct WordRow {
-  // The transitions out of the word: to any other word, and to the predicted.
-  uint64_t transitions[2];
-  // The predicted word's dictionary entry and code. With no such word, both
-  // point at the row: a prefetch of an unmapped address is slow.
+  // The transitions out of the word, and those to the predicted one.
+  uint64_t transitions;
+  uint64_t hits;
+  // The predicted word, with its dictionary entry and its code. With kNoWord,
+  // both point at the row: a prefetch of an unmapped address is slow.
+  vm::WordId predicted;
   const void* entry;
   const void* code;
 };
 
 struct WordProbe {
+  // More registers would push the top of the data stack out to memory.
   struct Hot : vm::NoProbe::Hot {
     void Event(const vm::Instruction* instruction) {
       Target(vm::InfoOf(instruction).word);
     }
     void Target(vm::WordId word) {
-      ++last->transitions[entries + Index(word) == expected ? 1 : 0];
+      // Counting at an address chosen by the comparison would be one increment,
+      // but is slower: later loads wait for that address.
+      ++last->transitions;
+      last->hits += word == last->predicted ? 1 : 0;
       last = rows + Index(word);
-      expected = last->entry;
-      __builtin_prefetch(expected);
+      __builtin_prefetch(last->entry);
       __builtin_prefetch(last->code);
     }
 
-    const vm::Action* entries = nullptr;
     WordRow* rows = nullptr;
-    // The last event's row, and the entry that it predicted.
+    // That of the last event.
     WordRow* last = nullptr;
-    const void* expected = nullptr;
   };
 
-  // The predicted word may have been defined since the last event.
-  Hot Load() const { return {{}, entries, rows, last, last->entry}; }
-  void Store(const Hot& hot) { last = hot.last; }
+  Hot Load() const { return hot; }
+  void Store(const Hot& stored) { hot = stored; }
 
-  const vm::Action* entries = nullptr;
-  WordRow* rows = nullptr;
-  WordRow* last = nullptr;
+  Hot hot;
 };
 
 std::unique_ptr<vm::Engine> MakeWordEngine(WordProbe* probe);

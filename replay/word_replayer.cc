@@ -18,7 +18,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
       : profile_(profile),
         rows_(new WordRow[vm::kMaxWords]),
         predicted_by_(profile.words.size()),
-        probe_{.rows = rows_.get(), .last = &before_first_} {}
+        probe_{{{}, rows_.get(), &before_first_}} {}
 
   std::unique_ptr<vm::Engine> MakeEngine() override {
     return MakeWordEngine(&probe_);
@@ -26,7 +26,6 @@ class WordReplayer final : public Replayer, private vm::Observer {
 
   void Attach(vm::Vm& vm) override {
     vm_ = &vm;
-    probe_.entries = vm.machine().actions();
     program_.emplace(profile_, vm, [this](profile::WordId moved) {
       for (WordRow* row : predicted_by_[Index(moved)]) Aim(*row, moved);
     });
@@ -42,7 +41,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
       const profile::Tally all = TallyOf(rows_[word]);
       const profile::Tally decisions = DecisionsOf(word);
       const uint64_t events =
-          all.attempts + (probe_.last == &rows_[word] ? 1 : 0);
+          all.attempts + (probe_.hot.last == &rows_[word] ? 1 : 0);
       counters.events += events;
       counters.transitions += all.attempts;
       counters.decisions += decisions.attempts;
@@ -72,7 +71,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
   };
 
   static profile::Tally TallyOf(const WordRow& row) {
-    return {row.transitions[0] + row.transitions[1], row.transitions[1]};
+    return {row.transitions, row.hits};
   }
 
   profile::Tally DecisionsOf(uint32_t word) const {
@@ -97,6 +96,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
   void Aim(WordRow& row, profile::WordId predicted) const {
     const Whereabouts& where = program_->Where(predicted);
     if (where.entry == nullptr) return;
+    row.predicted = where.word;
     row.entry = where.entry;
     row.code = where.code;
   }
@@ -105,7 +105,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
     if (Index(word) >= words_.size()) words_.resize(Index(word) + 1);
     words_[Index(word)].has_row = true;
     WordRow& row = rows_[Index(word)];
-    row = {{0, 0}, &row, &row};
+    row = {.predicted = vm::kNoWord, .entry = &row, .code = &row};
     const profile::WordId bound = program_->BindWord(word);
     NoteOp(word, vm_->dictionary().ActionOf(word).op);
     if (bound == profile::kNoWord) return;
@@ -133,11 +133,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
     NoteOp(word, vm_->dictionary().ActionOf(word).op);
   }
 
-  void OnStart(vm::WordId word) override {
-    WordProbe::Hot hot = probe_.Load();
-    hot.Target(word);
-    probe_.Store(hot);
-  }
+  void OnStart(vm::WordId word) override { probe_.hot.Target(word); }
 
   const profile::Profile& profile_;
   vm::Vm* vm_ = nullptr;

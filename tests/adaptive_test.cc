@@ -30,6 +30,16 @@ TEST(AdaptiveTest, KeepsTheHitsOfAGoodProfile) {
   EXPECT_GE(adapted.hits() * 100, fixed.hits() * 98);
 }
 
+TEST(AdaptiveTest, AWordThatPaysRidesOutItsBursts) {
+  const std::string program =
+      "defer d : good ; : bad ; : t is d 0 do d loop ; "
+      ": bursts 5 0 do 3000 ['] good t 2900 ['] bad t loop ; bursts";
+  const Replayed run(TrainOn(program, {.per_word_thresholds = false}), program,
+                     {.adaptive = true});
+  EXPECT_GE(run.misses(), 5 * 2900U);
+  EXPECT_EQ(run.results.adaptive->stops, 0U);
+}
+
 TEST(AdaptiveTest, AWordStopsAndStartsAgain) {
   const std::string program =
       "defer d : good ; : bad ; : t is d 0 do d loop ; ";
