@@ -97,7 +97,8 @@ class Browser:
 
     def evaluate(self, script: str) -> Any:
         """Runs once the page has drawn the effects of all earlier input."""
-        expression = f"new Promise(requestAnimationFrame).then(() => {script})"
+        frame = "new Promise(requestAnimationFrame)"
+        expression = f"{frame}.then(() => {frame}).then(() => {script})"
         result = self.call(
             "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
         )

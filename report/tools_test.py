@@ -138,6 +138,7 @@ class ReportTest(WithTraces):
         background = "getComputedStyle(document.body).backgroundColor"
         light = page.evaluate(background)
         page.prefer("dark")
+        self.open("known")
         self.assertNotEqual(page.evaluate(background), light)
         page.click("button", "Light")
         self.assertEqual(page.evaluate(background), light)
