@@ -60,15 +60,13 @@ class AdaptiveGate {
   };
 
   void Score(Standing& word, bool hit) {
-    const int floor = -kHitsToRestart * saving_;
     word.balance =
-        std::clamp(word.balance + (hit ? saving_ : -cost_), floor, ceiling_);
-    if (word.stopped && word.balance >= 0) {
+        std::clamp(word.balance + (hit ? saving_ : -cost_), 0, ceiling_);
+    if (word.stopped && word.balance >= kHitsToRestart * saving_) {
       word.stopped = false;
       ++counters_.restarts;
-    } else if (!word.stopped && !hit && cost_ > 0 && word.balance <= 0) {
-      // The drop keeps a word near break-even from flickering.
-      word = {floor, true};
+    } else if (!word.stopped && cost_ > 0 && word.balance == 0) {
+      word.stopped = true;
       ++counters_.stops;
     }
   }

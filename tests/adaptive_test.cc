@@ -40,6 +40,16 @@ TEST(AdaptiveTest, AWordThatPaysRidesOutItsBursts) {
   EXPECT_EQ(run.results.adaptive->stops, 0U);
 }
 
+TEST(AdaptiveTest, AStoppedWordRecoversThoughItsHitsComeInShortBursts) {
+  const std::string program =
+      "defer d : good ; : bad ; : t is d 0 do d loop ; "
+      ": bursts 200 0 do 30 ['] good t 30 ['] bad t loop ; ";
+  const Replayed run(TrainOn(program + "100 ' good t"),
+                     program + "2000 ' bad t bursts", {.adaptive = true});
+  EXPECT_EQ(run.results.adaptive->stops, 1U);
+  EXPECT_EQ(run.results.adaptive->restarts, 1U);
+}
+
 TEST(AdaptiveTest, AWordStopsAndStartsAgain) {
   const std::string program =
       "defer d : good ; : bad ; : t is d 0 do d loop ; ";
