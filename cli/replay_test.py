@@ -66,8 +66,8 @@ class ReplayTest(unittest.TestCase):
         source = Path("reversi.fs").read_text()
         self.assertIn("\n: check ", source)
         shutil.copytree("lib", "moved/lib")
-        Path("moved/game.fs").write_text(
-            "variable new  : newer new @ drop ;\n" + source.replace("\n: check ", "\n: check newer "))
+        edited = source.replace("\n: check ", "\n: check newer ")
+        Path("moved/game.fs").write_text("variable new  : newer new @ drop ;\n" + edited)
         for predictor in ("word", "context", "site"):
             before = stats("--predictor", predictor, *PROGRAM)
             after = stats("--predictor", predictor, "moved/game.fs", "-e", "check")
