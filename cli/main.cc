@@ -1,5 +1,10 @@
+#include <string>
+
+#include "absl/strings/str_cat.h"
 #include "cli/command.h"
 #include "cli/commands.h"
+#include "forthsight/version.h"
+#include "proto/container.h"
 
 namespace forthsight::cli {
 namespace {
@@ -23,10 +28,17 @@ void AddCommands(Command& root) {
   AddImport(root);
 }
 
+std::string Version() {
+  return absl::StrCat("forthsight ", kRelease, "\ntrace format ",
+                      proto::kFormatVersion, "\nprofile format ",
+                      proto::kFormatVersion);
+}
+
 }  // namespace
 }  // namespace forthsight::cli
 
 int main(int argc, char** argv) {
-  return forthsight::cli::Dispatch({argv + 1, argv + argc}, "forthsight 1.0.0",
+  return forthsight::cli::Dispatch({argv + 1, argv + argc},
+                                   forthsight::cli::Version(),
                                    forthsight::cli::AddCommands);
 }

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FLAGS = ["-std=c++20", "-w", "-I.", "-isystem", "bazel-bin", "-DASMJIT_STATIC"]
+FLAGS = ["-std=c++20", "-w", "-I.", "-Iinclude", "-isystem", "bazel-bin", "-DASMJIT_STATIC"]
 
 
 def _run_on_unit(

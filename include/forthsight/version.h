@@ -1,0 +1,13 @@
+// The release that these headers belong to.
+
+#ifndef FORTHSIGHT_VERSION_H_
+#define FORTHSIGHT_VERSION_H_
+
+namespace forthsight {
+
+// MAJOR.MINOR.PATCH.
+inline constexpr char kRelease[] = "1.0.0";
+
+}  // namespace forthsight
+
+#endif  // FORTHSIGHT_VERSION_H_

@@ -1,0 +1,127 @@
+"""Rules that keep a Forth program's profile fresh. docs/embedding.md describes them."""
+
+_TOOL = {
+    # forthsight builds only against the machine's own libraries, so one build
+    # serves both the actions and the binaries.
+    "_forthsight": attr.label(default = Label("//:forthsight"), executable = True, cfg = "target"),
+}
+
+_PROGRAM = dict(
+    _TOOL,
+    srcs = attr.label_list(allow_files = True, doc = "Forth files, run in this order."),
+    code = attr.string(doc = "Forth code to run after them."),
+    data = attr.label_list(allow_files = True, doc = "Files that the program includes or reads."),
+    flags = attr.string_list(doc = "Further flags for forthsight, such as --memory=4G."),
+)
+
+def _run_forthsight(ctx, mnemonic, command, output, arguments, inputs, stdin = None):
+    """One action, whose messages are shown only if it fails."""
+    ctx.actions.run_shell(
+        mnemonic = mnemonic,
+        progress_message = "forthsight %s %s" % (command, output.short_path),
+        command = 'messages=$("${@:2}" <"$1" 2>&1 >/dev/null) || { echo "$messages" >&2; exit 1; }',
+        arguments = [
+            stdin.path if stdin else "/dev/null",
+            ctx.executable._forthsight.path,
+            command,
+            "--output=" + output.path,
+        ] + arguments,
+        tools = [ctx.executable._forthsight],
+        inputs = inputs + ([stdin] if stdin else []),
+        outputs = [output],
+    )
+
+def _only(ctx, file):
+    return [DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file]))]
+
+def _after_srcs(ctx):
+    if not ctx.files.srcs and not ctx.attr.code:
+        fail("there is no program: give srcs or code")
+    return (["-e", ctx.attr.code] if ctx.attr.code else []) + ctx.attr.flags
+
+def _forth_trace_impl(ctx):
+    trace = ctx.actions.declare_file(ctx.label.name + ".fstrace")
+    _run_forthsight(
+        ctx,
+        "ForthRecord",
+        "record",
+        trace,
+        [file.path for file in ctx.files.srcs] + _after_srcs(ctx) + ["--"] +
+        [ctx.expand_location(text, ctx.attr.data) for text in ctx.attr.arguments],
+        inputs = ctx.files.srcs + ctx.files.data,
+        stdin = ctx.file.stdin,
+    )
+    return _only(ctx, trace)
+
+forth_trace = rule(
+    implementation = _forth_trace_impl,
+    doc = "Runs a program on one workload, and records NAME.fstrace.",
+    attrs = dict(
+        _PROGRAM,
+        arguments = attr.string_list(doc = "For the program. $(location) of `data` is expanded."),
+        stdin = attr.label(allow_single_file = True, doc = "The program's standard input."),
+    ),
+)
+
+def _count(ctx, trace):
+    """A profile of one trace. Its path depends on no other trace, so it stays cached."""
+    counts = ctx.actions.declare_file("%s.counts/%s.fsprofile" % (
+        ctx.label.name,
+        trace.short_path.replace("../", "external/"),
+    ))
+    knobs = ["--%s=%s" % knob for knob in sorted(ctx.attr.knobs.items())]
+
+    # Bazel gives an action one core.
+    _run_forthsight(ctx, "ForthCount", "train", counts, knobs + ["--threads=1", trace.path], [trace])
+    return counts
+
+def _forth_profile_impl(ctx):
+    counts = [_count(ctx, trace) for trace in ctx.files.traces]
+    profile = ctx.actions.declare_file(ctx.label.name + ".fsprofile")
+    balance = ["--balance"] if ctx.attr.balance else []
+    _run_forthsight(ctx, "ForthMerge", "merge", profile, balance + [c.path for c in counts], counts)
+    return _only(ctx, profile)
+
+forth_profile = rule(
+    implementation = _forth_profile_impl,
+    doc = "Counts each trace in an action of its own, and merges the counts into NAME.fsprofile.",
+    attrs = dict(
+        _TOOL,
+        traces = attr.label_list(allow_files = [".fstrace"], mandatory = True, allow_empty = False),
+        knobs = attr.string_dict(doc = "The knobs of `forthsight train`, without their dashes."),
+        balance = attr.bool(doc = "Give every trace the same weight, however long it is."),
+    ),
+)
+
+def _quoted(text):
+    return "'" + text.replace("'", "'\\''") + "'"
+
+def _in_runfiles(ctx, file):
+    return '"$runfiles"/' + _quoted(ctx.workspace_name + "/" + file.short_path)
+
+def _forth_binary_impl(ctx):
+    forthsight = ctx.executable._forthsight
+    command = [_in_runfiles(ctx, forthsight), "run"]
+    command += [_in_runfiles(ctx, file) for file in ctx.files.srcs]
+    command += [_quoted(text) for text in _after_srcs(ctx)]
+    command += ["--profile=" + _in_runfiles(ctx, file) for file in ctx.files.profile]
+    launcher = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.expand_template(
+        template = ctx.file._launcher,
+        output = launcher,
+        substitutions = {"{COMMAND}": " ".join(command)},
+        is_executable = True,
+    )
+    files = [forthsight] + ctx.files.srcs + ctx.files.data + ctx.files.profile
+    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(files))]
+
+forth_binary = rule(
+    implementation = _forth_binary_impl,
+    doc = "An executable that runs a program, with a profile if it has one.",
+    executable = True,
+    attrs = dict(
+        _PROGRAM,
+        profile = attr.label(allow_single_file = [".fsprofile"]),
+        _launcher = attr.label(default = Label("//rules:launcher.sh.in"), allow_single_file = True),
+    ),
+)
