@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Makes a Debian package and a tarball, and prints their paths.
+#
+#   package.sh BINARY FOLDER
+set -euo pipefail
+umask 022
+here=$(dirname "${BASH_SOURCE[0]}")
+binary=$1
+folder=$2
+scratch=$(mktemp --directory)
+trap 'rm -rf "$scratch"' EXIT
+root=$scratch/root
+
+release=$("$binary" --version | sed -n '1s/^forthsight //p')
+architecture=$(dpkg --print-architecture)
+"$here/install.sh" "$binary" "$root/usr"
+mkdir -p -- "$folder"
+
+name=forthsight-$release-linux-$(uname -m)
+tar --create --gzip --file="$folder/$name.tar.gz" --force-local --directory="$root" \
+  --sort=name --owner=root:0 --group=root:0 --transform="s/^usr/$name/" usr
+echo "$folder/$name.tar.gz"
+
+# dpkg-shlibdeps expects to be in a source package, beside the binary package.
+mkdir "$scratch/debian" "$root/DEBIAN"
+touch "$scratch/debian/control"
+depends=$(cd "$scratch" && dpkg-shlibdeps -O root/usr/bin/forthsight)
+
+cat >"$root/DEBIAN/control" <<END
+Package: forthsight
+Version: $release
+Architecture: $architecture
+Maintainer: ${DEBFULLNAME:-forthsight maintainers} <${DEBEMAIL:-root@localhost}>
+Installed-Size: $(du --summarize --apparent-size -k "$root/usr" | cut -f 1)
+Depends: ${depends#shlibs:Depends=}
+Section: devel
+Priority: optional
+Description: trace profiler and profile-guided system for Forth
+ forthsight records every word that a Forth program executes, shows where the
+ work goes, and learns a profile that guides its compiler on later runs.
+END
+(cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+package=$folder/forthsight_${release}_$architecture.deb
+dpkg-deb --root-owner-group -Zgzip --build "$root" "$package" >/dev/null
+echo "$package"
