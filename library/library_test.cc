@@ -65,6 +65,23 @@ TEST_F(ForthTest, ReadsItsOwnInputAndArguments) {
   EXPECT_EQ(printed_, "onetwo");
 }
 
+TEST_F(ForthTest, FilesCanBeForbidden) {
+  const std::string path = Scratch("kept.fs");
+  std::ofstream(path) << "1 drop";
+  Forth forth({.allow_files = false});
+  EXPECT_EQ(forth.Include(path).kind, Kind::kThrown);
+  forth.PushText(path);
+  EXPECT_EQ(forth.Evaluate("delete-file throw").kind, Kind::kThrown);
+  EXPECT_TRUE(std::filesystem::exists(path));
+}
+
+TEST_F(ForthTest, AnEmptyInputHasEnded) {
+  Forth forth({.input = ""});
+  ASSERT_TRUE(forth.Evaluate("pad 9 stdin read-line").ok());
+  EXPECT_EQ(forth.Pop(), 0);  // No error.
+  EXPECT_EQ(forth.Pop(), 0);  // No line.
+}
+
 TEST_F(ForthTest, EveryOutcomeLeavesItReady) {
   Forth forth;
   const Outcome thrown = forth.Evaluate("1 nonesuch", "script");
