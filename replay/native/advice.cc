@@ -15,7 +15,7 @@ using vm::SiteId;
 
 // Without a profile, each definition is taken to be called this often, and each
 // loop to go round this many times.
-constexpr double kGuessedCalls = 10'000;
+constexpr double kGuessedCalls = 60'000;
 constexpr double kGuessedRounds = 8;
 
 }  // namespace
@@ -132,6 +132,15 @@ int Advice::SizeFrom(SiteId entry) {
     if (vm_.machine().info()[Index(site)].word == does) break;
   }
   return known->second;
+}
+
+bool Advice::IsLeaf(SiteId entry) {
+  const vm::SiteInfo* first = vm_.machine().info() + Index(entry);
+  return std::none_of(first, first + SizeFrom(entry),
+                      [](const vm::SiteInfo& info) {
+                        return Traits(info.op).flow == Flow::kCall ||
+                               Traits(info.op).flow == Flow::kIndirect;
+                      });
 }
 
 vm::WordId Advice::WordWithKey(std::string_view key) {

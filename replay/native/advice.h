@@ -34,6 +34,8 @@ struct SiteAdvice {
   double taken = 0;
   // The part of `executions` that came round a loop.
   double repeats = 0;
+  // For the start of a word, the calls of it that have been inlined so far.
+  double inlined = 0;
   // Control can come here from somewhere other than the site before.
   bool label = false;
   // Its fast form fails too often, so leave it to the engine's careful path.
@@ -66,6 +68,8 @@ class Advice {
   SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
   // The instructions that would be compiled for a call of `entry`.
   int SizeFrom(vm::SiteId entry);
+  // Whether that call would make no other.
+  bool IsLeaf(vm::SiteId entry);
   // kNoWord if no word has that key yet.
   vm::WordId WordWithKey(std::string_view key);
 

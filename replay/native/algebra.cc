@@ -27,33 +27,6 @@ Condition Mirrored(Condition condition) {
   return kMirrors[static_cast<int>(condition)];
 }
 
-std::optional<UCell> Fold(Opcode op, UCell a, UCell b) {
-  UCell remainder = 0;
-  UCell quotient = 0;
-  // clang-format off
-  switch (op) {
-    case kAdd: return a + b;
-    case kSubtract: return a - b;
-    case kMultiply: return a * b;
-    case kAnd: return a & b;
-    case kOr: return a | b;
-    case kXor: return a ^ b;
-    case kShiftLeft: return a << (b & 63);
-    case kShiftRight: return a >> (b & 63);
-    case kShiftRightSigned: return Signed(a) >> (b & 63);
-    case kMin: return std::min(Signed(a), Signed(b));
-    case kMax: return std::max(Signed(a), Signed(b));
-    case kMultiplyHigh: return vm::Product(a, b) >> 64;
-    case kMultiplyHighUnsigned: return vm::UDoubleCell{a} * b >> 64;
-    case kDivide: vm::DivideFloored(Signed(a), Signed(b), remainder, quotient); return quotient;
-    case kToFloat: return vm::Bits(static_cast<double>(Signed(a)));
-    case kFloatNegate: return vm::Bits(-vm::Real(a));
-    case kReinterpret: return a;
-    default: return std::nullopt;
-  }
-  // clang-format on
-}
-
 Range Fitting(DoubleCell low, DoubleCell high) {
   if (low < INT64_MIN || high > INT64_MAX) return {};
   return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
@@ -61,17 +34,14 @@ Range Fitting(DoubleCell low, DoubleCell high) {
 
 // For the conditions that come first in their pairs.
 std::optional<bool> Compare(Range a, Condition condition, Range b) {
-  const bool exact = a.low == a.high && b.low == b.high;
-  if (condition == kNoCommonBits) {
-    return exact ? std::optional((a.low & b.low) == 0) : std::nullopt;
-  }
+  if (a.low == a.high && b.low == b.high) return Holds(a.low, condition, b.low);
+  if (condition == kNoCommonBits) return std::nullopt;
   if (condition == kEqual) {
     if (a.high < b.low || b.high < a.low) return false;
-    return exact ? std::optional(true) : std::nullopt;
+    return std::nullopt;
   }
   if (condition == kGreater || condition == kAbove) std::swap(a, b);
   if (condition == kBelow || condition == kAbove) {
-    if (exact) return static_cast<UCell>(a.low) < static_cast<UCell>(b.low);
     if (a.low < 0 || b.low < 0) return std::nullopt;
   }
   if (a.high < b.low) return true;

@@ -115,6 +115,10 @@ class Allocator {
 
   void AddUse(ValueId value, int block, int position, double weight) {
     if (function_.IsConstant(value)) return;
+    if (const Value& deferred = function_[value]; deferred.deferred) {
+      AddUse(deferred.a, block, position, weight);
+      return AddUse(deferred.b, block, position, weight);
+    }
     Life& life = lives_[value];
     uses_.push_back({block, position, life.last_use});
     life.last_use = static_cast<int>(uses_.size()) - 1;

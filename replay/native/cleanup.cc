@@ -1,8 +1,29 @@
 #include "replay/native/cleanup.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 namespace forthsight::native {
+namespace {
+
+constexpr int kDeepestDeferral = 3;
+
+// Calls `use` with what an exit needs in order to work the value out.
+template <typename Use>
+void Defer(const Function& function, ValueId id,
+           const std::vector<uint8_t>& used, int depth, Use use) {
+  const Value& value = function[id];
+  const bool simple =
+      value.op == Opcode::kCompare
+          ? !IsFloat(value.condition)
+          : value.op >= Opcode::kAdd && value.op <= Opcode::kMax;
+  if (!simple || used[id] != 0 || depth == 0) return use(id);
+  Defer(function, value.a, used, depth - 1, use);
+  Defer(function, value.b, used, depth - 1, use);
+}
+
+}  // namespace
 
 void RemoveUnreachableBlocks(Function& function) {
   std::vector<Block>& blocks = function.blocks;
@@ -50,28 +71,45 @@ bool RemoveTrivialPhis(Function& function, Replacements& replacements) {
 
 void RemoveUnusedValues(Function& function) {
   std::vector<const Phi*> phis(function.values.size());
-  std::vector<bool> used(function.values.size());
+  std::vector<uint8_t> used(function.values.size());
   std::vector<ValueId> pending;
   const auto use = [&](ValueId value) {
-    if (!used[value]) pending.push_back(value);
-    used[value] = true;
+    if (value != kNoValue && std::exchange(used[value], 1) == 0)
+      pending.push_back(value);
   };
+  const auto use_what_those_need = [&] {
+    while (!pending.empty()) {
+      const ValueId id = pending.back();
+      pending.pop_back();
+      const Value& value = function[id];
+      for (const ValueId operand : {value.a, value.b, value.c}) use(operand);
+      if (phis[id] == nullptr) continue;
+      for (const ValueId input : phis[id]->inputs) use(input);
+    }
+  };
+  std::vector<ValueId> for_exits;
   for (const Block& block : function.blocks) {
     for (const Phi& phi : block.phis) phis[phi.value] = &phi;
-    for (const ValueId value : block.code) {
-      if (function[value].HasEffect()) use(value);
+    for (const ValueId id : block.code) {
+      if (function[id].HasEffect()) use(id);
+      for (const PendingItem& item : function.ItemsOf(function[id])) {
+        for_exits.push_back(item.value);
+      }
     }
   }
-  while (!pending.empty()) {
-    const ValueId value = pending.back();
-    pending.pop_back();
-    function.ForEachOperand(function[value], use);
-    if (phis[value] == nullptr) continue;
-    for (const ValueId input : phis[value]->inputs) use(input);
+  use_what_those_need();
+  for (const ValueId id : for_exits) {
+    if (used[id] == 0) Defer(function, id, used, kDeepestDeferral, use);
   }
+  use_what_those_need();
+
   for (Block& block : function.blocks) {
-    std::erase_if(block.phis, [&](const Phi& phi) { return !used[phi.value]; });
-    std::erase_if(block.code, [&](ValueId value) { return !used[value]; });
+    std::erase_if(block.phis,
+                  [&](const Phi& phi) { return used[phi.value] == 0; });
+    std::erase_if(block.code, [&](ValueId id) {
+      function[id].deferred = used[id] == 0;
+      return function[id].deferred;
+    });
   }
 }
 

@@ -33,6 +33,7 @@ void RemoveUnreachableBlocks(Function& function);
 // Replaces the phis that can only ever have one value. Gives whether there were
 // any. The code that uses them is left for the caller to update.
 bool RemoveTrivialPhis(Function& function, Replacements& replacements);
+// Also defers the values that only exits use.
 void RemoveUnusedValues(Function& function);
 
 }  // namespace forthsight::native

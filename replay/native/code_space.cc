@@ -42,6 +42,8 @@ std::span<const char> CodeSpace::Add(
   asmjit::x86::Assembler assembler(&holder_);
   Failure failure;
   assembler.setErrorHandler(&failure);
+  assembler.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign |
+                               asmjit::EncodingOptions::kOptimizeForSize);
   write(assembler);
   if (failure.seen || holder_.flatten() != asmjit::kErrorOk ||
       holder_.resolveUnresolvedLinks() != asmjit::kErrorOk ||

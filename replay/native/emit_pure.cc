@@ -33,9 +33,9 @@ class PureEmitter {
       case Opcode::kAnd: return TwoAddress(Inst::kIdAnd, true);
       case Opcode::kOr: return TwoAddress(Inst::kIdOr, true);
       case Opcode::kXor: return TwoAddress(Inst::kIdXor, true);
-      case Opcode::kShiftLeft: return Shift(Inst::kIdShl);
-      case Opcode::kShiftRight: return Shift(Inst::kIdShr);
-      case Opcode::kShiftRightSigned: return Shift(Inst::kIdSar);
+      case Opcode::kShiftLeft: return Shift(Inst::kIdShl, Inst::kIdShlx);
+      case Opcode::kShiftRight: return Shift(Inst::kIdShr, Inst::kIdShrx);
+      case Opcode::kShiftRightSigned: return Shift(Inst::kIdSar, Inst::kIdSarx);
       case Opcode::kMin: return Choose(Inst::kIdCmovg);
       case Opcode::kMax: return Choose(Inst::kIdCmovl);
       case Opcode::kMultiplyHigh: return MultiplyHigh(Inst::kIdImul);
@@ -110,7 +110,7 @@ class PureEmitter {
     return result_;
   }
 
-  Operand Shift(InstId instruction) {
+  Operand Shift(InstId instruction, InstId with_bmi2) {
     if (operands_.IsImmediate(value_.b)) {
       if (instruction == Inst::kIdShl && Immediate() <= 3 &&
           InRegister(value_.a) && !operands_.IsIn(value_.a, result_)) {
@@ -120,6 +120,11 @@ class PureEmitter {
         operands_.Load(result_, value_.a);
         a_.emit(instruction, result_, Immediate() & 63);
       }
+      return result_;
+    }
+    if (__builtin_cpu_supports("bmi2")) {
+      a_.emit(with_bmi2, result_, operands_.NotImmediate(value_.a, rax),
+              operands_.InRegister(value_.b, rdx));
       return result_;
     }
     operands_.Load(rax, value_.a);

@@ -5,6 +5,7 @@
 #define FORTHSIGHT_REPLAY_NATIVE_EXITS_H_
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "replay/native/allocate.h"
@@ -23,6 +24,10 @@ class ExitTable {
     uint32_t taken = 0;
   };
 
+  // Call it before adding the exits of a function.
+  void Begin(const Function& function) {
+    known_.assign(function.values.size(), 0);
+  }
   uint32_t Add(Function& function, const Allocation& allocation,
                const Value& instruction, Gate* entry, uint32_t version);
 
@@ -30,15 +35,31 @@ class ExitTable {
   Row& Take(uint32_t number, const SavedHomes& homes, vm::Machine& machine);
 
  private:
-  struct Item {
+  // Where a value is to be found, or how to work it out from two others.
+  struct Recipe {
     vm::UCell constant;
     Home home;
+    // Opcode::kConstant unless the value is deferred.
+    Opcode op;
+    Condition condition;
+    uint32_t a;
+    uint32_t b;
+  };
+  struct Item {
+    uint32_t recipe;
     int32_t position;
     uint8_t stack;
   };
 
-  std::vector<Row> rows_;
-  std::vector<Item> items_;
+  uint32_t RecipeFor(const Function& function, const Allocation& allocation,
+                     ValueId id);
+  vm::UCell Follow(uint32_t recipe, const SavedHomes& homes) const;
+
+  std::deque<Row> rows_;
+  std::deque<Item> items_;
+  std::deque<Recipe> recipes_;
+  // For the values of the function being added, their recipes plus one.
+  std::vector<uint32_t> known_;
 };
 
 }  // namespace forthsight::native

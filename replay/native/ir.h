@@ -9,6 +9,7 @@
 #define FORTHSIGHT_REPLAY_NATIVE_IR_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -85,6 +86,9 @@ enum class Opcode : uint8_t {
   kLeave,
 };
 
+// What a pure opcode makes of two cells, if C++ can work that out exactly.
+std::optional<vm::UCell> Fold(Opcode op, vm::UCell a, vm::UCell b);
+
 // Among the integer conditions, each is next to its opposite.
 enum class Condition : uint8_t {
   kEqual,
@@ -109,6 +113,9 @@ constexpr Condition Opposite(Condition c) {
   return static_cast<Condition>(static_cast<int>(c) ^ 1);
 }
 
+// For an integer condition.
+bool Holds(vm::UCell a, Condition condition, vm::UCell b);
+
 // What a load or a store moves.
 enum class Width : uint8_t { kCell, kU8, kU16, kS16, kU32, kS32 };
 
@@ -128,6 +135,8 @@ struct Value {
   uint8_t stack = 0;
   uint8_t shift = 0;
   bool is_float = false;
+  // It is in no block: only exits need it, and they work it out themselves.
+  bool deferred = false;
   int32_t exit = -1;
 
   bool IsPure() const { return op > Opcode::kPhi && op < Opcode::kTop; }
@@ -206,15 +215,6 @@ class Function {
  private:
   absl::flat_hash_map<std::pair<int64_t, bool>, ValueId> constants_;
 };
-
-inline ValueId Function::Constant(int64_t bits, bool is_float) {
-  const auto [found, is_new] = constants_.try_emplace({bits, is_float});
-  if (is_new) {
-    found->second =
-        Add({.op = Opcode::kConstant, .number = bits, .is_float = is_float});
-  }
-  return found->second;
-}
 
 }  // namespace forthsight::native
 

@@ -31,8 +31,11 @@ struct InliningLimits {
 };
 constexpr InliningLimits kProfiledLimits = {250, 2000};
 constexpr InliningLimits kGuessedLimits = {50, 500};
-// Compiling one instruction takes about as long as this many calls.
-constexpr double kCallsPerInstruction = 150;
+// Compiling one instruction takes about as long as inlining saves on this many
+// calls.
+constexpr double kCallsPerInstruction = 1500;
+// A word keeps this share of its calls, however many seem to have been inlined.
+constexpr double kLeastCallsLeft = 0.05;
 // A branch must have run this often for its unused side to count as cold.
 constexpr double kRunsToTrust = 20;
 // The cells that a loop's region may take from the return stack.
@@ -77,13 +80,17 @@ class Chooser {
   Region Choose() && {
     Point start = {entry_, Frames::kBottom, 0, 0, 1};
     if (kind_ == EntryKind::kWord) {
+      if (advice_.DefinitionAt(entry_).profiled) {
+        start.scale = std::max(kLeastCallsLeft,
+                               1 - advice_.At(entry_).inlined / Calls(entry_));
+      }
       start.shape = frames_.Push(start.shape, Frames::kCaller);
     } else {
       for (int i = 0; i < kLoopFrameCells; ++i) {
         start.shape = frames_.Push(start.shape, Frames::kData);
       }
     }
-    const int first = AddBlock(entry_, Calls(entry_));
+    const int first = AddBlock(entry_, Calls(entry_) * start.scale);
     Goto(first, start);
     // The hottest calls get the first claim on the room for inlining.
     while (size_ <= kLargestRegion && (!unfilled_.empty() || !calls_.empty())) {
@@ -362,7 +369,10 @@ class Chooser {
     if (size_ + size > limits_.region * (tiny ? 2 : 1)) {
       return "called: the region is full";
     }
-    if (tiny) return call.frequency > 0 ? nullptr : "called: it is cold";
+    if (tiny) {
+      const double least = advice_.IsLeaf(callee) ? 0 : kCallsPerInstruction;
+      return call.frequency > least ? nullptr : "called: it is cold";
+    }
     if (size > limits_.callee) return "called: it is too large";
     if (call.frequency < size * kCallsPerInstruction) {
       return "called: it is too cold for its size";
@@ -377,6 +387,7 @@ class Chooser {
     region_.decisions.push_back(
         {site, call.word, refusal != nullptr ? refusal : "inlined"});
     if (refusal != nullptr) return;
+    advice_.At(callee).inlined += call.frequency;
     const int shape = frames_.Push(call.point.shape, site + 1);
     continuations_.emplace(shape, call.point.At(site + 1));
     Block(call.block).end = RegionBlock::kGoto;

@@ -44,8 +44,10 @@ using vm::SiteId;
 // Deeper calls hand back, which empties the host's stack.
 constexpr uintptr_t kHostStackBytes = 512 << 10;
 
-// With this many events of its own in training, a definition is hot.
+// A definition with this many events of its own in training is compiled at
+// once, unless each call is so short that it will probably be inlined instead.
 constexpr double kHotEvents = 5000;
+constexpr double kEventsPerHotCall = 40;
 
 // A place where compiled code can begin.
 struct Entry : Gate {
@@ -139,7 +141,10 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     const bool loop = entry.kind == EntryKind::kLoop;
     if (options_.mode == Mode::kAll && !loop) return true;
     if (entry.visits == 1 && !loop && options_.profile != nullptr) {
-      return advice_.DefinitionAt(entry.site).events >= kHotEvents;
+      const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
+      return advice.events >= kHotEvents &&
+             advice.events >= kEventsPerHotCall * (advice.sites[0].executions -
+                                                   advice.sites[0].repeats);
     }
     return entry.visits >= options_.patience * (loop ? 3 : 1);
   }
@@ -235,6 +240,7 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     Optimise(function, machine_.memory_span);
     const Allocation allocation = Allocate(function);
     ++entry.version;
+    exits_.Begin(function);
     const Linkage linkage = {
         stubs_,
         machine_.stack_cells,

@@ -141,7 +141,6 @@ Demand DemandOf(const RegionBlock& block, vm::Machine& machine) {
       block.end == RegionBlock::kCallIndirect) {
     NeedItems(demand, kDataStack,
               Traits(machine.ActionAt(block.end_site).op).effect.inputs);
-
     NeedRoom(demand, kReturnStack, 1);
   }
   return demand;
