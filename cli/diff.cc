@@ -13,12 +13,13 @@
 #include "cli/knobs.h"
 #include "cli/print.h"
 #include "profile/counters_output.h"
+#include "profile/printable.h"
 #include "profile/profile_file.h"
 
 namespace forthsight::cli {
 namespace {
 
-using profile::PrintableKey;
+using profile::Printable;
 using trainer::ProfileDiff;
 using trainer::WordChange;
 
@@ -53,7 +54,7 @@ std::string Json(const ProfileDiff& diff, const KnobDiff& knobs) {
 
 std::string ChainText(const std::vector<std::string>& keys) {
   if (keys.empty()) return "nothing";
-  return absl::StrCat("`", PrintableKey(absl::StrJoin(keys, " ")), "`");
+  return absl::StrCat("`", Printable(absl::StrJoin(keys, " ")), "`");
 }
 
 std::string Text(const Flags& flags, const ProfileDiff& diff,
@@ -72,7 +73,7 @@ std::string Text(const Flags& flags, const ProfileDiff& diff,
   if (!diff.edited.empty()) {
     const auto shown = absl::MakeConstSpan(diff.edited).subspan(0, top);
     absl::StrAppendFormat(&text, "Edited (%d): %s%s\n", diff.edited.size(),
-                          PrintableKey(absl::StrJoin(shown, "  ")),
+                          Printable(absl::StrJoin(shown, "  ")),
                           shown.size() < diff.edited.size() ? "  ..." : "");
   }
   if (diff.changes.empty()) return text + "No word's behaviour changed.\n";
@@ -83,8 +84,7 @@ std::string Text(const Flags& flags, const ProfileDiff& diff,
        absl::MakeConstSpan(diff.changes).subspan(0, top)) {
     absl::StrAppendFormat(&text, "%7.2f%% %11.2f%% %11.2f%%  %s",
                           100 * word.change, 100 * word.share_of_events[0],
-                          100 * word.share_of_events[1],
-                          PrintableKey(word.key));
+                          100 * word.share_of_events[1], Printable(word.key));
     if (word.chains[0] != word.chains[1]) {
       absl::StrAppendFormat(&text, "    predicts %s in A, %s in B",
                             ChainText(word.chains[0]),

@@ -44,7 +44,7 @@ absl::StatusOr<int> Run(const Program& program, const RunFlags& flags) {
              .log = flags.compile_log ? stderr : nullptr,
              .perf_map = perf_map.get()});
   const int exit_code = RunProgram(**vm, program);
-  if (flags.perf_map) fprintf(stderr, "wrote %s\n", map_path.c_str());
+  if (flags.perf_map) fprintf(stderr, "Wrote %s.\n", map_path.c_str());
   return exit_code;
 }
 

@@ -12,6 +12,7 @@
 #include "cli/progress.h"
 #include "profile/counters.h"
 #include "profile/counters_output.h"
+#include "profile/printable.h"
 
 namespace forthsight::cli {
 namespace {
@@ -52,7 +53,7 @@ std::string Text(const Sequences& sequences) {
         100 * profile::Share(sequence.dispatches_saved(), sequences.events),
         sequence.crosses_branch ? 'B' : '-', sequence.crosses_call ? 'C' : '-',
         sequence.overlaps ? 'O' : '-',
-        profile::PrintableKey(absl::StrJoin(sequence.keys, "  ")));
+        profile::Printable(absl::StrJoin(sequence.keys, "  ")));
   }
   return text +
          "saves: the dispatches that fusing this sequence alone would save\n"

@@ -73,7 +73,7 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
       !written.ok()) {
     return written;
   }
-  absl::FPrintF(stderr, "wrote %s\n", report);
+  absl::FPrintF(stderr, "Wrote %s.\n", report);
 
   std::vector<double> milliseconds;
   for (const RunFlags& run :
@@ -88,7 +88,7 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
   }
   absl::FPrintF(
       stderr,
-      "plain run %.1f ms, with --profile %s %.1f ms: %.2f times as fast "
+      "Plain run %.1f ms, with --profile %s %.1f ms: %.2f times as fast "
       "(one run each, on the training input)\n",
       milliseconds[0], profile, milliseconds[1],
       milliseconds[0] / milliseconds[1]);

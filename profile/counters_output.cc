@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "profile/counters.h"
 #include "profile/knobs.h"
 #include "profile/predictor.h"
+#include "profile/printable.h"
 #include "profile/profile.h"
 
 namespace forthsight::profile {
@@ -119,19 +119,7 @@ std::string CountersText(const Profile& profile, PredictorKind kind,
     absl::StrAppendFormat(&text, "  %13d %13d %13d %8.2f%% %16.0f  %s\n",
                           tally.attempts, tally.hits, tally.misses(),
                           100 * tally.accuracy(), links.NetSaving(knobs),
-                          PrintableKey(profile.words[word].key));
-  }
-  return text;
-}
-
-std::string PrintableKey(std::string_view key) {
-  std::string text;
-  for (const char c : key) {
-    if (absl::ascii_iscntrl(c)) {
-      absl::StrAppendFormat(&text, "\\x%02x", c);
-    } else {
-      text += c;
-    }
+                          Printable(profile.words[word].key));
   }
   return text;
 }

@@ -25,9 +25,6 @@ std::string JsonText(const nlohmann::ordered_json& json);
 std::string CountersText(const Profile& profile, PredictorKind kind,
                          const Counters& counters, int top);
 
-// A key with its control characters as \xNN, so that a terminal shows them.
-std::string PrintableKey(std::string_view key);
-
 }  // namespace forthsight::profile
 
 #endif  // FORTHSIGHT_PROFILE_COUNTERS_OUTPUT_H_

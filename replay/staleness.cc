@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "profile/counters.h"
 #include "profile/counters_output.h"
+#include "profile/printable.h"
 
 namespace forthsight::replay {
 namespace {
@@ -34,7 +35,7 @@ std::string Names(const StaleWords& stale) {
   std::string text;
   for (size_t i = 0; i < named; ++i) {
     absl::StrAppend(&text, i == 0 ? "`" : ", `",
-                    profile::PrintableKey(stale.words[i].key), "`");
+                    profile::Printable(stale.words[i].key), "`");
   }
   if (named < stale.words.size()) {
     absl::StrAppend(&text, " and ", stale.words.size() - named, " more");

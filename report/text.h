@@ -9,13 +9,13 @@
 #include <string>
 #include <string_view>
 
+#include "profile/printable.h"
+
 namespace forthsight::report {
 
-// Valid UTF-8 with nothing that acts on a terminal or reorders text. Each byte
-// of such a character, and each byte that is not UTF-8, becomes \xNN.
-std::string Printable(std::string_view bytes);
+using profile::Printable;
 
-// The same for a line of source, whose tabs become spaces.
+// As Printable(), for a line of source, whose tabs become spaces.
 std::string PrintableLine(std::string_view line);
 
 // The number of characters in valid UTF-8.

@@ -1,5 +1,8 @@
 #include "trace/reader.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
 #include <algorithm>
 #include <string_view>
 #include <vector>
@@ -23,6 +26,32 @@ bool IsSegment(std::string_view record) {
 bool Parse(std::string_view bytes, pb::TraceRecord& record) {
   return record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
          record.has_segment() == IsSegment(bytes);
+}
+
+// Parses a segment's `events` and `lookups` alone, which is all that the first
+// pass needs. The targets would take as long to parse as to walk.
+bool ParseSizes(std::string_view bytes, pb::TraceRecord& record) {
+  using google::protobuf::internal::WireFormatLite;
+  google::protobuf::io::CodedInputStream input(
+      reinterpret_cast<const uint8_t*>(bytes.data()),
+      static_cast<int>(bytes.size()));
+  uint32_t length = 0;
+  input.ReadTag();
+  if (!input.ReadVarint32(&length) ||
+      input.CurrentPosition() + size_t{length} != bytes.size()) {
+    return false;
+  }
+  std::string kept;
+  for (int start = input.CurrentPosition();
+       const uint32_t tag = input.ReadTag(); start = input.CurrentPosition()) {
+    if (!WireFormatLite::SkipField(&input, tag)) return false;
+    const int field = WireFormatLite::GetTagFieldNumber(tag);
+    if (field == pb::TraceSegment::kEventsFieldNumber ||
+        field == pb::TraceSegment::kLookupsFieldNumber) {
+      kept += bytes.substr(start, input.CurrentPosition() - start);
+    }
+  }
+  return record.mutable_segment()->ParseFromString(kept);
 }
 
 bool CopyBelow(const Numbers& from, size_t limit, std::vector<uint32_t>& to) {
@@ -146,8 +175,8 @@ absl::Status Trace::Scan() {
   uint64_t last_segment_frame = UINT64_MAX;
   std::string_view bytes;
   for (bool first = true; reader->NextBytes(bytes); first = false) {
-    if (!Parse(bytes, record) || record.has_header() ||
-        (record.has_mode() && !first)) {
+    if (!(IsSegment(bytes) ? ParseSizes : Parse)(bytes, record) ||
+        record.has_header() || (record.has_mode() && !first)) {
       return reader->Damaged("a record is malformed or out of place");
     }
     if (record.has_segment()) {
