@@ -166,6 +166,20 @@ INSTANTIATE_TEST_SUITE_P(
         ": t ahead begin 1- [ 1 cs-roll ] then dup 0= until ; : u 5 t ; u u",
         ": t 0 perform ; t"));
 
+TEST(NativeTest, EvaluatedCodeMayRewriteAnyReturnAddress) {
+  for (const char* depth : {"3", "40", "200"}) {
+    ExpectSame(std::string(depth) + R"( constant deep
+      create saved deep 2 + cells allot
+      : token r> ;  : landing token 77 ;  landing constant aside
+      : rewrite deep 2 + 0 begin r> over cells saved + ! 1+ 2dup = until
+        aside saved deep 1+ cells + !
+        begin 1- dup cells saved + @ >r dup 0= until 2drop ;
+      : down dup if 1- recurse else s" rewrite" evaluate then 1+ ;
+      : t deep down 5 ;  t t)",
+               {.mode = Mode::kAll});
+  }
+}
+
 TEST(NativeTest, RecursionDeeperThanTheHostStackWorks) {
   ExpectSame(": sum dup if dup 1- recurse + then ; 2000000 sum",
              {.mode = Mode::kAll}, vm::kMaxStackCells);

@@ -38,8 +38,11 @@ std::optional<UCell> Fold(Opcode op, UCell a, UCell b) {
 }
 
 bool Holds(UCell a, Condition condition, UCell b) {
-  const bool firsts[] = {a == b, Signed(a) < Signed(b), Signed(a) > Signed(b),
-                         a<b, a> b, (a & b) == 0};
+  const bool below = a < b;
+  const bool above = a > b;
+  const bool firsts[] = {
+      a == b, Signed(a) < Signed(b), Signed(a) > Signed(b), below,
+      above,  (a & b) == 0};
   const int number = static_cast<int>(condition);
   return firsts[number / 2] != (number % 2 != 0);
 }

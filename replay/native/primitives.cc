@@ -326,7 +326,13 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
 
 }  // namespace
 
-bool HasFastForm(Op op) { return op != Op::kHost; }
+bool StandsAlone(Op op) {
+  const vm::Effect& effect = Traits(op).effect;
+  return Traits(op).flow == vm::Flow::kPlain && op != Op::kHost &&
+         op != Op::kInvalid && op != Op::kQuestionDup && op != Op::kPick &&
+         op != Op::kRoll &&
+         effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
+}
 
 bool MayLeave(Op op) {
   Function function;

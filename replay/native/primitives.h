@@ -12,9 +12,9 @@ namespace forthsight::native {
 class StackModel;
 struct Value;
 
-// If not, compiled code has the engine's careful path do it.
-bool HasFastForm(vm::Op op);
-// Whether its fast form has a check of its own, besides those of the stacks.
+// Whether the op does the same at any site, and in any frame.
+bool StandsAlone(vm::Op op);
+// Whether it has a check of its own, besides those of the stacks.
 bool MayLeave(vm::Op op);
 
 // Applies a step to the model. For a branch, it gives the Opcode::kBranch that

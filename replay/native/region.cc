@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "replay/native/frames.h"
+#include "replay/native/inlining.h"
 #include "replay/native/primitives.h"
 #include "replay/native/region_order.h"
 #include "vm/vm.h"
@@ -22,18 +23,6 @@ using vm::WordId;
 
 // Sizes are in Forth instructions.
 constexpr int kLargestRegion = 20'000;
-constexpr int kDeepestInlining = 16;
-// A callee this small takes no more code than the call would.
-constexpr int kTinyCallee = 8;
-struct InliningLimits {
-  int callee;
-  int region;
-};
-constexpr InliningLimits kProfiledLimits = {250, 2000};
-constexpr InliningLimits kGuessedLimits = {50, 500};
-// Compiling one instruction takes about as long as inlining saves on this many
-// calls.
-constexpr double kCallsPerInstruction = 1500;
 // A word keeps this share of its calls, however many seem to have been inlined.
 constexpr double kLeastCallsLeft = 0.05;
 // A branch must have run this often for its unused side to count as cold.
@@ -57,15 +46,6 @@ struct Point {
   Point At(SiteId other) const { return {other, shape, locals, frame, scale}; }
 };
 
-// Whether the op does the same at any site, and in any frame.
-bool StandsAlone(Op op) {
-  const vm::Effect& effect = Traits(op).effect;
-  return Traits(op).flow == Flow::kPlain && HasFastForm(op) &&
-         op != Op::kInvalid && op != Op::kQuestionDup && op != Op::kPick &&
-         op != Op::kRoll &&
-         effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
-}
-
 class Chooser {
  public:
   Chooser(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind)
@@ -73,9 +53,7 @@ class Chooser {
         machine_(vm.machine()),
         advice_(advice),
         entry_(entry),
-        kind_(kind),
-        limits_(advice.DefinitionAt(entry).profiled ? kProfiledLimits
-                                                    : kGuessedLimits) {}
+        kind_(kind) {}
 
   Region Choose() && {
     Point start = {entry_, Frames::kBottom, 0, 0, 1};
@@ -235,7 +213,7 @@ class Chooser {
         return Call(block, point, action, machine_.info()[Index(site)].word);
       }
 
-      bool slow = advice_.At(site).slow || !HasFastForm(action.op);
+      bool slow = advice_.At(site).slow || action.op == Op::kHost;
       if (action.op == Op::kPick || action.op == Op::kRoll) {
         action.operand = LastLiteral(block).value_or(kDeepestPick + 1);
         slow = action.operand > kDeepestPick;
@@ -353,36 +331,11 @@ class Chooser {
     calls_.push({Block(block).frequency, block, point, word});
   }
 
-  const char* WhyNotInline(const PendingCall& call, SiteId callee) {
-    const int size = advice_.SizeFrom(callee);
-    if (frames_.Calls(call.point.shape) >= kDeepestInlining) {
-      return "called: the calls nest too deeply";
-    }
-    const vm::SiteInfo* info = machine_.info();
-    for (int shape = call.point.shape; shape != Frames::kBottom;
-         shape = frames_.Pop(shape)) {
-      if (info[Index(frames_.Top(shape))].code == info[Index(callee)].code) {
-        return "called: it is recursive";
-      }
-    }
-    const bool tiny = size <= kTinyCallee;
-    if (size_ + size > limits_.region * (tiny ? 2 : 1)) {
-      return "called: the region is full";
-    }
-    if (tiny) {
-      const double least = advice_.IsLeaf(callee) ? 0 : kCallsPerInstruction;
-      return call.frequency > least ? nullptr : "called: it is cold";
-    }
-    if (size > limits_.callee) return "called: it is too large";
-    if (call.frequency < size * kCallsPerInstruction) {
-      return "called: it is too cold for its size";
-    }
-    return nullptr;
-  }
-
   void Decide(const PendingCall& call) {
     const SiteId callee = Block(call.block).callee;
-    const char* refusal = WhyNotInline(call, callee);
+    const char* refusal =
+        WhyNotInline(advice_, machine_, frames_,
+                     {entry_, size_, call.point.shape, callee, call.frequency});
     const SiteId site = call.point.site;
     region_.decisions.push_back(
         {site, call.word, refusal != nullptr ? refusal : "inlined"});
@@ -461,7 +414,6 @@ class Chooser {
   Advice& advice_;
   const SiteId entry_;
   const EntryKind kind_;
-  const InliningLimits limits_;
 
   Region region_;
   int size_ = 0;

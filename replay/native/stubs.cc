@@ -9,8 +9,8 @@ namespace forthsight::native {
 namespace {
 
 using asmjit::Label;
-using namespace asmjit::x86;  // NOLINT(google-build-using-namespace):
-                              // registers.
+// NOLINTNEXTLINE(google-build-using-namespace): the registers' names.
+using namespace asmjit::x86;
 
 constexpr Gp kKeptForHost[] = {rbx, rbp, r12, r13, r14, r15};
 
@@ -166,9 +166,8 @@ Stubs MakeStubs(CodeSpace& space, const Helpers& helpers,
       at(slow_step),
       at(call_indirect),
       at(compile),
-      at(just_return),
-
-      at(push_then_next)};
+      at(push_then_next),
+      {at(just_return)}};
 }
 
 }  // namespace forthsight::native

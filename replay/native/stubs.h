@@ -71,9 +71,10 @@ struct Stubs {
 
   // The code for gates.
   const void* compile;
-  const void* just_return;
-
   const void* push_then_next;
+
+  // For a helper that has done all that the call was for.
+  Gate just_return;
 };
 
 // Every member is null if the code could not be mapped.
