@@ -6,6 +6,8 @@ namespace {
 constexpr int kDeepestInlining = 16;
 // A callee this small takes no more code than the call would.
 constexpr int kTinyCallee = 8;
+// A small word is inlined in itself, to a depth that falls as it grows.
+constexpr int kRecursionBudget = 100;
 struct InliningLimits {
   int callee;
   int region;
@@ -24,16 +26,18 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
     return "called: the calls nest too deeply";
   }
   const vm::SiteInfo* info = machine.info();
+  int copies = 0;
   for (int shape = call.shape; shape != Frames::kBottom;
        shape = frames.Pop(shape)) {
-    if (info[Index(frames.Top(shape))].code == info[Index(call.callee)].code) {
-      return "called: it is recursive";
-    }
+    if (info[Index(frames.Top(shape))].code == info[Index(call.callee)].code)
+      ++copies;
   }
+  const int size = advice.SizeFrom(call.callee);
+  if (copies > 0 && size << copies > kRecursionBudget)
+    return "called: it is recursive";
   const InliningLimits limits = advice.DefinitionAt(call.region_entry).profiled
                                     ? kProfiledLimits
                                     : kGuessedLimits;
-  const int size = advice.SizeFrom(call.callee);
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
     return "called: the region is full";

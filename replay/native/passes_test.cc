@@ -111,6 +111,13 @@ TEST_F(PassesTest, AComparisonIsFusedWithItsBranch) {
   EXPECT_EQ(Count(function, kBranch), 1);
 }
 
+TEST_F(PassesTest, AFlagThatIsOnlyTestedIsNeverMade) {
+  const Function function = Optimised(
+      ": a 9 > if 5 < exit then drop false ; : t a 0= if 1 else 2 then ;");
+  EXPECT_EQ(Count(function, kCompare), 0);
+  EXPECT_EQ(Count(function, kBranch), 2);
+}
+
 TEST_F(PassesTest, AddressChecksAreSharedOrProvedNeedless) {
   EXPECT_EQ(Count(Optimised(": t dup @ over 8 + @ + swap 16 + ! ;"), kGuard),
             1);

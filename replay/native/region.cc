@@ -32,6 +32,8 @@ constexpr int kLoopFrameCells = 16;
 // A loop that piles items on the return stack has endlessly many shapes.
 constexpr int kShapesPerSite = 3;
 constexpr vm::UCell kDeepestPick = 24;
+// The most instructions that are copied to give a flag a test of its own.
+constexpr int kLongestWayToTest = 8;
 
 // A site, and what is known on reaching it.
 struct Point {
@@ -45,6 +47,22 @@ struct Point {
 
   Point At(SiteId other) const { return {other, shape, locals, frame, scale}; }
 };
+
+// The block's last step that touches the data stack, or null.
+const Step* LastOnDataStack(const RegionBlock& block, int skipping = 0) {
+  const auto found = std::find_if(
+      block.steps.rbegin() + skipping, block.steps.rend(),
+      [](const Step& step) {
+        const vm::Effect& effect = Traits(step.action.op).effect;
+        return effect.in[vm::kDataStack] + effect.out[vm::kDataStack] > 0;
+      });
+  return found == block.steps.rend() ? nullptr : &*found;
+}
+
+bool GivesFlag(Op op) {
+  return op == Op::kLiteral || op == Op::kInvert || op == Op::kDup ||
+         (op >= Op::kEqual && op <= Op::kWithin);
+}
 
 class Chooser {
  public:
@@ -172,6 +190,38 @@ class Chooser {
     Block(block).edges = {{to, frequency}};
   }
 
+  // Whether the code at `point` does little else before it tests the top item.
+  bool TestsSoon(Point point) {
+    for (int left = kLongestWayToTest; left > 0; --left) {
+      if (machine_.info()[Index(point.site)].loop_head) return false;
+      const Action action = machine_.ActionAt(point.site);
+      const Op op = action.op;
+      if (op == Op::kIf || op == Op::kUntil) return true;
+      if (op == Op::kJump) {
+        point.site = machine_.Destination(action);
+      } else if (Traits(op).flow == Flow::kReturn) {
+        if (frames_.Top(point.shape) <= Frames::kCaller) return false;
+        point = continuations_.at(point.shape);
+      } else if (op == Op::kZeroEqual || op == Op::kInvert || op == Op::kDup ||
+                 op == Op::kQuestionDup) {
+        point.site = point.site + 1;
+      } else {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  // Where paths meet only for a flag to be tested, each gets a test of its own.
+  // That folds away if its flag is a literal, and fuses with a comparison.
+  void Continue(int block, const Point& point) {
+    const Step* last = LastOnDataStack(Block(block));
+    if (last != nullptr && GivesFlag(last->action.op) && TestsSoon(point)) {
+      return Fill(block, point);
+    }
+    Goto(block, point);
+  }
+
   // Applies the op's effect on the return stack, unless it would take what is
   // not the region's own.
   bool MoveReturnStack(Op op, Point& point) {
@@ -234,7 +284,8 @@ class Chooser {
       if (flow == Flow::kJump) return Jump(block, point, action);
       if (flow == Flow::kBranch) return Branch(block, point, action);
       if (action.op == Op::kQuestionDup) return QuestionDup(block, point);
-      if (advice_.At(site + 1).label) return Goto(block, point.At(site + 1));
+      if (advice_.At(site + 1).label)
+        return Continue(block, point.At(site + 1));
     }
   }
 
@@ -249,7 +300,7 @@ class Chooser {
 
   void Jump(int block, const Point& point, Action action) {
     const Point target = point.At(machine_.Destination(action));
-    if (!ClosesLoop(action.op)) return Goto(block, target);
+    if (!ClosesLoop(action.op)) return Continue(block, target);
     const int to = Repeat(target);
     Block(block).edges = {{to, Block(block).frequency}};
   }
@@ -277,7 +328,12 @@ class Chooser {
     const bool counted = Traits(action.op).effect.out[vm::kReturnStack] > 0;
     const int outside = ClosesLoop(action.op) ? 0 : 1;
     if (counted) MoveReturnStack(Op::kUnloop, sides[outside]);
-    const double taken = advice_.At(site).taken;
+    double taken = advice_.At(site).taken;
+    if (const Step* flag = LastOnDataStack(Block(block), /*skipping=*/1);
+        flag != nullptr && flag->action.op == Op::kLiteral &&
+        (action.op == Op::kIf || action.op == Op::kUntil)) {
+      taken = flag->action.operand == 0 ? 1 : 0;
+    }
     RegionEdge edges[] = {Side(block, site, sides[0], 1 - taken),
                           Side(block, site, sides[1], taken)};
     edges[outside].unloops = counted;
@@ -319,7 +375,7 @@ class Chooser {
     }
     Point after = continuations_.at(point.shape);
     after.locals = point.locals;
-    Goto(block, after);
+    Continue(block, after);
   }
 
   void Call(int block, const Point& point, Action action, WordId word) {

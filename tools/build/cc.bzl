@@ -20,6 +20,10 @@ def fs_test(deps = [], copts = [], size = "small", **kwargs):
         **kwargs
     )
 
+def fs_fuzzer(**kwargs):
+    """A libFuzzer target. It links only with --config=fuzz; see tools/fuzz/fuzz.sh."""
+    fs_binary(linkopts = ["-fsanitize=fuzzer"], tags = ["manual"], testonly = True, **kwargs)
+
 def fs_proto_library(name, src, **kwargs):
     """Compiles one schema, which imports no other, with the system's protoc."""
     stem = src[:-len(".proto")]
@@ -42,4 +46,7 @@ def fs_proto_library(name, src, **kwargs):
 # For a source file that instantiates the threaded engine. GCC would otherwise
 # merge the handlers' final jumps, which the processor then cannot tell apart,
 # and pack the engine's registers into vectors.
-ENGINE_COPTS = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize", "-fno-stack-protector", "-fomit-frame-pointer"]
+ENGINE_COPTS = select({
+    str(Label("//tools/build:clang")): [],
+    "//conditions:default": ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize", "-fno-stack-protector", "-fomit-frame-pointer"],
+})
