@@ -1,5 +1,5 @@
-// Standard input for a program that is run several times. Each run reads what the
-// earlier ones read, and only then any more.
+// Standard input for a program that is run several times. Each run reads what
+// the earlier ones read, and only then any more.
 
 #ifndef FORTHSIGHT_CLI_REPEATED_INPUT_H_
 #define FORTHSIGHT_CLI_REPEATED_INPUT_H_

@@ -24,7 +24,8 @@ char Take(std::string_view& text, std::string_view characters) {
 
 size_t MoveDigits(std::string_view& from, std::string& to) {
   size_t count = 0;
-  for (; const char digit = Take(from, "0123456789"); ++count) to += digit;
+  for (char digit; (digit = Take(from, "0123456789")) != 0; ++count)
+    to += digit;
   return count;
 }
 

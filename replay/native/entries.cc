@@ -71,7 +71,7 @@ bool Entries::Start() {
   if (space_ != nullptr) return stubs_.enter != nullptr;
   space_ = std::make_unique<CodeSpace>();
   word_gates_.reset(
-      static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(Gate*))));
+      static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(void*))));
   if (word_gates_ == nullptr) return false;
   stubs_ = MakeStubs(*space_, helpers_, host_stack_);
   for (Entry& entry : entries_) entry.code = stubs_.compile;
