@@ -11,6 +11,7 @@
 #include "report/analysis.h"
 #include "report/export.h"
 #include "report/text.h"
+#include "tests/effort.h"
 #include "trace/testing/random_trace.h"
 #include "trace/testing/record_forth.h"
 #include "trace/walker.h"
@@ -149,7 +150,7 @@ TEST(CallTree, KeepsSelfCostsWhenItIsFull) {
 }
 
 TEST(CallTree, CountsEveryEventOfArbitraryControlFlowOnce) {
-  for (uint32_t seed = 1; seed <= 40; ++seed) {
+  for (uint32_t seed = 1; seed <= Cases(40); ++seed) {
     const trace::Trace trace =
         trace::Trace::Open(
             proto::InputFile::FromBytes(

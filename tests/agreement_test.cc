@@ -11,6 +11,7 @@
 #include "profile/predictor.h"
 #include "profile/testing/naive_model.h"
 #include "replay/event_probe.h"
+#include "tests/effort.h"
 #include "tests/replaying.h"
 #include "trainer/evaluate.h"
 #include "trainer/testing/traces.h"
@@ -114,14 +115,14 @@ Knobs NthKnobs(int n) {
 // The naive model is slow, so its programs are few and short.
 TEST(AgreementTest, AllThreeOnGeneratedPrograms) {
   int n = 0;
-  for (const auto& [seed, training, run] : Programs(8, 12'000)) {
+  for (const auto& [seed, training, run] : Programs(Cases(8), 12'000)) {
     SCOPED_TRACE(seed);
     EXPECT_GT(ExpectAgreement(training, run, NthKnobs(n++)), 0U);
   }
 }
 
 TEST(AgreementTest, ReplayAndEvaluateOnManyMore) {
-  const std::vector<Pair> pairs = Programs(60, 200'000);
+  const std::vector<Pair> pairs = Programs(Cases(60), 200'000);
   for (int n = 0; n < std::ssize(pairs); ++n) {
     // Every seventh has another program's profile.
     const Pair& trained = pairs[n % 7 == 6 ? n - 1 : n];

@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "replay/name_finder.h"
+#include "tests/effort.h"
 #include "tests/replaying.h"
 
 namespace forthsight {
@@ -156,7 +157,7 @@ TEST(LookupTest, ThePlainLookupSurvivesItsTableGrowing) {
 }
 
 TEST(LookupTest, RightStaleAndWrongProfilesGiveThePlainAnswers) {
-  for (uint32_t seed = 0; seed < 20; ++seed) {
+  for (uint32_t seed = 0; seed < Cases(20); ++seed) {
     SCOPED_TRACE(seed);
     const std::string script = Script(seed);
     const profile::Profile right = TrainOn(script, {.min_samples = 1});

@@ -6,13 +6,13 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "tests/effort.h"
 #include "trace/testing/record_forth.h"
 #include "trainer/train.h"
 #include "vm/fault_report.h"
@@ -93,11 +93,8 @@ Profile Falsify(Profile profile, uint32_t seed) {
   return profile;
 }
 
-// FORTHSIGHT_SEEDS asks for a longer search.
 TEST(NativeTest, GeneratedProgramsRunTheSame) {
-  const char* seeds = std::getenv("FORTHSIGHT_SEEDS");
-  const uint32_t count =
-      seeds != nullptr ? std::strtoul(seeds, nullptr, 10) : 25;
+  const uint32_t count = Cases(25);
   uint64_t regions = 0;
   uint64_t exits = 0;
   for (uint32_t seed = 1; seed <= count && !HasFailure(); ++seed) {

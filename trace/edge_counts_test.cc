@@ -3,6 +3,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "tests/effort.h"
 #include "trace/testing/naive_counts.h"
 #include "trace/testing/random_trace.h"
 #include "trace/word_writer.h"
@@ -10,21 +11,21 @@
 namespace forthsight::trace {
 namespace {
 
-Trace Open(const std::string& file) {
+Trace OpenValid(const std::string& file) {
   return Trace::Open(proto::InputFile::FromBytes("t", file)).value();
 }
 
 TEST(CountEdges, EqualsTheNaiveCountWhateverTheThreadsAndCuts) {
-  for (uint32_t seed = 1; seed <= 60; ++seed) {
+  for (uint32_t seed = 1; seed <= Cases(60); ++seed) {
     RandomTraceOptions options = {.seed = seed,
                                   .sites = 5 * seed,
                                   .events = 20'000 + seed,
                                   .escape_gap = seed % 3 == 0 ? 5U : 1000U};
     const EdgeCounts expected =
-        CountEdgesNaively(Open(MakeRandomTrace(options).file)).value();
+        CountEdgesNaively(OpenValid(MakeRandomTrace(options).file)).value();
     for (const uint32_t gap : {40, 3'000}) {
       options.segment_gap = gap;
-      const Trace trace = Open(MakeRandomTrace(options).file);
+      const Trace trace = OpenValid(MakeRandomTrace(options).file);
       for (const int threads : {1, 3}) {
         ASSERT_TRUE(CountEdges(trace, {.threads = threads}).value() == expected)
             << "seed " << seed << ", gap " << gap << ", threads " << threads;
@@ -34,17 +35,17 @@ TEST(CountEdges, EqualsTheNaiveCountWhateverTheThreadsAndCuts) {
 }
 
 TEST(CountEdges, IsRightWhenItsCacheOverflows) {
-  const Trace trace =
-      Open(MakeRandomTrace(
-               {.sites = 200'000, .events = 600'000, .segment_gap = 100'000})
-               .file);
+  const Trace trace = OpenValid(
+      MakeRandomTrace(
+          {.sites = 200'000, .events = 600'000, .segment_gap = 100'000})
+          .file);
   EXPECT_TRUE(CountEdges(trace, {.threads = 1}).value() ==
               CountEdgesNaively(trace).value());
 }
 
 TEST(CountEdges, IsRightWithFewerEventsThanFolds) {
   for (uint32_t events = 0; events <= kFolds + 1; ++events) {
-    const Trace trace = Open(MakeRandomTrace({.events = events}).file);
+    const Trace trace = OpenValid(MakeRandomTrace({.events = events}).file);
     EXPECT_TRUE(CountEdges(trace).value() == CountEdgesNaively(trace).value());
   }
 }
@@ -59,7 +60,8 @@ TEST(CountEdges, JoinsTheSegmentsOfAnImportedTrace) {
 
   uint64_t progress = 0;
   const EdgeCounts counts =
-      CountEdges(Open(file), {2, [&](uint64_t events) { progress += events; }})
+      CountEdges(OpenValid(file),
+                 {2, [&](uint64_t events) { progress += events; }})
           .value();
   constexpr uint64_t kEach = 200'000;
   constexpr FoldCounts kEven = {kEach, kEach, kEach, kEach};

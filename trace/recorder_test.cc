@@ -6,6 +6,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/effort.h"
 #include "trace/edge_counts.h"
 #include "trace/testing/naive_counts.h"
 #include "trace/testing/record_forth.h"
@@ -86,7 +87,7 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST(Recorder, IsLosslessOnGeneratedPrograms) {
   uint64_t events = 0;
-  for (uint32_t seed = 1; seed <= 40 && !HasFailure(); ++seed) {
+  for (uint32_t seed = 1; seed <= Cases(40) && !HasFailure(); ++seed) {
     ExpectLossless(vm::GenerateProgram(seed));
     events += RecordForth(vm::GenerateProgram(seed)).events();
   }

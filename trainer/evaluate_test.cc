@@ -9,6 +9,7 @@
 #include "gtest/gtest.h"
 #include "profile/profile_file.h"
 #include "profile/testing/naive_model.h"
+#include "tests/effort.h"
 #include "trace/testing/random_trace.h"
 #include "trace/testing/record_forth.h"
 #include "trainer/count.h"
@@ -70,7 +71,7 @@ uint64_t ExpectNaiveCounters(const std::vector<trace::Trace>& training,
 
 TEST(EvaluateTest, EqualsTheNaiveModelOnGeneratedPrograms) {
   uint64_t hits = 0;
-  for (uint32_t seed = 0; seed < 24; ++seed) {
+  for (uint32_t seed = 0; seed < Cases(24); ++seed) {
     SCOPED_TRACE(seed);
     const auto record = [](uint32_t program, uint32_t input) {
       return trace::RecordForth(vm::GenerateProgram(program, input),
@@ -88,7 +89,7 @@ TEST(EvaluateTest, EqualsTheNaiveModelOnGeneratedPrograms) {
 
 TEST(EvaluateTest, EqualsTheNaiveModelOnArbitraryControlFlow) {
   uint64_t hits = 0;
-  for (uint32_t seed = 0; seed < 20; ++seed) {
+  for (uint32_t seed = 0; seed < Cases(20); ++seed) {
     SCOPED_TRACE(seed);
     const auto make = [&](uint32_t events) {
       return TraceFromBytes(

@@ -2,19 +2,44 @@
 
 _LANGUAGE = ["-std=c++20"]
 
-_WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Werror"]
+_WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-subobject-linkage", "-Werror"]
 
-def fs_library(copts = [], **kwargs):
-    native.cc_library(copts = _LANGUAGE + _WARNINGS + copts, linkstatic = True, **kwargs)
+def _joined(name, srcs, testonly):
+    """Joins a target's source files into one, so their private names must differ.
+
+    Most of a file's compile time goes to the libraries' headers, which are then read once.
+    """
+    sources = [src for src in srcs if src.endswith(".cc")]
+    if len(sources) < 2:
+        return srcs
+    native.genrule(
+        name = name + "_joined",
+        srcs = sources,
+        outs = [name + "_joined.cc"],
+        cmd = """for file in $(SRCS); do echo "#line 1 \\"$$file\\""; cat $$file; done >$@""",
+        testonly = testonly,
+    )
+    return [src for src in srcs if src not in sources] + [name + "_joined.cc"]
+
+def fs_library(name, srcs = [], copts = [], **kwargs):
+    native.cc_library(
+        name = name,
+        srcs = srcs if name == "training" else _joined(name, srcs, kwargs.get("testonly")),
+        copts = _LANGUAGE + _WARNINGS + copts,
+        linkstatic = True,
+        **kwargs
+    )
 
 def fs_binary(copts = [], **kwargs):
     native.cc_binary(copts = _LANGUAGE + _WARNINGS + copts, **kwargs)
 
-def fs_test(deps = [], copts = [], size = "small", **kwargs):
+def fs_test(name, srcs, deps = [], copts = [], size = "small", **kwargs):
     """A GoogleTest binary. Its own sources are not optimised: they take longer to compile than to run."""
     native.cc_test(
+        name = name,
+        srcs = _joined(name, srcs, testonly = True),
         copts = _LANGUAGE + _WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
-        deps = deps + [Label("//third_party:gtest")],
+        deps = deps + [Label("//tests:effort"), Label("//third_party:gtest")],
         linkstatic = True,
         size = size,
         **kwargs
