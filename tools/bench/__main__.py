@@ -26,13 +26,14 @@ def existing_path(text: str) -> Path:
 
 
 def positive_number(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number of 1 or more")
     return int(text)
 
 
 def make_parser() -> argparse.ArgumentParser:
-    sections = "".join(f"  {name:15}{section.__doc__}\n" for name, section in SECTIONS.items())
+    width = max(map(len, SECTIONS))
+    sections = "".join(f"  {name:{width}}  {each.__doc__}\n" for name, each in SECTIONS.items())
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=__doc__,

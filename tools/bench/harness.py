@@ -111,6 +111,13 @@ class Harness:
             self.run(workload, Contender([self.forthsight, "train", "-o", path, *knobs, trace]))
         return path
 
+    def replay_stats(self, workload: Workload, *flags: str) -> Any:
+        """What `replay --stats FLAGS` writes for the measuring input."""
+        path = self.folder(workload) / "stats.json"
+        arguments = ("--profile", self.profile(workload), "--stats", path, *flags)
+        self.run(workload, self.ours(workload.measuring, "replay", *arguments))
+        return json.loads(path.read_text())
+
     def query(self, *arguments: str | Path) -> Any:
         """What `forthsight ARGUMENTS --json` prints."""
         return json.loads(process.run([self.forthsight, *arguments, "--json"], self.scratch).output)

@@ -7,6 +7,7 @@ from workload import Program, Workload
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parent.parent
+PROGRAMS = CHECKOUT / "testdata/programs"
 GFORTH_BENCHMARKS = Path("/usr/share/gforth/0.7.3")
 SAME_INPUT = "takes no input, so it is trained on the run that is measured"
 
@@ -26,7 +27,7 @@ def _with_train_and_measure(suite: str, folder: Path) -> list[Workload]:
 
 
 def own() -> list[Workload]:
-    return _with_train_and_measure("own", CHECKOUT / "testdata/programs")
+    return _with_train_and_measure("own", PROGRAMS)
 
 
 def kernels() -> list[Workload]:

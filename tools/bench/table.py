@@ -26,6 +26,10 @@ def ratio(numerator: float, denominator: float) -> Figure:
     return Figure(numerator / denominator, "{:.2f}x", averaged=True)
 
 
+def percent(part: float, whole: float) -> Figure:
+    return Figure(100 * part / whole if whole else 0, "{:.2f}%")
+
+
 def mebibytes(value: float) -> Figure:
     return Figure(value, "{:.1f} MiB")
 

@@ -6,7 +6,7 @@ A section is a function from the harness to tables. Its one-line docstring is it
 from collections.abc import Callable, Iterator
 
 from harness import Harness
-from sections import footprint, lookup, native, prediction, report, tracing, training
+from sections import adaptive, footprint, lookup, native, prediction, report, tracing, training
 from table import Table
 
 SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
@@ -19,7 +19,7 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "cpython": prediction.cpython,
     "lookup": lookup.each_lookup,
     "lookup-programs": lookup.whole_programs,
-    "adaptive": lookup.adaptive,
+    "adaptive": adaptive.hits_and_cost,
     "native": native.programs,
     "kernels": native.kernels,
     "report": report.time_and_size,

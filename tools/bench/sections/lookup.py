@@ -1,15 +1,14 @@
-"""The ablation of the two aids to name lookup, and what --adaptive does."""
+"""The ablation of the two aids to name lookup."""
 
 import json
 import shutil
 from collections.abc import Iterator
-from typing import Any
 
 import process
 import suites
 from harness import Harness
-from table import Figure, Table, milliseconds, ratio
-from workload import Program, Workload
+from table import Figure, Table, milliseconds, percent, ratio
+from workload import Workload
 
 VARIANTS = {
     "neither": ("--no-hot-words-cache", "--no-lookup-pipelining"),
@@ -18,7 +17,6 @@ VARIANTS = {
     "both": ("--hot-words-cache", "--lookup-pipelining"),
 }
 SPEED_NOTE = "Each aid's figure is the plain lookup's time over its own: above 1, the aid wins."
-PROGRAMS = suites.CHECKOUT / "testdata/programs"
 
 
 def _lookup_heavy(harness: Harness) -> list[Workload]:
@@ -26,25 +24,13 @@ def _lookup_heavy(harness: Harness) -> list[Workload]:
     folder = harness.scratch / "lookup"
     if not folder.exists():
         shutil.copytree(suites.HERE / "lookup", folder)
-        shutil.copytree(PROGRAMS, folder / "programs")
+        shutil.copytree(suites.PROGRAMS, folder / "programs")
     sources = {"source-load": "load.fs", "evaluate-dsl": "programs/ledger.fs",
                "search-order": "orders.fs"}
     return [
         Workload(name, "lookup", folder, (source, "-e", "measure"), (source, "-e", "train"))
         for name, source in sources.items()
     ]
-
-
-def _stats(harness: Harness, workload: Workload, program: Program, *flags: str) -> Any:
-    path = harness.folder(workload) / "stats.json"
-    profile = harness.profile(workload)
-    replay = harness.ours(program, "replay", "--profile", profile, "--stats", path, *flags)
-    harness.run(workload, replay)
-    return json.loads(path.read_text())
-
-
-def _percent(part: int, whole: int) -> Figure:
-    return Figure(100 * part / whole, "{:.2f}%")
 
 
 def _speeds(times: dict[str, float]) -> dict[str, Figure]:
@@ -73,8 +59,8 @@ def each_lookup(harness: Harness) -> Iterator[Table]:
                       {"neither": Figure(times["neither"], "{:.2f} ns")} | _speeds(times))
         shares = {}
         for aid in ("cache", "pipelining"):
-            lookups = _stats(harness, workload, workload.measuring, *VARIANTS[aid])["lookups"]
-            shares[aid] = _percent(lookups[aid]["hits"], lookups["total"])
+            lookups = harness.replay_stats(workload, *VARIANTS[aid])["lookups"]
+            shares[aid] = percent(lookups[aid]["hits"], lookups["total"])
         answered.add(workload.name, shares)
     yield from tables.values()
     yield answered
@@ -92,26 +78,5 @@ def whole_programs(harness: Harness) -> Iterator[Table]:
             })
             table.add(workload.name,
                       {"neither": milliseconds(seconds["neither"])} | _speeds(seconds))
-        table.note_caveats(workloads)
-        yield table
-
-
-def adaptive(harness: Harness) -> Iterator[Table]:
-    """the hits and the modelled cost of misses that replay --adaptive keeps"""
-    wrong_phase = [
-        Workload(f"{trained}-then-{run}", "phases", PROGRAMS,
-                 measuring=("phases.fs", "-e", f"1000000 {run}"),
-                 training=("phases.fs", "-e", f"1000000 {trained}"))
-        for trained, run in (("rising", "falling"), ("falling", "folding"), ("folding", "rising"))
-    ]
-    for suite, workloads in [("the wrong phase", wrong_phase), *harness.suites()]:
-        table = Table(f"replay --adaptive, as a share of replay: {suite}")
-        for workload in workloads:
-            fixed = _stats(harness, workload, workload.measuring)
-            adapted = _stats(harness, workload, workload.measuring, "--adaptive")
-            table.add(workload.name, {
-                "hits": _percent(adapted["hits"], fixed["hits"]),
-                "modelled cost": _percent(adapted["cost_q48"], fixed["cost_q48"]),
-            })
         table.note_caveats(workloads)
         yield table

@@ -9,7 +9,7 @@ from typing import Any
 import process
 from harness import Harness
 from suites import CHECKOUT
-from table import Figure, Table, count, ratio
+from table import Figure, Table, count, percent, ratio
 from workload import Program, Workload
 
 # Only `word` is scored from edge counts. The others take each event in turn, so they get this
@@ -21,10 +21,6 @@ PYTHON_PROGRAMS = {
     "tokenize": ("tokenize.py", "argparse.py"),
     "ast": ("ast.py", "textwrap.py"),
 }
-
-
-def _percent(part: float, whole: float) -> Figure:
-    return Figure(100 * part / whole if whole else 0, "{:.2f}%")
 
 
 def _evaluate(harness: Harness, profile: Path, predictor: str, trace: Path) -> Any:
@@ -92,10 +88,10 @@ def predictors(harness: Harness) -> Iterator[Table]:
             scores = _scores(harness, workload)
             plain, history = scores["site"]["decisions"], scores["site, history"]["decisions"]
             table.add(workload.name, {
-                **{name: _percent(s["hits"], s["transitions"]) for name, s in scores.items()},
-                "decisions: site": _percent(plain["hits"], plain["transitions"]),
-                "decisions: history": _percent(history["hits"], history["transitions"]),
-                "wrong decisions removed": _percent(
+                **{name: percent(s["hits"], s["transitions"]) for name, s in scores.items()},
+                "decisions: site": percent(plain["hits"], plain["transitions"]),
+                "decisions: history": percent(history["hits"], history["transitions"]),
+                "wrong decisions removed": percent(
                     history["hits"] - plain["hits"], plain["transitions"] - plain["hits"]
                 ),
             })
@@ -124,7 +120,7 @@ def cpython(harness: Harness) -> Iterator[Table]:
         score = _evaluate(harness, profile, predictor, traces[1])
         table.add(predictor, {
             "transitions": count(score["transitions"]),
-            "accuracy": _percent(score["hits"], score["attempts"]),
-            "coverage": _percent(score["attempts"], score["transitions"]),
+            "accuracy": percent(score["hits"], score["attempts"]),
+            "coverage": percent(score["attempts"], score["transitions"]),
         })
     yield table
