@@ -13,6 +13,7 @@
 #include "replay/name_finder.h"
 #include "replay/native/native.h"
 #include "vm/fault_report.h"
+#include "vm/throw_messages.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 
@@ -43,13 +44,21 @@ uint64_t SizeOption(const std::string& name, uint64_t value, uint64_t fallback,
   return value;
 }
 
+// A THROW from the VM. Its what() is the code's message, which a report of the
+// THROW has anyway.
+class VmThrow : public Throw {
+ public:
+  VmThrow(vm::Vm& vm, vm::Cell code)
+      : Throw(code, vm::ThrowMessage(vm.memory(), code)) {}
+};
+
 // Gives the VM's own exception its public type.
 template <typename Work>
-auto Translated(Work work) {
+auto Translated(vm::Vm& vm, Work work) {
   try {
-    return work();
+    return work(vm);
   } catch (const vm::Throw& thrown) {
-    throw Throw(thrown.code);
+    throw VmThrow(vm, thrown.code);
   }
 }
 
@@ -77,7 +86,9 @@ class Forth::State {
     if (!options_.profile.empty()) {
       profile_ = library::Checked(profile::LoadProfile(options_.profile));
     }
-    if (!options_.trace.empty()) recording_.emplace(options_.trace);
+    if (!options_.trace.empty()) {
+      recording_.emplace(options_.trace, options_.profile);
+    }
     vm_ = vm::Vm::Create(OpenVmOptions(),
                          recording_ ? recording_->MakeEngine() : nullptr);
     if (vm_ == nullptr) FailWithErrno("cannot reserve the program's memory");
@@ -125,9 +136,11 @@ class Forth::State {
       word(forth);
     } catch (const vm::Throw&) {
       throw;
+    } catch (const VmThrow& thrown) {
+      // This keeps any detail that Execute() met.
+      throw vm::Throw{thrown.code()};
     } catch (const Throw& thrown) {
       if (thrown.code() == 0) return;
-      // Without a detail, one that Execute() met is kept.
       if (*thrown.what() == '\0') throw vm::Throw{thrown.code()};
       vm_->Fail(thrown.code(), thrown.what());
     } catch (...) {
@@ -222,49 +235,52 @@ void Forth::Define(std::string_view name, std::function<void(Forth&)> word) {
   vm::Dictionary& dictionary = state_->vm().dictionary();
   // IMMEDIATE and DOES> still mean the program's own last word.
   const vm::WordId latest = dictionary.latest();
-  Translated([&] {
-    vm::WordSet(state_->vm())
-        .Add(name, [this, word = std::move(word)](vm::Vm&) {
-          state_->CallWord(word, *this);
-        });
+  Translated(state_->vm(), [&](vm::Vm& vm) {
+    vm::WordSet(vm).Add(name, [this, word = std::move(word)](vm::Vm&) {
+      state_->CallWord(word, *this);
+    });
   });
   dictionary.set_latest(latest);
 }
 
 void Forth::Execute(int64_t token) {
   if (!state_->running()) throw Error("only a word can call Execute()");
-  if (const vm::Cell code = state_->vm().Catch(token)) throw Throw(code);
+  if (const vm::Cell code = state_->vm().Catch(token)) {
+    throw VmThrow(state_->vm(), code);
+  }
 }
 
 size_t Forth::depth() const { return state_->vm().depth(); }
 
 void Forth::Push(int64_t cell) {
-  Translated([&] { state_->vm().Push(cell); });
+  Translated(state_->vm(), [&](vm::Vm& vm) { vm.Push(cell); });
 }
 
 int64_t Forth::Pop() {
-  return Translated([&] { return state_->vm().Pop(); });
+  return Translated(state_->vm(), [&](vm::Vm& vm) { return vm.Pop(); });
 }
 
 void Forth::PushFloat(double value) {
-  Translated([&] { state_->vm().PushFloat(value); });
+  Translated(state_->vm(), [&](vm::Vm& vm) { vm.PushFloat(value); });
 }
 
 double Forth::PopFloat() {
-  return Translated([&] { return state_->vm().PopFloat(); });
+  return Translated(state_->vm(), [&](vm::Vm& vm) { return vm.PopFloat(); });
 }
 
 void Forth::PushText(std::string_view text) {
-  Translated([&] { state_->vm().PushTransient(text); });
+  Translated(state_->vm(), [&](vm::Vm& vm) { vm.PushTransient(text); });
 }
 
 std::string Forth::PopText() {
-  return std::string(Translated([&] { return state_->vm().PopText(); }));
+  return std::string(
+      Translated(state_->vm(), [&](vm::Vm& vm) { return vm.PopText(); }));
 }
 
 char* Forth::Bytes(int64_t address, size_t length) {
-  return Translated(
-      [&] { return state_->vm().memory().Bytes(address, length); });
+  return Translated(state_->vm(), [&](vm::Vm& vm) {
+    return vm.memory().Bytes(address, length);
+  });
 }
 
 void Forth::Stop() { state_->vm().Post(vm::kRequestStop); }

@@ -56,6 +56,7 @@ TEST_F(ForthTest, ValuesCrossInBothDirections) {
   EXPECT_EQ(forth.Pop(), 42);
   EXPECT_EQ(forth.depth(), 0);
   EXPECT_THROW(forth.Pop(), Throw);
+  EXPECT_EQ(ErrorOf([&] { forth.Pop(); }), "stack underflow");
   EXPECT_THROW(forth.Bytes(0, 1), Throw);
 }
 
@@ -101,6 +102,8 @@ TEST_F(ForthTest, CatchSeesAWordsThrow) {
   EXPECT_TRUE(forth.Evaluate("' refuse catch . ' take catch .").ok());
   EXPECT_EQ(printed_, "7 -4 ");
   EXPECT_THAT(forth.Evaluate("refuse").message, HasSubstr("not today"));
+  EXPECT_THAT(forth.Evaluate("take").message,
+              HasSubstr("error: stack underflow (THROW -4)"));
 }
 
 TEST_F(ForthTest, OtherExceptionsPassCatchAndMachineCode) {
@@ -173,6 +176,8 @@ TEST_F(ForthTest, RecordsTrainsAndRunsWithTheProfile) {
   Train({Scratch("sum.fstrace")}, Scratch("sum.fsprofile"), {.depth = 2});
   run({.profile = Scratch("sum.fsprofile")});
   EXPECT_EQ(printed_, "-333833500 -333833500 ");
+  const std::string profile = Scratch("sum.fsprofile");
+  EXPECT_THROW(Forth({.profile = profile, .trace = profile}), Error);
 }
 
 TEST_F(ForthTest, ATraceNeverReplacesASource) {

@@ -18,8 +18,9 @@ namespace forthsight::library {
 // The calls come in the order that trace::Recorder needs. Each may throw Error.
 class Recording {
  public:
-  explicit Recording(const std::string& path)
-      : file_(Checked(proto::OutputFile::Create(path))),
+  // `path` must not be that of the profile in use, if any.
+  Recording(const std::string& path, const std::string& profile)
+      : file_(Checked(proto::OutputFile::Create(path, {profile}))),
         recorder_({.on_source = [this](std::string_view source) {
           std::error_code absent;
           is_a_source_ |=
