@@ -3,21 +3,196 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <iostream>
+#include <limits>
 #include <map>
+#include <optional>
+#include <system_error>
+#include <type_traits>
 #include <utility>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/help.h"
 
 namespace forthsight::cli {
 
+// All but the first two are by the command's name.
 struct Command::Shared {
   std::vector<std::shared_ptr<void>> storage;
   std::map<const CLI::Option*, std::function<void(const std::string&)>> takers;
-  // Both by the command's name.
   std::map<std::string, std::vector<std::string>*> trailing;
-  std::map<std::string, std::function<int()>> work;
+  std::map<std::string, std::function<absl::StatusOr<int>()>> work;
 };
+
+namespace {
+
+// A term, as CLI11 takes it.
+struct Term {
+  explicit Term(const std::string& term) : names(term) {
+    if (!term.starts_with('-')) return;
+    const size_t space = term.rfind(' ');
+    names = term.substr(0, space);
+    value = term.substr(space + 1);
+  }
+
+  Option Name(CLI::Option* option) const {
+    option->type_name(value)->option_text(value);
+    // A list flag would otherwise swallow the positional arguments after it.
+    if (option->nonpositional()) option->allow_extra_args(false);
+    return Option(option);
+  }
+
+  std::string names;
+  std::string value;
+};
+
+// How one kind of number is read and written.
+struct Notation {
+  const char* name;
+  std::optional<uint64_t> (*parse)(const std::string& text);
+  std::string (*format)(uint64_t value);
+};
+
+// CLI11 would take 010 for octal, and -1 for the greatest unsigned number.
+constexpr Notation kDecimal = {
+    "a whole number",
+    [](const std::string& text) -> std::optional<uint64_t> {
+      uint64_t value = 0;
+      if (!absl::SimpleAtoi(text, &value)) return std::nullopt;
+      return value;
+    },
+    [](uint64_t value) { return absl::StrCat(value); }};
+
+constexpr Notation kBytes = {
+    "a size",
+    [](const std::string& text) -> std::optional<uint64_t> {
+      if (text.find('-') != std::string::npos) return std::nullopt;
+      std::string bytes = text;
+      try {
+        CLI::AsSizeValue(/*kb_is_1000=*/false)(bytes);
+      } catch (const CLI::ValidationError&) {
+        return std::nullopt;
+      }
+      return kDecimal.parse(bytes);
+    },
+    [](uint64_t value) {
+      std::string unit;
+      for (const char larger : {'K', 'M', 'G', 'T'}) {
+        if (value == 0 || value % 1024 != 0) break;
+        value /= 1024;
+        unit = larger;
+      }
+      return absl::StrCat(value, unit);
+    }};
+
+template <typename T>
+Option AddInRange(CLI::App& app, const Term& term, T& value, Range range,
+                  const Notation& notation, std::string help) {
+  std::string span =
+      absl::StrCat("of ", notation.format(range.least), " or more");
+  if (range.most != UINT64_MAX) {
+    span = absl::StrCat("from ", notation.format(range.least), " to ",
+                        notation.format(range.most));
+    absl::StrAppend(&help, ", ", span);
+  }
+  const auto take = [=, &value](const std::string& text) {
+    const std::optional<uint64_t> number = notation.parse(text);
+    if (!number || *number < range.least || *number > range.most) {
+      throw CLI::ValidationError(absl::StrCat(term.names, " must be ",
+                                              notation.name, " ", span,
+                                              ", not '", text, "'"));
+    }
+    value = std::min<uint64_t>(*number, std::numeric_limits<T>::max());
+  };
+  return term.Name(
+      app.add_option_function<std::string>(term.names, take, help)
+          ->default_function([=, &value] { return notation.format(value); }));
+}
+
+// `briefly` gives one of a flag's names, and otherwise all.
+std::string TermOf(const CLI::Option& option, bool briefly) {
+  if (option.get_positional()) {
+    return option.get_name(true) + (option.get_expected_max() > 1 ? "..." : "");
+  }
+  std::vector<std::string> names;
+  for (const auto& name : option.get_snames()) names.push_back("-" + name);
+  for (const auto& name : option.get_lnames()) names.push_back("--" + name);
+  if (briefly) names.resize(1);
+  const std::string& value = option.get_option_text();
+  return absl::StrJoin(names, ", ") + (value.empty() ? "" : " " + value);
+}
+
+std::string Help(const CLI::App& app, const Command::Shared& shared) {
+  std::string required;
+  std::string positional;
+  std::vector<HelpEntry> arguments;
+  std::vector<HelpEntry> options;
+  for (const CLI::Option* option : app.get_options()) {
+    HelpEntry entry = {TermOf(*option, false), option->get_description()};
+    if (const std::string value = option->get_default_str();
+        !value.empty() && !option->get_option_text().empty()) {
+      absl::StrAppend(&entry.meaning, " [", value, "]");
+    }
+    const std::string term = TermOf(*option, true);
+    if (option->get_positional()) {
+      positional += option->get_required() ? " " + term : " [" + term + "]";
+    } else if (option->get_required()) {
+      required += " " + term;
+    }
+    (option->get_positional() ? arguments : options).push_back(entry);
+  }
+  // --help is declared first, and is the least of them.
+  std::rotate(options.begin(), options.begin() + 1, options.end());
+  if (shared.trailing.contains(app.get_name())) {
+    positional += " [-- ARGUMENTS]";
+    arguments.push_back(
+        {"ARGUMENTS", "For the program, which reads them with NEXT-ARG"});
+  }
+  std::vector<HelpEntry> commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    commands.push_back({command->get_name(), command->get_description()});
+  }
+  return absl::StrCat(
+      app.get_description(), "\n\nUsage: forthsight ",
+      commands.empty() ? app.get_name() + required + " [OPTIONS]" + positional
+                       : "COMMAND ...",
+      "\n", HelpSection("Commands", commands),
+      HelpSection("Arguments", arguments), HelpSection("Options", options),
+      "\n", app.get_footer(), "\n");
+}
+
+int WrongUsage(const std::string& problem, const std::string& command = "") {
+  std::cerr << "forthsight: " << problem << "\nSee `forthsight " << command
+            << (command.empty() ? "" : " ") << "--help`.\n";
+  return kExitUsage;
+}
+
+int NoSuchCommand(const std::string& name) {
+  std::error_code absent;
+  return WrongUsage(
+      std::filesystem::is_regular_file(name, absent)
+          ? absl::StrCat("a command comes first, as in `forthsight run ", name,
+                         "`")
+          : absl::StrCat("there is no command `", name, "`"));
+}
+
+// CLI11 takes the next argument as the value of "--output=", and that could be
+// a source file.
+void SplitEmptyValues(const CLI::App& command,
+                      std::vector<std::string>& arguments) {
+  for (auto at = arguments.begin(); at != arguments.end(); ++at) {
+    if (at->starts_with("--") && at->ends_with('=') &&
+        command.get_option_no_throw(at->substr(0, at->size() - 1)) != nullptr) {
+      at->pop_back();
+      at = arguments.emplace(at + 1);
+    }
+  }
+}
+
+}  // namespace
 
 int ExitCode(const absl::Status& status) {
   if (status.ok()) return kExitSuccess;
@@ -30,31 +205,8 @@ Option& Option::Required() {
   return *this;
 }
 
-Option& Option::OneOf(const std::vector<std::string>& choices) {
-  option_->check(CLI::IsMember(choices));
-  return *this;
-}
-
-Option& Option::Between(double least, double most) {
-  const std::string range = absl::StrFormat("%.15g to %.15g", least, most);
-  option_->check(CLI::Validator(
-      [=](const std::string& text) {
-        double value = 0;
-        const bool within = CLI::detail::lexical_cast(text, value) &&
-                            value >= least && value <= most;
-        return within ? "" : text + " is not in the range " + range;
-      },
-      range));
-  return *this;
-}
-
 Option& Option::ShowDefault() {
   option_->capture_default_str();
-  return *this;
-}
-
-Option& Option::ValueName(const std::string& name) {
-  option_->type_name(name);
   return *this;
 }
 
@@ -70,51 +222,86 @@ Command Command::Subcommand(const std::string& name, const std::string& summary,
 }
 
 template <typename T>
-Option Command::Add(const std::string& names, T& value,
+Option Command::Add(const std::string& term, T& value,
                     const std::string& help) {
-  CLI::Option* option = app_->add_option(names, value, help);
-  // A list flag would otherwise swallow the positional arguments after it.
-  if (option->nonpositional()) option->allow_extra_args(false);
-  return Option(option);
+  const Term parts(term);
+  CLI::Option* option = app_->add_option(parts.names, value, help);
+  option->check([](const std::string& text) -> std::string {
+    return text.empty() ? "the value is empty" : "";
+  });
+  if constexpr (!std::is_same_v<T, std::string>) {
+    option->default_function([&value] { return absl::StrJoin(value, ","); });
+  }
+  return parts.Name(option);
 }
 
 template Option Command::Add(const std::string&, std::string&,
                              const std::string&);
-template Option Command::Add(const std::string&, int&, const std::string&);
-template Option Command::Add(const std::string&, uint64_t&, const std::string&);
-template Option Command::Add(const std::string&, double&, const std::string&);
 template Option Command::Add(const std::string&, std::vector<std::string>&,
-                             const std::string&);
-template Option Command::Add(const std::string&, std::vector<int>&,
                              const std::string&);
 template Option Command::Add(const std::string&, std::vector<double>&,
                              const std::string&);
 
-Option Command::AddSize(const std::string& names, uint64_t& bytes,
-                        const std::string& help) {
-  return Option(app_->add_option(names, bytes, help)
-                    ->transform(CLI::AsSizeValue(false).description(""))
-                    ->type_name("SIZE"));
+template <typename T>
+Option Command::AddNumber(const std::string& term, T& value, Range range,
+                          const std::string& help) {
+  return AddInRange(*app_, Term(term), value, range, kDecimal, help);
 }
 
-void Command::AddSwitch(const std::string& names, bool& value,
+template Option Command::AddNumber(const std::string&, int&, Range,
+                                   const std::string&);
+template Option Command::AddNumber(const std::string&, uint64_t&, Range,
+                                   const std::string&);
+
+Option Command::AddSize(const std::string& term, uint64_t& bytes, Range range,
                         const std::string& help) {
-  app_->add_flag(names, value, help);
+  return AddInRange(*app_, Term(term), bytes, range, kBytes, help);
 }
 
-Option Command::AddInOrder(const std::string& names,
+Option Command::AddChoice(const std::string& flag, std::string& value,
+                          const std::vector<std::string>& choices,
+                          const std::string& help) {
+  const auto take = [=, &value](const std::string& text) {
+    if (std::find(choices.begin(), choices.end(), text) == choices.end()) {
+      throw CLI::ValidationError(absl::StrCat(flag, " must be one of ",
+                                              absl::StrJoin(choices, ", "),
+                                              ", not '", text, "'"));
+    }
+    value = text;
+  };
+  return Term(absl::StrCat(flag, " ", absl::StrJoin(choices, "|")))
+      .Name(app_->add_option_function<std::string>(flag, take, help)
+                ->default_function([&value] { return value; }));
+}
+
+void Command::AddSwitch(const std::string& flags, bool& value,
+                        const std::string& help) {
+  app_->add_flag(flags, value, help);
+}
+
+Option Command::AddInOrder(const std::string& term,
                            std::function<void(const std::string&)> take,
                            const std::string& help) {
-  const Option option = Add(names, Keep<std::vector<std::string>>(), help);
-  shared_->takers[app_->get_options().back()] = std::move(take);
-  return option;
+  const Term parts(term);
+  CLI::Option* option =
+      app_->add_option(parts.names, Keep<std::vector<std::string>>(), help);
+  shared_->takers[option] = std::move(take);
+  return parts.Name(option);
 }
 
 void Command::TakeTrailing(std::vector<std::string>& values) {
   shared_->trailing[app_->get_name()] = &values;
 }
 
-void Command::OnRun(std::function<int()> work) {
+bool Command::Given(const std::string& flag) const {
+  return app_->count(flag) > 0;
+}
+
+void Command::OnRun(std::function<absl::Status()> work) {
+  OnRunProgram([work = std::move(work)] { return ExitCode(work()); });
+}
+
+void Command::OnRunProgram(std::function<absl::StatusOr<int>()> work) {
   shared_->work[app_->get_name()] = std::move(work);
 }
 
@@ -124,26 +311,42 @@ void Command::Own(std::shared_ptr<void> storage) {
 
 int Dispatch(std::vector<std::string> arguments, const std::string& version,
              const std::function<void(Command&)>& add_commands) {
-  CLI::App app("A trace profiler and predictor trainer for Forth.",
-               "forthsight");
-  app.set_version_flag("--version", version);
-  app.require_subcommand(0, 1);
   Command::Shared shared;
+  CLI::App app(
+      "A profiler for Forth, and a Forth system that its profiles speed up",
+      "forthsight");
+  app.formatter_fn(
+      [&shared](const CLI::App* asked, const std::string&, CLI::AppFormatMode) {
+        return Help(*asked, shared);
+      });
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag(
+      "--version", version,
+      "Print the release and the versions of the file formats");
+  app.require_subcommand(0, 1);
   Command root(&app, &shared);
   add_commands(root);
   app.footer(
       "`forthsight COMMAND --help` gives a command's flags and an example.");
 
+  const std::string name = arguments.empty() ? "" : arguments[0];
+  const bool known = shared.work.contains(name);
+  if (!known && !name.empty() && !name.starts_with('-')) {
+    return NoSuchCommand(name);
+  }
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
-  if (dashes != arguments.end() && shared.trailing.contains(arguments[0])) {
-    shared.trailing[arguments[0]]->assign(dashes + 1, arguments.end());
+  if (dashes != arguments.end() && shared.trailing.contains(name)) {
+    shared.trailing[name]->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
+  if (known) SplitEmptyValues(*app.get_subcommand(name), arguments);
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
+    return WrongUsage(error.what(), known ? name : "");
   }
   if (app.get_subcommands().empty()) {
     std::cerr << app.help();
@@ -157,7 +360,8 @@ int Dispatch(std::vector<std::string> arguments, const std::string& version,
       shared.takers[option](option->results().at(taken[option]++));
     }
   }
-  return shared.work.at(command.get_name())();
+  const absl::StatusOr<int> exit_code = shared.work.at(command.get_name())();
+  return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
 }
 
 }  // namespace forthsight::cli

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace CLI {
 class App;
@@ -34,12 +35,8 @@ class Option {
   explicit Option(CLI::Option* option) : option_(option) {}
 
   Option& Required();
-  Option& OneOf(const std::vector<std::string>& choices);
-  Option& Between(double least, double most);
   // The help shows the variable's present value as the default.
   Option& ShowDefault();
-  // What the help calls the value, such as FILE.
-  Option& ValueName(const std::string& name);
   // For a list: each use of the flag takes one argument, split at commas.
   Option& CommaSeparated();
 
@@ -47,6 +44,14 @@ class Option {
   CLI::Option* option_;
 };
 
+// With both ends. The help shows it if it has a `most`.
+struct Range {
+  uint64_t least = 0;
+  uint64_t most = UINT64_MAX;
+};
+
+// Each `term` is as the help shows it: "-o, --output FILE" for a flag, or
+// "TRACE" for a positional argument.
 class Command {
  public:
   struct Shared;
@@ -63,26 +68,36 @@ class Command {
     return *flags;
   }
 
-  // `names` is "-o,--output" for a flag, or "TRACE" for a positional argument.
-  // T is std::string, int, uint64_t, double, or a vector of string, int or
-  // double.
+  // T is std::string, or a vector of strings or doubles. A value must not be
+  // empty, as that of an unset shell variable would be.
   template <typename T>
-  Option Add(const std::string& names, T& value, const std::string& help);
+  Option Add(const std::string& term, T& value, const std::string& help);
+  // T is int or uint64_t. The value is in decimal.
+  template <typename T>
+  Option AddNumber(const std::string& term, T& value, Range range,
+                   const std::string& help);
   // A number of bytes, with an optional unit: 64K, 10M, 2G.
-  Option AddSize(const std::string& names, uint64_t& bytes,
+  Option AddSize(const std::string& term, uint64_t& bytes, Range range,
                  const std::string& help);
+  Option AddChoice(const std::string& flag, std::string& value,
+                   const std::vector<std::string>& choices,
+                   const std::string& help);
   // A flag that takes no value. "--x,!--no-x" gives both senses.
-  void AddSwitch(const std::string& names, bool& value,
+  void AddSwitch(const std::string& flags, bool& value,
                  const std::string& help);
   // Calls `take` with each value, in command-line order among all such options.
-  Option AddInOrder(const std::string& names,
+  Option AddInOrder(const std::string& term,
                     std::function<void(const std::string&)> take,
                     const std::string& help);
   // Whatever follows "--" goes to `values`, unparsed.
   void TakeTrailing(std::vector<std::string>& values);
 
-  // `work` gives the exit code.
-  void OnRun(std::function<int()> work);
+  // For the command's work: whether the command line had this flag.
+  bool Given(const std::string& flag) const;
+
+  void OnRun(std::function<absl::Status()> work);
+  // For work that runs a Forth program, and gives its exit code.
+  void OnRunProgram(std::function<absl::StatusOr<int>()> work);
 
  private:
   void Own(std::shared_ptr<void> storage);

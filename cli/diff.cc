@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "cli/knobs.h"
 #include "cli/print.h"
+#include "cli/top.h"
 #include "profile/counters_output.h"
 #include "profile/printable.h"
 #include "profile/profile_file.h"
@@ -23,23 +24,23 @@ using profile::Printable;
 using trainer::ProfileDiff;
 using trainer::WordChange;
 
-struct Flags {
+struct DiffFlags {
   std::string first;
   std::string second;
   bool json = false;
-  int top = 15;
+  TopFlag top{15};
 };
 
-// The flags in which each profile's knobs differ from the other's.
-using KnobDiff = std::array<std::string, 2>;
+// The first profile's and the second's.
+using BothKnobs = std::array<profile::Knobs, 2>;
 
-std::string Json(const ProfileDiff& diff, const KnobDiff& knobs) {
+std::string DiffJson(const ProfileDiff& diff, const BothKnobs& knobs) {
   nlohmann::ordered_json json = {
       {"word_overlap", diff.word_overlap},
       {"transition_overlap", diff.transition_overlap},
       {"words_in_both", diff.words_in_both},
       {"words_in_one", diff.words_in_one}};
-  json["differing_knobs"] = knobs;
+  json["knobs"] = {KnobsJson(knobs[0]), KnobsJson(knobs[1])};
   json["edited"] = diff.edited;
   auto& changes = json["changes"] = nlohmann::ordered_json::array();
   for (const WordChange& word : diff.changes) {
@@ -57,18 +58,19 @@ std::string ChainText(const std::vector<std::string>& keys) {
   return absl::StrCat("`", Printable(absl::StrJoin(keys, " ")), "`");
 }
 
-std::string Text(const Flags& flags, const ProfileDiff& diff,
-                 const KnobDiff& knobs) {
-  const auto top = static_cast<size_t>(flags.top);
+std::string DiffText(const DiffFlags& flags, const ProfileDiff& diff,
+                     const BothKnobs& knobs) {
+  const auto top = static_cast<size_t>(flags.top.rows());
   std::string text = absl::StrFormat(
       "A is %s, B is %s\nOverlap: %.2f%% of transitions, %.2f%% of events\n"
       "Words: %d in both, %d only in A, %d only in B\n",
       flags.first, flags.second, 100 * diff.transition_overlap,
       100 * diff.word_overlap, diff.words_in_both, diff.words_in_one[0],
       diff.words_in_one[1]);
-  if (!knobs[0].empty()) {
-    absl::StrAppendFormat(&text, "Knobs: A has %s, B has %s\n", knobs[0],
-                          knobs[1]);
+  if (knobs[0] != knobs[1]) {
+    absl::StrAppendFormat(&text, "Knobs: A has %s, B has %s\n",
+                          FlagsFor(knobs[0], knobs[1]),
+                          FlagsFor(knobs[1], knobs[0]));
   }
   if (!diff.edited.empty()) {
     const auto shown = absl::MakeConstSpan(diff.edited).subspan(0, top);
@@ -95,15 +97,15 @@ std::string Text(const Flags& flags, const ProfileDiff& diff,
   return text;
 }
 
-absl::Status Run(const Flags& flags) {
+absl::Status PrintDiff(const DiffFlags& flags) {
   const auto first = profile::LoadProfile(flags.first);
   if (!first.ok()) return first.status();
   const auto second = profile::LoadProfile(flags.second);
   if (!second.ok()) return second.status();
   const ProfileDiff diff = trainer::Diff(*first, *second);
-  const KnobDiff knobs = {FlagsFor(first->knobs, second->knobs),
-                          FlagsFor(second->knobs, first->knobs)};
-  return Print(flags.json ? Json(diff, knobs) : Text(flags, diff, knobs));
+  const BothKnobs knobs = {first->knobs, second->knobs};
+  return Print(flags.json ? DiffJson(diff, knobs)
+                          : DiffText(flags, diff, knobs));
 }
 
 }  // namespace
@@ -112,12 +114,12 @@ void AddDiff(Command& root) {
   Command command =
       root.Subcommand("diff", "Compare two profiles",
                       "forthsight diff before.fsprofile after.fsprofile");
-  Flags& flags = command.Keep<Flags>();
-  command.Add("A", flags.first, "A profile").Required().ValueName("FILE");
-  command.Add("B", flags.second, "Another").Required().ValueName("FILE");
+  DiffFlags& flags = command.Keep<DiffFlags>();
+  command.Add("A", flags.first, "A profile").Required();
+  command.Add("B", flags.second, "Another profile").Required();
+  flags.top.AddTo(command);
   command.AddSwitch("--json", flags.json, "Print JSON, with every change");
-  AddTopFlag(command, flags.top, "Words to list");
-  command.OnRun([&flags] { return ExitCode(Run(flags)); });
+  command.OnRun([&flags] { return PrintDiff(flags); });
 }
 
 }  // namespace forthsight::cli

@@ -1,7 +1,7 @@
-#include <iostream>
 #include <string>
 
 #include "cli/commands.h"
+#include "cli/print.h"
 #include "proto/output_file.h"
 #include "trace/reader.h"
 #include "trace/text.h"
@@ -27,7 +27,7 @@ absl::Status Dump(const DumpFlags& flags) {
         trace->DescribeIncomplete() +
         " and were printed; --allow-incomplete makes this a warning");
   }
-  std::cerr << "forthsight: warning: " << trace->DescribeIncomplete() << "\n";
+  Warn(trace->DescribeIncomplete());
   return absl::OkStatus();
 }
 
@@ -37,10 +37,10 @@ void AddDump(Command& root) {
   Command command = root.Subcommand("dump", "Print a trace, one word to a line",
                                     "forthsight dump app.fstrace | head");
   auto& flags = command.Keep<DumpFlags>();
-  command.Add("TRACE", flags.trace, "The trace").ValueName("").Required();
+  command.Add("TRACE", flags.trace, "The trace").Required();
   command.AddSwitch("--allow-incomplete", flags.allow_incomplete,
                     "Succeed, with a warning, on a trace that was cut short");
-  command.OnRun([&] { return ExitCode(Dump(flags)); });
+  command.OnRun([&] { return Dump(flags); });
 }
 
 }  // namespace forthsight::cli

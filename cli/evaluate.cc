@@ -1,7 +1,6 @@
 #include "trainer/evaluate.h"
 
 #include <cstdint>
-#include <iostream>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -9,9 +8,10 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
-#include "cli/knobs.h"
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/top.h"
+#include "cli/traces.h"
 #include "profile/counters_output.h"
 #include "profile/profile_file.h"
 #include "trainer/trace_events.h"
@@ -25,12 +25,12 @@ using profile::PredictorKind;
 using profile::Profile;
 using profile::Share;
 
-struct Flags {
+struct EvaluateFlags {
   std::string profile;
   TraceFlags traces;
   std::string predictor = "word";
   bool json = false;
-  int top = 10;
+  TopFlag top{10};
 };
 
 struct Score {
@@ -95,7 +95,7 @@ std::string SideBySide(const Profile& profile, const std::vector<Score>& scores,
   return text;
 }
 
-absl::Status PrintAll(const Flags& flags, const Profile& profile,
+absl::Status PrintAll(const EvaluateFlags& flags, const Profile& profile,
                       const std::vector<Score>& scores) {
   const TraceFlags& traces = flags.traces;
   const absl::StatusOr<Profile> counts =
@@ -118,7 +118,7 @@ absl::Status PrintAll(const Flags& flags, const Profile& profile,
   return Print(profile::JsonText(json));
 }
 
-absl::Status Run(const Flags& flags) {
+absl::Status PrintScores(const EvaluateFlags& flags) {
   const absl::StatusOr<Profile> profile = profile::LoadProfile(flags.profile);
   if (!profile.ok()) return profile.status();
   std::vector<Score> scores;
@@ -127,9 +127,7 @@ absl::Status Run(const Flags& flags) {
       continue;
     }
     scores.push_back({kind, Counters(*profile)});
-    if (const auto warning = MissingTable(*profile, kind)) {
-      std::cerr << "forthsight: warning: " << *warning << "\n";
-    }
+    if (const auto warning = MissingTable(*profile, kind)) Warn(*warning);
   }
   absl::Status status = Evaluate(*profile, flags.traces, scores);
   if (!status.ok()) return status;
@@ -138,7 +136,7 @@ absl::Status Run(const Flags& flags) {
   const auto& [kind, counters] = scores[0];
   return Print(flags.json
                    ? profile::JsonText(CountersJson(*profile, kind, counters))
-                   : CountersText(*profile, kind, counters, flags.top));
+                   : CountersText(*profile, kind, counters, flags.top.rows()));
 }
 
 }  // namespace
@@ -148,17 +146,18 @@ void AddEvaluate(Command& root) {
       "evaluate", "Count a profile's hits on traces, without running anything",
       "forthsight evaluate --profile app.fsprofile other.fstrace --predictor "
       "all");
-  Flags& flags = command.Keep<Flags>();
-  command.Add("--profile", flags.profile, "The profile to score")
-      .Required()
-      .ValueName("FILE");
-  command.Add("--predictor", flags.predictor, "`all` puts them side by side")
-      .OneOf({"word", "context", "site", "all"})
+  EvaluateFlags& flags = command.Keep<EvaluateFlags>();
+  command.Add("--profile PROFILE", flags.profile, "The profile to score")
+      .Required();
+  command
+      .AddChoice(
+          "--predictor", flags.predictor, {"word", "context", "site", "all"},
+          "What to predict the next word from; `all` puts them side by side")
       .ShowDefault();
+  flags.top.AddTo(command);
   command.AddSwitch("--json", flags.json, "Print JSON, with every word");
-  AddTopFlag(command, flags.top, "Words to list");
   AddTraceFlags(command, flags.traces);
-  command.OnRun([&flags] { return ExitCode(Run(flags)); });
+  command.OnRun([&flags] { return PrintScores(flags); });
 }
 
 }  // namespace forthsight::cli

@@ -2,11 +2,13 @@
 
 #include <iostream>
 #include <string>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
+#include "cli/analysis.h"
 #include "cli/commands.h"
-#include "cli/cost.h"
+#include "cli/traces.h"
 #include "proto/output_file.h"
-#include "trainer/trace_events.h"
 
 namespace forthsight::cli {
 namespace {
@@ -25,12 +27,29 @@ struct ExportFlags {
   bool allow_incomplete = false;
 };
 
+absl::Status RefuseIdleFlags(const Command& command,
+                             const std::string& format) {
+  const std::pair<const char*, bool> uses[] = {
+      {"--cost", format != "csv" && format != "perfetto"},
+      {"--top", format == "csv" || format == "dot"},
+      {"--from", format == "perfetto"},
+      {"--max-calls", format == "perfetto"}};
+  for (const auto& [flag, used] : uses) {
+    if (used || !command.Given(flag)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(flag, " does not apply to --format ", format));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::string> Convert(const trace::Trace& trace,
                                     const ExportFlags& flags) {
   if (flags.format == "perfetto") {
-    return report::ExportPerfetto(trace, flags.window);
+    ProgressBar bar("Reading");
+    return report::ExportPerfetto(trace, flags.window,
+                                  [&](double share) { bar.Advance(share); });
   }
-  const auto analysis = report::Analyze(trace, flags.cost.unit());
+  const auto analysis = AnalyzeWithProgress(trace, flags.cost);
   if (!analysis.ok()) return analysis.status();
   if (flags.format == "pprof") return report::ExportPprof(*analysis);
   if (flags.format == "dot") {
@@ -49,13 +68,10 @@ absl::StatusOr<std::string> Convert(const trace::Trace& trace,
 absl::Status Export(const ExportFlags& flags) {
   auto output = proto::OutputFile::Create(flags.output, {flags.trace});
   if (!output.ok()) return output.status();
-  const auto trace = trainer::OpenTrace(flags.trace, flags.allow_incomplete);
+  const auto trace = OpenAndWarn(flags.trace, flags.allow_incomplete);
   if (!trace.ok()) return trace.status();
-  if (!trace->complete()) {
-    std::cerr << "forthsight: warning: " << trace->DescribeIncomplete() << "\n";
-  }
   const absl::StatusOr<std::string> bytes = Convert(*trace, flags);
-  return bytes.ok() ? output->Commit(*bytes) : bytes.status();
+  return bytes.ok() ? CommitAndSay(*output, *bytes) : bytes.status();
 }
 
 }  // namespace
@@ -65,31 +81,34 @@ void AddExport(Command& root) {
       "export", "Write a trace in another tool's format",
       "forthsight export --format pprof -o app.pb.gz app.fstrace");
   auto& flags = command.Keep<ExportFlags>();
-  command.Add("TRACE", flags.trace, "The trace").ValueName("").Required();
-  command.Add("--format", flags.format, "The format")
-      .OneOf({"pprof", "folded", "dot", "csv", "perfetto"})
+  command.Add("TRACE", flags.trace, "The trace").Required();
+  command
+      .AddChoice(
+          "--format", flags.format,
+          {"pprof", "folded", "dot", "csv", "perfetto"},
+          "For pprof, flame graph tools, Graphviz, a spreadsheet or Perfetto")
       .Required();
-  command.Add("-o,--output", flags.output, "The file to write, or -")
-      .ValueName("FILE")
+  command
+      .Add("-o, --output FILE", flags.output,
+           "The file to write, or - for standard output")
       .Required();
   flags.cost.AddTo(command);
-  command.Add("--top", flags.top, "The most words: 50 for dot, 1000 for csv")
-      .Between(1, 16000)
-      .ValueName("N");
+  command.AddNumber("--top N", flags.top, {1, 16000},
+                    absl::StrCat("The most words for dot [", kDotWords,
+                                 "] and csv [", kCsvWords, "]"));
   command
-      .Add("--from", flags.window.first_event,
-           "For perfetto: the event at which the window begins")
-      .ValueName("N")
+      .AddNumber("--from N", flags.window.first_event, {},
+                 "For perfetto: the event at which the window begins")
       .ShowDefault();
   command
-      .Add("--max-calls", flags.window.max_calls,
-           "For perfetto: the calls that begin in the window")
-      .Between(1, 1e7)
-      .ValueName("N")
+      .AddNumber("--max-calls N", flags.window.max_calls, {1, 10'000'000},
+                 "For perfetto: the calls that begin in the window")
       .ShowDefault();
-  command.AddSwitch("--allow-incomplete", flags.allow_incomplete,
-                    "Use the good part of a trace that was cut short");
-  command.OnRun([&] { return ExitCode(Export(flags)); });
+  AddAllowIncomplete(command, flags.allow_incomplete);
+  command.OnRun([command, &flags] {
+    const absl::Status usage = RefuseIdleFlags(command, flags.format);
+    return usage.ok() ? Export(flags) : usage;
+  });
 }
 
 }  // namespace forthsight::cli

@@ -65,14 +65,11 @@ void AddImport(Command& root) {
       "import", "Make a trace from another VM's list of executed words",
       "my-vm --trace | forthsight import -o my-vm.fstrace -");
   auto& flags = command.Keep<ImportFlags>();
-  command.Add("-o,--output", flags.output, "The trace to write")
-      .ValueName("TRACE")
+  command.Add("-o, --output TRACE", flags.output, "The trace to write")
       .Required();
-  command
-      .Add("TEXT", flags.text,
-           "One word to a line; - or none is standard input")
-      .ValueName("");
-  command.OnRun([&] { return ExitCode(Import(flags)); });
+  command.Add("TEXT", flags.text,
+              "A file with one word to a line; - or none is standard input");
+  command.OnRun([&] { return Import(flags); });
 }
 
 }  // namespace forthsight::cli

@@ -1,7 +1,6 @@
 #include "cli/knobs.h"
 
-#include <cstdint>
-#include <iostream>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/types/span.h"
 #include "cli/command.h"
 #include "profile/knobs.h"
@@ -59,17 +59,20 @@ constexpr Knob Whole(const char* flag, const char* help) {
 
 constexpr Knob kKnobs[] = {
     Decimal<&Knobs::threshold>(
-        "--threshold", "Confidence that a prediction must exceed, 0.10-0.95"),
-    Whole<&Knobs::depth>("--depth", "Words ahead to predict, 1-4"),
+        "--threshold",
+        "Confidence that a prediction must exceed, from 0.10 to 0.95"),
+    Whole<&Knobs::depth>("--depth", "Words ahead to predict, from 1 to 4"),
     Whole<&Knobs::min_samples>(
-        "--min-samples", "Transitions seen before a word predicts, 1-100"),
-    Whole<&Knobs::misprediction_cost>("--misprediction-cost",
-                                      "Modelled ns lost on a miss, 0-100"),
-    Decimal<&Knobs::min_roi>("--min-roi",
-                             "Least ratio of expected saving to cost, 1.0-2.0"),
+        "--min-samples",
+        "Transitions seen before a word predicts, from 1 to 100"),
+    Whole<&Knobs::misprediction_cost>(
+        "--misprediction-cost", "Modelled ns lost on a miss, from 0 to 100"),
+    Decimal<&Knobs::min_roi>(
+        "--min-roi", "Least ratio of expected saving to cost, from 1.0 to 2.0"),
     Whole<&Knobs::hit_saving>("--hit-saving",
-                              "Modelled ns saved on a hit, 1-1000"),
-    {"--thresholds", "MODE", "per-word (learned) or global",
+                              "Modelled ns saved on a hit, from 1 to 1000"),
+    {"--thresholds", "per-word|global",
+     "Learn a threshold for each word, or use --threshold for all",
      [](const std::string& text, Knobs& knobs) {
        knobs.per_word_thresholds = text == "per-word";
        return text == "per-word" || text == "global";
@@ -77,10 +80,12 @@ constexpr Knob kKnobs[] = {
      [](const Knobs& knobs) -> std::string {
        return knobs.per_word_thresholds ? "per-word" : "global";
      }},
-    Whole<&Knobs::context>(
-        "--context", "Words that `context` looks at, 2-4; 0 builds no table"),
-    Whole<&Knobs::history>("--history",
-                           "Past decisions that `site` looks at, 0-16"),
+    Whole<&Knobs::context>("--context",
+                           "Words that the context predictor looks at, from 2 "
+                           "to 4; 0 builds no table"),
+    Whole<&Knobs::history>(
+        "--history",
+        "Past decisions that the site predictor looks at, from 0 to 16"),
 };
 
 }  // namespace
@@ -95,7 +100,9 @@ absl::StatusOr<Knobs> WithKnob(Knobs knobs, const Knob& knob,
   if (parsed && range.ok()) return knobs;
   if (range.ok()) {
     return absl::InvalidArgumentError(
-        absl::StrCat(knob.flag, " must be ", knob.help, ", not '", text, "'"));
+        absl::StrCat(knob.flag, " must be one of ",
+                     absl::StrReplaceAll(knob.value_name, {{"|", ", "}}),
+                     ", not '", text, "'"));
   }
   return absl::InvalidArgumentError(
       absl::StrCat(range.message(), "; '", text, "' is ",
@@ -113,15 +120,27 @@ std::string FlagsFor(const Knobs& knobs, const Knobs& base) {
   return absl::StrJoin(flags, " ");
 }
 
-void KnobFlags::AddTo(Command& command) {
+nlohmann::ordered_json KnobsJson(const Knobs& knobs) {
+  using Json = nlohmann::ordered_json;
+  Json json;
+  for (const Knob& knob : kKnobs) {
+    const std::string text = knob.format(knobs);
+    const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    json[absl::StrReplaceAll(knob.flag, {{"--", ""}, {"-", "_"}})] =
+        number.is_number() ? number : Json(text);
+  }
+  return json;
+}
+
+void KnobFlags::AddTo(Command& command, bool show_defaults) {
   for (const Knob& knob : kKnobs) {
     const auto take = [this, &knob](const std::string& text) {
       given_.push_back({&knob, text});
     };
-    command
-        .AddInOrder(knob.flag, take,
-                    absl::StrCat(knob.help, " [", knob.format({}), "]"))
-        .ValueName(knob.value_name);
+    command.AddInOrder(absl::StrCat(knob.flag, " ", knob.value_name), take,
+                       show_defaults
+                           ? absl::StrCat(knob.help, " [", knob.format({}), "]")
+                           : knob.help);
   }
 }
 
@@ -135,37 +154,11 @@ absl::StatusOr<Knobs> KnobFlags::Over(Knobs base) const {
 
 void AddWeightFlags(Command& command, trainer::Weights& weights) {
   command
-      .Add("--weights", weights.each,
-           "Multiply each input's counts by its weight, 0.0001-10000")
-      .CommaSeparated()
-      .ValueName("X,X");
+      .Add("--weights X,X...", weights.each,
+           "Multiply each input's counts by its weight, from 0.0001 to 10000")
+      .CommaSeparated();
   command.AddSwitch("--balance", weights.balance,
                     "Scale all the inputs to the same number of events");
-}
-
-void AddTraceFlags(Command& command, TraceFlags& flags) {
-  command.Add("TRACE", flags.paths, "Traces, from `record` or `import`")
-      .Required()
-      .ValueName("FILE");
-  command.AddSwitch("--allow-incomplete", flags.allow_incomplete,
-                    "Use the good part of a trace that was cut short");
-  command.Add("--threads", flags.threads, "Threads to use [one to a core]")
-      .Between(1, 256)
-      .ValueName("N");
-}
-
-void AddTopFlag(Command& command, int& top, const std::string& help) {
-  command.Add("--top", top, help)
-      .Between(0, 1000000)
-      .ValueName("N")
-      .ShowDefault();
-}
-
-void WarnOfIncomplete(uint64_t count) {
-  if (count == 0) return;
-  std::cerr << "forthsight: warning: " << count
-            << (count == 1 ? " trace was" : " traces were")
-            << " incomplete, and only the good part was counted\n";
 }
 
 }  // namespace forthsight::cli

@@ -1,10 +1,9 @@
-// The flags that the commands which train or read traces have in common: the
-// knobs, weights, threads and --allow-incomplete.
+// The flags that say how a profile is trained: the knobs and the weights.
 
 #ifndef FORTHSIGHT_CLI_KNOBS_H_
 #define FORTHSIGHT_CLI_KNOBS_H_
 
-#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -35,11 +34,14 @@ absl::StatusOr<profile::Knobs> WithKnob(profile::Knobs knobs, const Knob& knob,
 std::string FlagsFor(const profile::Knobs& knobs,
                      const profile::Knobs& base = {});
 
+// An object with each knob's value, under its flag's name as in "min_samples".
+nlohmann::ordered_json KnobsJson(const profile::Knobs& knobs);
+
 // The knobs that the command line gave.
 class KnobFlags {
  public:
   // This object must last as long as the command.
-  void AddTo(Command& command);
+  void AddTo(Command& command, bool show_defaults = true);
   absl::StatusOr<profile::Knobs> Over(profile::Knobs base = {}) const;
 
  private:
@@ -52,19 +54,6 @@ class KnobFlags {
 };
 
 void AddWeightFlags(Command& command, trainer::Weights& weights);
-
-struct TraceFlags {
-  std::vector<std::string> paths;
-  bool allow_incomplete = false;
-  int threads = 0;
-};
-
-void AddTraceFlags(Command& command, TraceFlags& flags);
-
-void AddTopFlag(Command& command, int& top, const std::string& help);
-
-// Says on standard error that `count` traces were incomplete, if any were.
-void WarnOfIncomplete(uint64_t count);
 
 }  // namespace forthsight::cli
 

@@ -15,7 +15,7 @@ inline void AddLookupFlags(Command& command, replay::LookupOptions& options) {
   const auto add = [&](const std::string& name, bool& value,
                        const std::string& help) {
     command.AddSwitch("--" + name + ",!--no-" + name, value,
-                      help + (value ? " (default: on)" : " (default: off)"));
+                      help + (value ? " [on]" : " [off]"));
   };
   add("hot-words-cache", options.cache,
       "Look in a cache of the profile's hottest names first");

@@ -14,6 +14,9 @@ void AddCommands(Command& root) {
   AddRun(root);
   AddTune(root);
   AddRecord(root);
+  AddShow(root);
+  AddReport(root);
+  AddExport(root);
   AddTrain(root);
   AddReplay(root);
   AddEvaluate(root);
@@ -21,9 +24,6 @@ void AddCommands(Command& root) {
   AddMerge(root);
   AddDiff(root);
   AddSequences(root);
-  AddShow(root);
-  AddReport(root);
-  AddExport(root);
   AddDump(root);
   AddImport(root);
 }

@@ -15,7 +15,7 @@ namespace {
 
 using profile::Knobs;
 
-struct Flags {
+struct MergeFlags {
   std::vector<std::string> inputs;
   std::string output;
   KnobFlags knobs;
@@ -23,7 +23,7 @@ struct Flags {
 };
 
 // Taking the first input's knobs would make the result depend on their order.
-absl::StatusOr<Knobs> AgreedKnobs(const Flags& flags,
+absl::StatusOr<Knobs> AgreedKnobs(const MergeFlags& flags,
                                   const std::vector<profile::Profile>& inputs) {
   absl::StatusOr<Knobs> first = flags.knobs.Over(inputs[0].knobs);
   for (size_t i = 1; i < inputs.size() && first.ok(); ++i) {
@@ -38,7 +38,7 @@ absl::StatusOr<Knobs> AgreedKnobs(const Flags& flags,
   return first;
 }
 
-absl::Status Merge(const Flags& flags) {
+absl::Status Merge(const MergeFlags& flags) {
   if (const auto knobs = flags.knobs.Over(); !knobs.ok()) return knobs.status();
   absl::StatusOr<proto::OutputFile> file =
       proto::OutputFile::Create(flags.output, flags.inputs);
@@ -62,16 +62,13 @@ void AddMerge(Command& root) {
   Command command = root.Subcommand(
       "merge", "Combine profiles; the knobs default to theirs",
       "forthsight merge -o all.fsprofile monday.fsprofile tuesday.fsprofile");
-  Flags& flags = command.Keep<Flags>();
-  command.Add("PROFILE", flags.inputs, "The profiles to combine")
-      .Required()
-      .ValueName("FILE");
-  command.Add("-o,--output", flags.output, "The profile to write")
-      .Required()
-      .ValueName("FILE");
-  flags.knobs.AddTo(command);
+  MergeFlags& flags = command.Keep<MergeFlags>();
+  command.Add("PROFILE", flags.inputs, "The profiles to combine").Required();
+  command.Add("-o, --output PROFILE", flags.output, "The profile to write")
+      .Required();
+  flags.knobs.AddTo(command, /*show_defaults=*/false);
   AddWeightFlags(command, flags.weights);
-  command.OnRun([&flags] { return ExitCode(Merge(flags)); });
+  command.OnRun([&flags] { return Merge(flags); });
 }
 
 }  // namespace forthsight::cli

@@ -52,25 +52,24 @@ void AddProgramFlags(Command& command, Program& program) {
       program.pieces.push_back({is_file, text});
     };
   };
-  command
-      .AddInOrder(
-          "FILE", add(true),
-          "Forth source. Files and -e are taken in order; with neither, "
-          "standard input is read. Arguments after -- go to the program")
-      .ValueName("");
-  command.AddInOrder("-e,--evaluate", add(false), "Forth code to interpret")
-      .ValueName("CODE");
+  command.AddInOrder(
+      "FILE", add(true),
+      "Forth source. Files and -e are taken in order; with neither, "
+      "standard input is read");
+  command.AddInOrder("-e, --evaluate CODE", add(false),
+                     "Forth code to interpret");
   vm::Options& options = program.options;
+  command.Add("-I, --include-path DIR", options.include_path,
+              "A folder in which INCLUDE looks last");
   command
-      .Add("-I,--include-path", options.include_path,
-           "A folder in which INCLUDE looks last")
-      .ValueName("DIR");
+      .AddSize("--memory SIZE", options.memory_bytes,
+               {vm::kMinMemoryBytes, vm::kMaxMemoryBytes},
+               "The program's memory, committed as it is used")
+      .ShowDefault();
   command
-      .AddSize("--memory", options.memory_bytes,
-               "The program's memory, committed as it is used (default 1G)")
-      .Between(vm::kMinMemoryBytes, vm::kMaxMemoryBytes);
-  command.Add("--stack-cells", options.stack_cells, "The size of each stack")
-      .Between(vm::kMinStackCells, vm::kMaxStackCells)
+      .AddNumber("--stack-cells N", options.stack_cells,
+                 {vm::kMinStackCells, vm::kMaxStackCells},
+                 "The size of each stack")
       .ShowDefault();
   command.TakeTrailing(options.arguments);
 }
@@ -78,7 +77,10 @@ void AddProgramFlags(Command& command, Program& program) {
 absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
     const Program& program, std::unique_ptr<vm::Engine> engine) {
   vm::Options options = program.options;
-  if (program.pieces.empty() && AtTerminal(options)) UseLineEditor(options);
+  // The editor reads the terminal itself, past any stream that keeps a copy.
+  if (program.pieces.empty() && options.input == stdin && AtTerminal(options)) {
+    UseLineEditor(options);
+  }
   std::unique_ptr<vm::Vm> vm =
       vm::Vm::Create(std::move(options), std::move(engine));
   if (vm == nullptr) {

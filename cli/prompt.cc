@@ -83,9 +83,12 @@ vm::Outcome RunPrompt(vm::Vm& vm) {
   for (;;) {
     const vm::Outcome outcome = vm.RunUserInput(
         [&] { vm.Type(vm.compiler().compiling() ? " compiled\n" : " ok\n"); });
+    // Ctrl-D leaves the cursor within a line.
+    if (outcome.kind == vm::Outcome::kDone) fputc('\n', errors);
     if (outcome.kind != vm::Outcome::kThrown &&
-        outcome.kind != vm::Outcome::kQuit)
+        outcome.kind != vm::Outcome::kQuit) {
       return outcome;
+    }
     // A terminal that has gone away would fail for ever.
     if (!AtTerminal(vm.options())) return outcome;
     fputc('\n', errors);

@@ -80,26 +80,20 @@ void AddRecord(Command& root) {
                       "forthsight record -o app.fstrace app.fs -e main");
   auto& flags = command.Keep<RecordFlags>();
   auto& program = command.Keep<Program>();
-  command.Add("-o,--output", flags.output, "The trace to write")
-      .ValueName("TRACE")
+  command.Add("-o, --output TRACE", flags.output, "The trace to write")
       .Required();
+  AddProgramFlags(command, program);
   command.AddSwitch("--time", flags.timed,
                     "Take a timer sample every millisecond, so that costs can "
                     "be shown in time as well as in events");
-  command
-      .Add("--max-events", flags.max_events,
-           "Stop recording after this many events; the program goes on")
-      .ValueName("N");
-  command
-      .AddSize("--max-size", flags.max_bytes,
-               "Stop recording before the trace passes this size, such as 10M; "
-               "the program goes on")
-      .Between(trace::kLeastMaxBytes, 0x1p60);
-  AddProgramFlags(command, program);
-  command.OnRun([&] {
-    const absl::StatusOr<int> exit_code = Record(program, flags);
-    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
-  });
+  command.AddNumber(
+      "--max-events N", flags.max_events, {},
+      "Stop recording after this many events; the program goes on");
+  command.AddSize(
+      "--max-size SIZE", flags.max_bytes, {trace::kLeastMaxBytes},
+      "Stop recording before the trace passes this size, such as 10M; "
+      "the program goes on");
+  command.OnRunProgram([&] { return Record(program, flags); });
 }
 
 }  // namespace forthsight::cli

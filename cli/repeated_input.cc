@@ -8,26 +8,23 @@ RepeatedInput::~RepeatedInput() {
   if (stream_ != nullptr) fclose(stream_);
 }
 
-FILE* RepeatedInput::Restart() {
-  if (stream_ != nullptr) fclose(stream_);
-  position_ = 0;
-  stream_ =
-      fopencookie(this, "r", {.read = [](void* self, char* to, size_t size) {
-                    return static_cast<RepeatedInput*>(self)->Read(to, size);
-                  }});
+FILE* RepeatedInput::Next() {
+  if (stream_ != nullptr) {
+    fclose(stream_);
+    return stream_ = fmemopen(kept_.data(), kept_.size(), "r");
+  }
+  stream_ = fopencookie(this, "r", {.read = ReadAndKeep});
+  // KEY? polls the stream's descriptor, and KEY sets the terminal's mode
+  // through it. glibc has no call to give one to such a stream, and never
+  // closes it.
+  stream_->_fileno = STDIN_FILENO;
   return stream_;
 }
 
-ssize_t RepeatedInput::Read(char* to, size_t size) {
-  if (position_ == seen_.size() && !ended_) {
-    const ssize_t count = read(STDIN_FILENO, to, size);
-    if (count < 0) return count;
-    ended_ = count == 0;
-    seen_.append(to, count);
-  }
-  const size_t count = seen_.copy(to, size, position_);
-  position_ += count;
-  return static_cast<ssize_t>(count);
+ssize_t RepeatedInput::ReadAndKeep(void* self, char* to, size_t size) {
+  const ssize_t count = read(STDIN_FILENO, to, size);
+  if (count > 0) static_cast<RepeatedInput*>(self)->kept_.append(to, count);
+  return count;
 }
 
 }  // namespace forthsight::cli

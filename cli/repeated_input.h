@@ -1,5 +1,5 @@
-// Standard input for a program that is run several times. Each run reads what
-// the earlier ones read, and only then any more.
+// Standard input for a program that is run several times. The first run reads
+// it as it comes, and the later ones are given what that one took.
 
 #ifndef FORTHSIGHT_CLI_REPEATED_INPUT_H_
 #define FORTHSIGHT_CLI_REPEATED_INPUT_H_
@@ -16,16 +16,14 @@ class RepeatedInput {
   RepeatedInput& operator=(const RepeatedInput&) = delete;
   ~RepeatedInput();
 
-  // A stream from the start, which lasts until the next is asked for.
-  FILE* Restart();
+  // The stream for one more run, which lasts until the next is asked for.
+  FILE* Next();
 
  private:
-  ssize_t Read(char* to, size_t size);
+  static ssize_t ReadAndKeep(void* self, char* to, size_t size);
 
   FILE* stream_ = nullptr;
-  std::string seen_;
-  size_t position_ = 0;
-  bool ended_ = false;
+  std::string kept_;
 };
 
 }  // namespace forthsight::cli

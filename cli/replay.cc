@@ -1,13 +1,13 @@
 #include "cli/replay.h"
 
 #include <iostream>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "cli/commands.h"
 #include "cli/lookups.h"
+#include "cli/print.h"
 #include "profile/profile_file.h"
 #include "proto/output_file.h"
 #include "replay/replayer.h"
@@ -16,10 +16,6 @@
 
 namespace forthsight::cli {
 namespace {
-
-void Warn(const std::string& warning) {
-  std::cerr << "forthsight: warning: " << warning << "\n";
-}
 
 // Gives nothing if no statistics are asked for.
 absl::StatusOr<std::optional<proto::OutputFile>> CreateStats(
@@ -53,7 +49,7 @@ absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
   replay::Summary summary = {flags.predictor, replayer->Count()};
   summary.staleness = MeasureStaleness(*profile, **vm, summary.results);
   if (finder != nullptr) summary.lookups = finder->counters();
-  std::cerr << SummaryText(*profile, summary, flags.top);
+  std::cerr << SummaryText(*profile, summary, flags.top.rows());
   for (const std::string& warning : StalenessWarnings(summary.staleness)) {
     Warn(warning);
   }
@@ -63,9 +59,9 @@ absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
   const auto& included = (*vm)->files().included();
   absl::Status status =
       CreateStats(flags, {included.begin(), included.end()}).status();
-  if (status.ok()) status = (*stats)->Commit(SummaryJson(*profile, summary));
+  if (status.ok())
+    status = CommitAndSay(**stats, SummaryJson(*profile, summary));
   if (!status.ok()) return status;
-  if (flags.stats != "-") std::cerr << "Wrote " << flags.stats << ".\n";
   return exit_code;
 }
 
@@ -77,26 +73,22 @@ void AddReplay(Command& root) {
   auto& program = command.Keep<Program>();
   auto& predictor = command.Keep<std::string>();
   predictor = PredictorName(flags.predictor);
-  command.Add("--profile", flags.profile, "The profile to predict from")
-      .ValueName("FILE")
+  command.Add("--profile PROFILE", flags.profile, "The profile to predict from")
       .Required();
-  command.Add("--predictor", predictor, "What to predict the next word from")
-      .OneOf({"word", "context", "site"})
+  AddProgramFlags(command, program);
+  command
+      .AddChoice("--predictor", predictor, {"word", "context", "site"},
+                 "What to predict the next word from")
       .ShowDefault();
   command.AddSwitch("--adaptive", flags.adaptive,
                     "Stop a word's predictions while they lose more than they "
                     "save; the profile is not changed");
   AddLookupFlags(command, flags.lookups);
-  command.Add("--stats", flags.stats, "Write all the counters as JSON")
-      .ValueName("FILE");
-  command.Add("--top", flags.top, "Words to list")
-      .Between(0, std::numeric_limits<int>::max())
-      .ShowDefault();
-  AddProgramFlags(command, program);
-  command.OnRun([&] {
+  command.Add("--stats FILE", flags.stats, "Write all the counters as JSON");
+  flags.top.AddTo(command);
+  command.OnRunProgram([&] {
     flags.predictor = *profile::PredictorNamed(predictor);
-    const absl::StatusOr<int> exit_code = Replay(program, flags);
-    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
+    return Replay(program, flags);
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/program.h"
+#include "cli/top.h"
 #include "profile/predictor.h"
 #include "replay/name_finder.h"
 
@@ -20,8 +21,7 @@ struct ReplayFlags {
   replay::LookupOptions lookups = {.cache = true, .pipelining = true};
   // Where to write the counters as JSON; empty for nowhere.
   std::string stats;
-  // How many words to list.
-  int top = 10;
+  TopFlag top{10};
 };
 
 // Runs the program, reports on standard error, and gives its exit code.

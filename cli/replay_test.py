@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tests replay as a process: its outputs, its exit codes, and profiles of edited programs."""
+"""Tests the commands that use a profile, as processes: replay, tune, evaluate and diff."""
 
 import json
 import os
@@ -97,6 +97,44 @@ class ReplayTest(unittest.TestCase):
             before = Path(path).read_bytes()
             self.assertEqual(replay("--stats", path, *PROGRAM).returncode, 2)
             self.assertEqual(Path(path).read_bytes(), before)
+
+    def test_top_zero_lists_every_word(self) -> None:
+        words = len(stats(*PROGRAM)["words"])
+        for top, rows in (("0", words), ("3", 3)):
+            evaluated = invoke("evaluate", "--profile", "p", "t", "--top", top).stdout
+            self.assertEqual(len(evaluated.split(" word\n")[1].splitlines()), rows)
+            self.assertIn(evaluated, replay("--top", top, *PROGRAM).stderr)
+
+    def test_diff_gives_the_knobs_of_both(self) -> None:
+        invoke("train", "-o", "q", "t").check_returncode()
+        difference = json.loads(invoke("diff", "p", "q", "--json").stdout)
+        self.assertEqual([knobs["context"] for knobs in difference["knobs"]], [3, 0])
+        self.assertIn("A has --context 3, B has --context 0", invoke("diff", "p", "q").stdout)
+
+
+class TuneTest(unittest.TestCase):
+    def setUp(self) -> None:
+        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def test_each_run_gets_the_same_input_though_it_stays_open(self) -> None:
+        read, write = os.pipe()
+        self.addCleanup(os.close, read)
+        self.addCleanup(os.close, write)
+        os.write(write, b"abc")
+        # Every run fails unless it gets the three keys, and then none.
+        program = ": take key? 0= throw key ;  take take take key? throw  dup 'c' <> throw emit"
+        done = subprocess.run([BINARY, "tune", "-o", "out", "-e", program], stdin=read,
+                              capture_output=True, text=True, timeout=30, check=False)
+        self.assertEqual((done.returncode, done.stdout), (0, "c"), done.stderr)
+        self.assertCountEqual(os.listdir("out"),
+                              ["program.fstrace", "program.fsprofile", "program.html"])
+
+    def test_only_a_run_that_is_long_enough_gets_a_ratio(self) -> None:
+        for code in ("", "25 ms"):
+            last_line = invoke("tune", "-e", code).stderr.splitlines()[-1]
+            plain_ms = float(last_line.split()[2])
+            if plain_ms != 20:  # It is rounded.
+                self.assertEqual("times as fast" in last_line, plain_ms > 20, last_line)
 
 
 if __name__ == "__main__":

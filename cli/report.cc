@@ -3,11 +3,12 @@
 #include <optional>
 #include <utility>
 
+#include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/traces.h"
 #include "profile/profile_file.h"
 #include "proto/output_file.h"
 #include "report/html.h"
-#include "trainer/trace_events.h"
 
 namespace forthsight::cli {
 
@@ -15,7 +16,7 @@ absl::Status WriteReport(const ReportFlags& flags) {
   auto output =
       proto::OutputFile::Create(flags.output, {flags.trace, flags.profile});
   if (!output.ok()) return output.status();
-  const auto trace = trainer::OpenTrace(flags.trace, flags.allow_incomplete);
+  const auto trace = OpenAndWarn(flags.trace, flags.allow_incomplete);
   if (!trace.ok()) return trace.status();
   std::optional<profile::Profile> profile;
   if (!flags.profile.empty()) {
@@ -23,7 +24,7 @@ absl::Status WriteReport(const ReportFlags& flags) {
     if (!loaded.ok()) return loaded.status();
     profile = *std::move(loaded);
   }
-  const auto analysis = report::Analyze(*trace);
+  const auto analysis = AnalyzeWithProgress(*trace);
   if (!analysis.ok()) return analysis.status();
   return output->Commit(report::HtmlReport(
       *analysis, profile ? &*profile : nullptr, flags.profile));
@@ -34,17 +35,15 @@ void AddReport(Command& root) {
       root.Subcommand("report", "Write a trace's report, as one HTML file",
                       "forthsight report -o app.html app.fstrace");
   auto& flags = command.Keep<ReportFlags>();
-  command.Add("TRACE", flags.trace, "The trace").ValueName("").Required();
-  command.Add("-o,--output", flags.output, "The report to write")
-      .ValueName("FILE")
-      .Required();
+  command.Add("TRACE", flags.trace, "The trace").Required();
   command
-      .Add("--profile", flags.profile,
-           "The profile to score; by default one is trained on the trace")
-      .ValueName("FILE");
-  command.AddSwitch("--allow-incomplete", flags.allow_incomplete,
-                    "Use the good part of a trace that was cut short");
-  command.OnRun([&] { return ExitCode(WriteReport(flags)); });
+      .Add("-o, --output FILE", flags.output,
+           "The report to write, or - for standard output")
+      .Required();
+  command.Add("--profile PROFILE", flags.profile,
+              "The profile to score; by default one is trained on the trace");
+  AddAllowIncomplete(command, flags.allow_incomplete);
+  command.OnRun([&] { return WriteReport(flags); });
 }
 
 }  // namespace forthsight::cli

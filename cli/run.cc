@@ -21,6 +21,9 @@ absl::StatusOr<int> Run(const Program& program, const RunFlags& flags) {
         profile::LoadProfile(flags.profile);
     if (!loaded.ok()) return loaded.status();
     profile = *std::move(loaded);
+  } else if (flags.lookups.cache || flags.lookups.pipelining) {
+    return absl::InvalidArgumentError(
+        "--hot-words-cache and --lookup-pipelining need --profile");
   }
   const absl::StatusOr<std::unique_ptr<vm::Vm>> vm = CreateVm(program);
   if (!vm.ok()) return vm.status();
@@ -55,14 +58,12 @@ void AddRun(Command& root) {
   Program& program = command.Keep<Program>();
   RunFlags& flags = command.Keep<RunFlags>();
   AddProgramFlags(command, program);
-  command.Add("--profile", flags.profile, "A profile to guide the compiler")
-      .ValueName("FILE");
+  command.Add("--profile PROFILE", flags.profile,
+              "A profile to guide the compiler");
   command
-      .Add("--compile", flags.compile,
-           "What to turn into machine code: nothing, the words that the "
-           "profile or "
-           "this run shows to be hot, or every word that runs")
-      .OneOf({"none", "hot", "all"})
+      .AddChoice("--compile", flags.compile, {"none", "hot", "all"},
+                 "What to turn into machine code: nothing, the words that the "
+                 "profile or this run shows to be hot, or every word that runs")
       .ShowDefault();
   command.AddSwitch(
       "--compile-log", flags.compile_log,
@@ -71,10 +72,7 @@ void AddRun(Command& root) {
       "--perf-map", flags.perf_map,
       "Write /tmp/perf-PID.map, so that perf can name compiled words");
   AddLookupFlags(command, flags.lookups);
-  command.OnRun([&] {
-    const absl::StatusOr<int> exit_code = Run(program, flags);
-    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
-  });
+  command.OnRunProgram([&] { return Run(program, flags); });
 }
 
 }  // namespace forthsight::cli

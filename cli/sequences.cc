@@ -7,9 +7,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
-#include "cli/knobs.h"
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/traces.h"
 #include "profile/counters.h"
 #include "profile/counters_output.h"
 #include "profile/printable.h"
@@ -20,14 +20,14 @@ namespace {
 using trainer::Sequence;
 using trainer::Sequences;
 
-struct Flags {
+struct SequencesFlags {
   TraceFlags traces;
   trainer::SequenceOptions options;
   int top = 30;
   bool json = false;
 };
 
-std::string Json(const Sequences& sequences) {
+std::string SequencesJson(const Sequences& sequences) {
   nlohmann::ordered_json json = {{"events", sequences.events}};
   auto& list = json["sequences"] = nlohmann::ordered_json::array();
   for (const Sequence& sequence : sequences.hottest) {
@@ -42,7 +42,7 @@ std::string Json(const Sequences& sequences) {
   return profile::JsonText(json);
 }
 
-std::string Text(const Sequences& sequences) {
+std::string SequencesText(const Sequences& sequences) {
   std::string text =
       absl::StrFormat("%d events\n%13s %13s %8s  %-5s  %s\n", sequences.events,
                       "count", "saves", "of all", "marks", "words");
@@ -61,7 +61,7 @@ std::string Text(const Sequences& sequences) {
          "O: can overlap itself, so may save less\n";
 }
 
-absl::Status Run(const Flags& flags) {
+absl::Status PrintSequences(const SequencesFlags& flags) {
   trainer::SequenceOptions options = flags.options;
   options.top = flags.top;
   options.allow_incomplete = flags.traces.allow_incomplete;
@@ -72,7 +72,8 @@ absl::Status Run(const Flags& flags) {
       });
   if (!sequences.ok()) return sequences.status();
   WarnOfIncomplete(sequences->incomplete_traces);
-  return Print(flags.json ? Json(*sequences) : Text(*sequences));
+  return Print(flags.json ? SequencesJson(*sequences)
+                          : SequencesText(*sequences));
 }
 
 }  // namespace
@@ -81,19 +82,22 @@ void AddSequences(Command& root) {
   Command command = root.Subcommand(
       "sequences", "List the hottest runs of words, to pick superinstructions",
       "forthsight sequences app.fstrace --straight --max-length 4");
-  Flags& flags = command.Keep<Flags>();
-  command.Add("--min-length", flags.options.min_length, "Fewest words, 2-8")
-      .ValueName("N")
+  SequencesFlags& flags = command.Keep<SequencesFlags>();
+  command
+      .AddNumber("--min-length N", flags.options.min_length, {2, 8},
+                 "Fewest words")
       .ShowDefault();
-  command.Add("--max-length", flags.options.max_length, "Most words, 2-8")
-      .ValueName("N")
+  command
+      .AddNumber("--max-length N", flags.options.max_length, {2, 8},
+                 "Most words")
       .ShowDefault();
   command.AddSwitch("--straight", flags.options.straight,
                     "Count only what crosses no branch and no call");
-  AddTopFlag(command, flags.top, "Sequences to list");
+  command.AddNumber("--top N", flags.top, {1, 1'000'000}, "Sequences to list")
+      .ShowDefault();
   command.AddSwitch("--json", flags.json, "Print JSON");
   AddTraceFlags(command, flags.traces);
-  command.OnRun([&flags] { return ExitCode(Run(flags)); });
+  command.OnRun([&flags] { return PrintSequences(flags); });
 }
 
 }  // namespace forthsight::cli

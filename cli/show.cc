@@ -6,21 +6,20 @@
 #include <string>
 #include <string_view>
 
+#include "cli/analysis.h"
 #include "cli/commands.h"
-#include "cli/cost.h"
 #include "cli/print.h"
+#include "cli/top.h"
 #include "profile/profile_file.h"
 #include "proto/container.h"
 
 namespace forthsight::cli {
 namespace {
 
-constexpr int kDefaultRows = 15;
-
 struct ShowFlags {
   std::string file;
   std::string sort = "self";
-  int top = -1;
+  TopFlag top{15};
   CostFlag cost;
   report::ShowOptions options;
 };
@@ -37,8 +36,6 @@ report::ShowOptions OptionsOf(const ShowFlags& flags) {
                   : flags.sort == "total" ? kTotal
                   : flags.sort == "calls" ? kCalls
                                           : kName;
-  if (flags.top > 0) options.top = flags.top;
-  if (flags.top < 0 && !options.json) options.top = kDefaultRows;
   options.color = isatty(STDOUT_FILENO) != 0 &&
                   Environment("NO_COLOR").empty() &&
                   Environment("TERM") != "dumb";
@@ -49,13 +46,17 @@ absl::StatusOr<std::string> Describe(const ShowFlags& flags) {
   const absl::StatusOr<proto::FileKind> kind = proto::KindOfFile(flags.file);
   if (!kind.ok()) return kind.status();
   if (*kind == proto::FileKind::kProfile) {
+    if (flags.cost.unit() == report::Unit::kTime) {
+      return absl::InvalidArgumentError(flags.file +
+                                        " is a profile, which has no times");
+    }
     const auto profile = profile::LoadProfile(flags.file);
     if (!profile.ok()) return profile.status();
     return report::ShowProfile(*profile, flags.file, OptionsOf(flags));
   }
   const absl::StatusOr<trace::Trace> trace = trace::Trace::Open(flags.file);
   if (!trace.ok()) return trace.status();
-  const auto analysis = report::Analyze(*trace, flags.cost.unit());
+  const auto analysis = AnalyzeWithProgress(*trace, flags.cost);
   if (!analysis.ok()) return analysis.status();
   return report::ShowTrace(*analysis, OptionsOf(flags));
 }
@@ -66,27 +67,24 @@ void AddShow(Command& root) {
   Command command = root.Subcommand("show", "Summarise a trace or a profile",
                                     "forthsight show app.fstrace --word main");
   auto& flags = command.Keep<ShowFlags>();
-  command.Add("FILE", flags.file, "A trace or a profile")
-      .ValueName("")
-      .Required();
+  command.Add("FILE", flags.file, "A trace or a profile").Required();
+  command.AddInOrder(
+      "--word NAME",
+      [&](const std::string& name) { flags.options.word = name; },
+      "Show all about this word");
   command
-      .AddInOrder(
-          "--word", [&](const std::string& name) { flags.options.word = name; },
-          "Show all about this word")
-      .ValueName("NAME");
-  command.Add("--sort", flags.sort, "The order of the words")
-      .OneOf({"self", "total", "calls", "name"})
+      .AddChoice("--sort", flags.sort, {"self", "total", "calls", "name"},
+                 "The order of the words")
       .ShowDefault();
-  command
-      .Add("--top", flags.top,
-           "Rows in each list, or 0 for all; 15 by default, all with --json")
-      .Between(0, 1e9)
-      .ValueName("N");
+  flags.top.AddTo(command, "Rows in each list");
   flags.cost.AddTo(command);
-  command.AddSwitch("--json", flags.options.json, "Print JSON");
-  command.OnRun([&] {
+  command.AddSwitch("--json", flags.options.json,
+                    "Print JSON, with all rows unless --top is given");
+  command.OnRun([command, &flags] {
+    if (!flags.options.json || command.Given("--top"))
+      flags.options.top = flags.top.rows();
     const absl::StatusOr<std::string> text = Describe(flags);
-    return ExitCode(text.ok() ? Print(*text) : text.status());
+    return text.ok() ? Print(*text) : text.status();
   });
 }
 

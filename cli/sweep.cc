@@ -1,7 +1,6 @@
 #include "trainer/sweep.h"
 
 #include <algorithm>
-#include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -12,11 +11,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "cli/commands.h"
 #include "cli/knobs.h"
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/traces.h"
 #include "cli/train.h"
 #include "profile/counters_output.h"
 #include "trainer/train.h"
@@ -43,7 +42,7 @@ Grid DefaultGrid() {
           {"--thresholds", {"per-word", "global"}}};
 }
 
-struct Flags {
+struct SweepFlags {
   TraceFlags traces;
   std::vector<std::string> held_out;
   Grid grid = DefaultGrid();
@@ -55,7 +54,7 @@ struct Flags {
   bool json = false;
 };
 
-absl::StatusOr<std::vector<Knobs>> Settings(const Flags& flags) {
+absl::StatusOr<std::vector<Knobs>> Settings(const SweepFlags& flags) {
   std::vector<Knobs> settings(1);
   for (const Knob& knob : AllKnobs()) {
     const std::vector<std::string> values =
@@ -82,13 +81,7 @@ absl::StatusOr<std::vector<Knobs>> Settings(const Flags& flags) {
 
 // Flat, so that it serves as a row of the CSV too.
 Json Row(const SweepScore& score, const SweepResult& result) {
-  Json row;
-  for (const Knob& knob : AllKnobs()) {
-    const std::string text = knob.format(score.knobs);
-    const Json number = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-    row[absl::StrReplaceAll(knob.flag, {{"--", ""}, {"-", "_"}})] =
-        number.is_number() ? number : Json(text);
-  }
+  Json row = KnobsJson(score.knobs);
   const profile::Tally& tally = score.links.by_distance[0];
   row["transitions"] = result.transitions;
   row["attempts"] = tally.attempts;
@@ -101,7 +94,7 @@ Json Row(const SweepScore& score, const SweepResult& result) {
   return row;
 }
 
-std::string Csv(const SweepResult& result) {
+std::string SweepCsv(const SweepResult& result) {
   std::string text;
   for (const SweepScore& score : result.scores) {
     const Json row = Row(score, result);
@@ -136,7 +129,7 @@ HeldOutNames NamesOf(HeldOut held_out) {
           "another input"};
 }
 
-std::string JsonText(const SweepResult& result, int scoring_cost) {
+std::string SweepJson(const SweepResult& result, int scoring_cost) {
   Json json = {{"scored_on", NamesOf(result.held_out).key},
                {"scoring_cost", scoring_cost},
                {"best", Row(result.scores.front(), result)}};
@@ -155,7 +148,7 @@ std::string Line(const SweepScore& score, const SweepResult& result) {
       score.net_saving, flags.empty() ? "(the defaults)" : flags);
 }
 
-std::string Text(const SweepResult& result, int scoring_cost) {
+std::string SweepText(const SweepResult& result, int scoring_cost) {
   std::string text = absl::StrFormat(
       "%d settings, scored on %s.\n\nThe accuracy/coverage frontier:\n"
       "%9s %9s %17s  %s\n",
@@ -177,9 +170,9 @@ std::string Text(const SweepResult& result, int scoring_cost) {
 }
 
 // An empty path asks for no file.
-absl::Status Create(const std::string& path,
-                    const std::vector<std::string>& inputs,
-                    std::optional<proto::OutputFile>& file) {
+absl::Status CreateIfAsked(const std::string& path,
+                           const std::vector<std::string>& inputs,
+                           std::optional<proto::OutputFile>& file) {
   if (path.empty()) return absl::OkStatus();
   absl::StatusOr<proto::OutputFile> created =
       proto::OutputFile::Create(path, inputs);
@@ -187,7 +180,7 @@ absl::Status Create(const std::string& path,
   return created.status();
 }
 
-absl::Status Run(const Flags& flags) {
+absl::Status Sweep(const SweepFlags& flags) {
   const absl::StatusOr<std::vector<Knobs>> settings = Settings(flags);
   if (!settings.ok()) return settings.status();
   if (!flags.output.empty() && flags.output == flags.csv) {
@@ -197,8 +190,8 @@ absl::Status Run(const Flags& flags) {
   paths.insert(paths.end(), flags.held_out.begin(), flags.held_out.end());
   std::optional<proto::OutputFile> output;
   std::optional<proto::OutputFile> csv;
-  absl::Status status = Create(flags.output, paths, output);
-  if (status.ok()) status = Create(flags.csv, paths, csv);
+  absl::Status status = CreateIfAsked(flags.output, paths, output);
+  if (status.ok()) status = CreateIfAsked(flags.csv, paths, csv);
   if (!status.ok()) return status;
 
   const int threads = flags.traces.threads;
@@ -224,12 +217,11 @@ absl::Status Run(const Flags& flags) {
   if (!result.ok()) return result.status();
 
   if (flags.csv != "-" && flags.output != "-") {
-    status = Print(flags.json ? JsonText(*result, flags.scoring_cost)
-                              : Text(*result, flags.scoring_cost));
+    status = Print(flags.json ? SweepJson(*result, flags.scoring_cost)
+                              : SweepText(*result, flags.scoring_cost));
   }
-  if (status.ok() && csv) status = csv->Commit(Csv(*result));
+  if (status.ok() && csv) status = CommitAndSay(*csv, SweepCsv(*result));
   if (!status.ok()) return status;
-  if (csv) std::cerr << "Wrote " << csv->path() << "\n";
   if (!output) return absl::OkStatus();
   const absl::StatusOr<Profile> winner =
       trainer::Merge(training, result->scores.front().knobs);
@@ -239,39 +231,34 @@ absl::Status Run(const Flags& flags) {
 }  // namespace
 
 void AddSweep(Command& root) {
-  Command command = root.Subcommand(
-      "sweep", "Try a grid of knob settings on held-out data",
-      "forthsight sweep a.fstrace --held-out b.fstrace --depth 1,2,4 -o "
-      "best.fsprofile");
-  Flags& flags = command.Keep<Flags>();
-  command.Add("--held-out", flags.held_out, "A trace to score on, not train on")
-      .ValueName("FILE");
+  Command command =
+      root.Subcommand("sweep", "Try a grid of knob settings on held-out data",
+                      "forthsight sweep a.fstrace --held-out b.fstrace --depth "
+                      "1,4 -o a.fsprofile");
+  SweepFlags& flags = command.Keep<SweepFlags>();
+  command.Add("--held-out TRACE", flags.held_out,
+              "A trace to score on, not train on");
   for (const Knob& knob : AllKnobs()) {
+    const std::string term = absl::StrCat(knob.flag, " ", knob.value_name);
     if (flags.grid.contains(knob.flag)) {
-      command.Add(knob.flag, flags.grid[knob.flag], knob.help)
+      command.Add(term + ",...", flags.grid[knob.flag], knob.help)
           .CommaSeparated()
-          .ValueName("LIST")
           .ShowDefault();
     } else {
-      command
-          .Add(knob.flag, flags.fixed[knob.flag] = knob.format({}), knob.help)
-          .ValueName(knob.value_name)
+      command.Add(term, flags.fixed[knob.flag] = knob.format({}), knob.help)
           .ShowDefault();
     }
   }
   command
-      .Add("--scoring-cost", flags.scoring_cost,
-           "Modelled ns that a miss costs when settings are compared")
-      .Between(0, 100)
-      .ValueName("N")
+      .AddNumber("--scoring-cost N", flags.scoring_cost, {0, 100},
+                 "Modelled ns that a miss costs when settings are compared")
       .ShowDefault();
-  command.Add("-o,--output", flags.output, "Write the best setting's profile")
-      .ValueName("FILE");
-  command.Add("--csv", flags.csv, "Write every setting's score as CSV")
-      .ValueName("FILE");
+  command.Add("-o, --output PROFILE", flags.output,
+              "Write the best setting's profile");
+  command.Add("--csv FILE", flags.csv, "Write every setting's score as CSV");
   command.AddSwitch("--json", flags.json, "Print every score as JSON");
   AddTraceFlags(command, flags.traces);
-  command.OnRun([&flags] { return ExitCode(Run(flags)); });
+  command.OnRun([&flags] { return Sweep(flags); });
 }
 
 }  // namespace forthsight::cli

@@ -149,6 +149,28 @@ class TraceCommandsTest(unittest.TestCase):
         self.assertEqual(self.events(), ["old"])
         self.assertEqual(os.listdir(), ["t"])
 
+    def test_wrong_usage_is_named_and_touches_nothing(self) -> None:
+        Path("app.fs").write_text("1 drop")
+        record = ["record", "-o", "t", "app.fs"]
+        for command, why in (
+            (["recrod"], "there is no command `recrod`"),
+            (["app.fs"], "`forthsight run app.fs`"),
+            (["record", "app.fs"], "--output is required"),
+            (["record", "--output=", "app.fs"], "the value is empty"),
+            (["run", "--profile", "", "app.fs"], "the value is empty"),
+            (["run", "--hot-words-cache", "app.fs"], "need --profile"),
+            (["run", "--compile", "most"], "one of none, hot, all, not 'most'"),
+            ([*record, "--max-events", "-1"], "a whole number of 0 or more, not '-1'"),
+            ([*record, "--max-size", "-1"], "a size of 1K or more, not '-1'"),
+            ([*record, "--memory", "1K"], "a size from 1M to 512G, not '1K'"),
+        ):
+            self.assert_fails(forthsight(*command), 2, why)
+        self.assertEqual((os.listdir(), Path("app.fs").read_text()), (["app.fs"], "1 drop"))
+
+    def test_numbers_are_decimal(self) -> None:
+        forthsight("record", "-o", "t", "--max-events", "010", "-e", "0" + " 1+" * 20)
+        self.assertEqual(len(self.events()), 10)
+
     def test_a_dump_can_be_imported(self) -> None:
         result = forthsight("record", "-o", "t", "-e", ": dup 1 ; dup :noname ; execute 0 @")
         self.assertEqual(result.returncode, 1)

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/knobs.h"
 #include "cli/progress.h"
 #include "profile/profile_file.h"
 #include "trainer/train.h"
@@ -30,21 +31,18 @@ absl::Status WriteProfile(const profile::Profile& profile,
   return absl::OkStatus();
 }
 
-absl::StatusOr<profile::Profile> TrainAndWrite(
-    const TraceFlags& traces, const std::string& output,
-    const profile::Knobs& knobs, const trainer::Weights& weights) {
+absl::Status TrainAndWrite(const TraceFlags& traces, const std::string& output,
+                           const profile::Knobs& knobs,
+                           const trainer::Weights& weights) {
   absl::StatusOr<proto::OutputFile> file =
       proto::OutputFile::Create(output, traces.paths);
   if (!file.ok()) return file.status();
-  absl::StatusOr<profile::Profile> profile =
+  const absl::StatusOr<profile::Profile> profile =
       WithProgress("Training", traces.threads, [&](const trainer::Work& work) {
         return trainer::Train(traces.paths,
                               {knobs, weights, traces.allow_incomplete, work});
       });
-  if (!profile.ok()) return profile;
-  const absl::Status status = WriteProfile(*profile, *file);
-  if (!status.ok()) return status;
-  return profile;
+  return profile.ok() ? WriteProfile(*profile, *file) : profile.status();
 }
 
 void AddTrain(Command& root) {
@@ -58,18 +56,15 @@ void AddTrain(Command& root) {
       "train", "Learn a profile from traces",
       "forthsight train -o app.fsprofile app.fstrace --depth 2");
   Flags& flags = command.Keep<Flags>();
-  command.Add("-o,--output", flags.output, "The profile to write")
-      .Required()
-      .ValueName("FILE");
+  command.Add("-o, --output PROFILE", flags.output, "The profile to write")
+      .Required();
   flags.knobs.AddTo(command);
   AddWeightFlags(command, flags.weights);
   AddTraceFlags(command, flags.traces);
   command.OnRun([&flags] {
     const absl::StatusOr<profile::Knobs> knobs = flags.knobs.Over();
-    if (!knobs.ok()) return ExitCode(knobs.status());
-    return ExitCode(
-        TrainAndWrite(flags.traces, flags.output, *knobs, flags.weights)
-            .status());
+    if (!knobs.ok()) return knobs.status();
+    return TrainAndWrite(flags.traces, flags.output, *knobs, flags.weights);
   });
 }
 

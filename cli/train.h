@@ -6,8 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "cli/knobs.h"
+#include "cli/traces.h"
 #include "profile/knobs.h"
 #include "profile/profile.h"
 #include "proto/output_file.h"
@@ -16,9 +15,9 @@
 namespace forthsight::cli {
 
 // Trains with a progress bar, then does as WriteProfile does.
-absl::StatusOr<profile::Profile> TrainAndWrite(
-    const TraceFlags& traces, const std::string& output,
-    const profile::Knobs& knobs = {}, const trainer::Weights& weights = {});
+absl::Status TrainAndWrite(const TraceFlags& traces, const std::string& output,
+                           const profile::Knobs& knobs,
+                           const trainer::Weights& weights = {});
 
 // Commits the file, and says on standard error what it wrote.
 absl::Status WriteProfile(const profile::Profile& profile,

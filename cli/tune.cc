@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
+#include "cli/knobs.h"
 #include "cli/record.h"
 #include "cli/repeated_input.h"
 #include "cli/replay.h"
@@ -32,6 +33,21 @@ std::string OutputStem(const TuneFlags& flags) {
       .lexically_normal();
 }
 
+void SayTimes(double plain_ms, double profiled_ms, const std::string& profile) {
+  // Below this, start-up and noise make most of any difference.
+  constexpr double kLeastMsToCompare = 20;
+  absl::FPrintF(stderr,
+                "Plain run %.1f ms, with --profile %s %.1f ms: ", plain_ms,
+                profile, profiled_ms);
+  if (plain_ms < kLeastMsToCompare) {
+    fputs("too short to compare\n", stderr);
+    return;
+  }
+  absl::FPrintF(stderr,
+                "%.2f times as fast (one run each, on the training input)\n",
+                plain_ms / profiled_ms);
+}
+
 absl::StatusOr<int> Tune(const TuneFlags& flags) {
   const absl::StatusOr<profile::Knobs> knobs = flags.knobs.Over();
   if (!knobs.ok()) return knobs.status();
@@ -48,37 +64,33 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
 
   fputs(
       "tune runs the program four times, each with the same input. Only the "
-      "first "
-      "run's output is shown.\n",
+      "first run's output is shown.\n",
       stderr);
   RepeatedInput input;
   Program program = flags.program;
-  program.options.input = input.Restart();
+  program.options.input = input.Next();
   absl::StatusOr<int> exit_code = Record(program, {.output = trace});
   if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
-  if (const auto trained = TrainAndWrite({.paths = {trace}}, profile, *knobs);
-      !trained.ok()) {
-    return trained.status();
-  }
+  absl::Status status = TrainAndWrite({.paths = {trace}}, profile, *knobs);
+  if (!status.ok()) return status;
 
   const std::unique_ptr<FILE, int (*)(FILE*)> nowhere(fopen("/dev/null", "we"),
                                                       fclose);
-  if (nowhere == nullptr)
+  if (nowhere == nullptr) {
     return absl::UnavailableError("cannot open /dev/null");
+  }
   program.options.output = nowhere.get();
-  program.options.input = input.Restart();
+  program.options.input = input.Next();
   exit_code = Replay(program, {.profile = profile});
   if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
-  if (const absl::Status written = WriteReport({report, trace, profile});
-      !written.ok()) {
-    return written;
-  }
+  if (status = WriteReport({report, trace, profile}); !status.ok())
+    return status;
   absl::FPrintF(stderr, "Wrote %s.\n", report);
 
   std::vector<double> milliseconds;
   for (const RunFlags& run :
        {RunFlags{.compile = "none"}, RunFlags{.profile = profile}}) {
-    program.options.input = input.Restart();
+    program.options.input = input.Next();
     const auto start = std::chrono::steady_clock::now();
     exit_code = Run(program, run);
     if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
@@ -86,35 +98,25 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
                                std::chrono::steady_clock::now() - start)
                                .count());
   }
-  absl::FPrintF(
-      stderr,
-      "Plain run %.1f ms, with --profile %s %.1f ms: %.2f times as fast "
-      "(one run each, on the training input)\n",
-      milliseconds[0], profile, milliseconds[1],
-      milliseconds[0] / milliseconds[1]);
+  SayTimes(milliseconds[0], milliseconds[1], profile);
   return kExitSuccess;
 }
 
 }  // namespace
 
 void AddTune(Command& root) {
-  Command command =
-      root.Subcommand("tune",
-                      "Record, train, replay and report, then time the gain. "
-                      "Runs the program four times",
-                      "forthsight tune app.fs -e main -o tuned");
+  Command command = root.Subcommand(
+      "tune",
+      "Record, train, replay, report and time: runs a program four times",
+      "forthsight tune app.fs -e main -o tuned");
   TuneFlags& flags = command.Keep<TuneFlags>();
-  AddProgramFlags(command, flags.program);
   command
-      .Add("-o,--output", flags.folder,
+      .Add("-o, --output DIR", flags.folder,
            "The folder for the trace, the profile and the report")
-      .ValueName("DIR")
       .ShowDefault();
+  AddProgramFlags(command, flags.program);
   flags.knobs.AddTo(command);
-  command.OnRun([&flags] {
-    const absl::StatusOr<int> exit_code = Tune(flags);
-    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
-  });
+  command.OnRunProgram([&flags] { return Tune(flags); });
 }
 
 }  // namespace forthsight::cli

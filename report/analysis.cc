@@ -16,6 +16,9 @@ namespace {
 using profile::Sum;
 using PairCounts = std::map<std::pair<WordId, WordId>, uint64_t>;
 
+// At most a hundred timer samples.
+constexpr uint64_t kBriefNanoseconds = 100'000'000;
+
 // The word whose definition holds `site`, or kNone.
 WordId OwnerOf(const trace::Program& program, trace::SiteId site) {
   const trace::CodeId code = program.sites[site].code;
@@ -144,7 +147,8 @@ std::vector<WordId> Ranked(const std::vector<WordSummary>& words, Ranker rank) {
 }  // namespace
 
 absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
-                                 std::optional<Unit> unit) {
+                                 std::optional<Unit> unit,
+                                 OnProgress on_progress) {
   if (unit == Unit::kTime && !trace.timed()) {
     return absl::InvalidArgumentError(absl::StrCat(
         trace.path(), " has no timer samples: record it with --time"));
@@ -155,7 +159,8 @@ absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
     const int cores = static_cast<int>(std::thread::hardware_concurrency());
     counts = CountEdges(trace, {.threads = std::clamp(cores - 1, 1, 3)});
   });
-  absl::StatusOr<CallTree> tree = BuildCallTree(trace);
+  absl::StatusOr<CallTree> tree =
+      BuildCallTree(trace, {}, std::move(on_progress));
   counter.join();
   if (!tree.ok()) return tree.status();
   if (!counts.ok()) return counts.status();
@@ -215,11 +220,14 @@ std::vector<std::string> Analysis::Caveats() const {
   }
   if (trace.timed() && total().nanoseconds == 0) {
     caveats.emplace_back("The run was too short for any timer sample.");
+  } else if (unit == Unit::kTime && total().nanoseconds < kBriefNanoseconds) {
+    caveats.emplace_back(
+        "The run was short, so its times rest on few samples and are rough.");
   }
   if (tree.truncated) {
     caveats.emplace_back(
-        "The call tree is full, so "
-        "total costs may be too low. Self costs and counts are exact.");
+        "The call tree is full, so total costs may be too low. Self costs and "
+        "counts are exact.");
   }
   return caveats;
 }

@@ -110,7 +110,8 @@ struct Analysis {
 // The unit is time if the trace has samples, unless `unit` says otherwise.
 // The trace must outlive the result.
 absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
-                                 std::optional<Unit> unit = std::nullopt);
+                                 std::optional<Unit> unit = std::nullopt,
+                                 OnProgress on_progress = nullptr);
 
 template <typename T>
 std::vector<T> First(size_t most, std::vector<T> all) {

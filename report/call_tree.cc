@@ -6,6 +6,7 @@
 
 #include "report/growing_tree.h"
 #include "report/hidden_callers.h"
+#include "report/progress_visitor.h"
 #include "report/shortcuts.h"
 #include "trace/walker.h"
 
@@ -20,14 +21,16 @@ constexpr uint32_t kLeastEventsToSkip = 8;
 
 constexpr size_t kHiddenEntriesPerNode = 4;
 
-class TreeVisitor : public trace::Visitor {
+class TreeVisitor : public ProgressVisitor {
  public:
-  TreeVisitor(const trace::Program& program, const TreeLimits& limits)
-      : program_(program),
-        growing_(program, limits),
-        shortcuts_(program, growing_),
+  TreeVisitor(const trace::Trace& trace, const TreeLimits& limits,
+              OnProgress on_progress)
+      : ProgressVisitor(trace.events(), std::move(on_progress)),
+        program_(trace.program()),
+        growing_(program_, limits),
+        shortcuts_(program_, growing_),
         hidden_callers_(growing_, kHiddenEntriesPerNode * limits.nodes),
-        imported_heat_(program.words.size()) {}
+        imported_heat_(program_.words.size()) {}
 
   void OnRun(SiteId first, uint32_t count) {
     Charge({first + count - 1}, count);
@@ -184,8 +187,9 @@ class TreeVisitor : public trace::Visitor {
 }  // namespace
 
 absl::StatusOr<CallTree> BuildCallTree(const trace::Trace& trace,
-                                       const TreeLimits& limits) {
-  TreeVisitor visitor(trace.program(), limits);
+                                       const TreeLimits& limits,
+                                       OnProgress on_progress) {
+  TreeVisitor visitor(trace, limits, std::move(on_progress));
   if (absl::Status status = Walk(trace, visitor); !status.ok()) return status;
   return visitor.Finish();
 }

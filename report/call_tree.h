@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -88,9 +89,13 @@ struct TreeLimits {
   uint32_t depth = 1024;
 };
 
+// Told of each further share of a long job that is done.
+using OnProgress = std::function<void(double share)>;
+
 // In an imported trace, which has no calls, every word is a child of the root.
 absl::StatusOr<CallTree> BuildCallTree(const trace::Trace& trace,
-                                       const TreeLimits& limits = {});
+                                       const TreeLimits& limits = {},
+                                       OnProgress on_progress = nullptr);
 
 // The words from the root to `node`.
 std::vector<WordId> PathTo(const CallTree& tree, NodeId node);

@@ -237,5 +237,11 @@ TEST(Printable, KeepsTextAndEscapesTheRest) {
   EXPECT_EQ(PrintableLine("é\tb\t\tc"), "é       b               c");
 }
 
+TEST(Width, CountsColumns) {
+  EXPECT_EQ(Width("größe"), 5);
+  EXPECT_EQ(Width("合計"), 4);
+  EXPECT_EQ(Width("e\u0301"), 1);
+}
+
 }  // namespace
 }  // namespace forthsight::report

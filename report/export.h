@@ -34,7 +34,8 @@ struct Window {
 
 // Calls in order, as Chrome trace JSON. A microsecond there is one event.
 absl::StatusOr<std::string> ExportPerfetto(const trace::Trace& trace,
-                                           const Window& window);
+                                           const Window& window,
+                                           OnProgress on_progress = nullptr);
 
 }  // namespace forthsight::report
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "report/export.h"
+#include "report/progress_visitor.h"
 #include "report/text.h"
 #include "trace/walker.h"
 
@@ -26,10 +27,13 @@ struct Slice {
 };
 
 // Keeps the real call stack, and notes each call in the window as it ends.
-class SliceVisitor : public trace::Visitor {
+class SliceVisitor : public ProgressVisitor {
  public:
-  SliceVisitor(const trace::Program& program, const Window& window)
-      : program_(program), window_(window) {}
+  SliceVisitor(const trace::Program& program, const Window& window,
+               OnProgress on_progress)
+      : ProgressVisitor(window.first_event, std::move(on_progress)),
+        program_(program),
+        window_(window) {}
 
   void OnRun(SiteId, uint32_t count) { Count(count); }
   void OnPerform(Position) { Count(1); }
@@ -112,13 +116,14 @@ std::string JsonString(const std::string& bytes) {
 }  // namespace
 
 absl::StatusOr<std::string> ExportPerfetto(const trace::Trace& trace,
-                                           const Window& window) {
+                                           const Window& window,
+                                           OnProgress on_progress) {
   if (window.first_event > 0 && window.first_event >= trace.events()) {
     return absl::InvalidArgumentError(
         absl::StrFormat("--from %d is past the end of %s, which has %d events",
                         window.first_event, trace.path(), trace.events()));
   }
-  SliceVisitor visitor(trace.program(), window);
+  SliceVisitor visitor(trace.program(), window, std::move(on_progress));
   if (absl::Status status = Walk(trace, visitor); !status.ok()) return status;
 
   std::string text = absl::StrFormat(

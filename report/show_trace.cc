@@ -79,6 +79,15 @@ class TraceView {
     screen_.AddTable(table);
   }
 
+  Table CostTable(const std::string& title) const {
+    return {title,
+            {{analysis_.UnitName()},
+             {"%", kShare},
+             {"calls"},
+             {"word", kName},
+             {"defined at", kQuiet}}};
+  }
+
   void AddSummary() {
     const trace::Trace& trace = analysis_.trace;
     screen_.AddHeading(absl::StrFormat(
@@ -130,18 +139,12 @@ class TraceView {
 
   void AddOwnCosts(const std::string& title, const std::vector<WordId>& ids) {
     const bool timed = analysis_.unit == Unit::kTime;
-    Add({title,
-         {{analysis_.UnitName()},
-          {"%", kShare},
-          {"calls"},
-          {"word", kName},
-          {"defined at", kQuiet}}},
-        ids, [&](WordId id) -> Row {
-          const WordSummary& word = analysis_.words[id];
-          return {Text(word.own), Share(word.own),
-                  timed ? Grouped(word.calls()) : "", word.name,
-                  analysis_.Where(id)};
-        });
+    Add(CostTable(title), ids, [&](WordId id) -> Row {
+      const WordSummary& word = analysis_.words[id];
+      return {Text(word.own), Share(word.own),
+              timed ? Grouped(word.calls()) : "", word.name,
+              analysis_.Where(id)};
+    });
   }
 
   // The lines of its code that ran, in order.
@@ -196,18 +199,12 @@ class TraceView {
   }
 
   void AddCosts(const std::string& title, const std::vector<Neighbour>& list) {
-    Add({title,
-         {{analysis_.UnitName()},
-          {"%", kShare},
-          {"calls"},
-          {"word", kName},
-          {"defined at", kQuiet}}},
-        list, [&](const Neighbour& other) -> Row {
-          const bool recursive = other.cost.empty();
-          return {recursive ? "recursive" : Text(other.cost),
-                  recursive ? "" : Share(other.cost), Grouped(other.count),
-                  Name(other.word), analysis_.Where(other.word)};
-        });
+    Add(CostTable(title), list, [&](const Neighbour& other) -> Row {
+      const bool recursive = other.cost.empty();
+      return {recursive ? "recursive" : Text(other.cost),
+              recursive ? "" : Share(other.cost), Grouped(other.count),
+              Name(other.word), analysis_.Where(other.word)};
+    });
   }
 
   void AddCounts(const std::string& title, const std::vector<Neighbour>& list) {

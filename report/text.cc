@@ -1,6 +1,8 @@
 #include "report/text.h"
 
 #include <algorithm>
+#include <clocale>
+#include <cwchar>
 
 #include "absl/strings/str_format.h"
 #include "profile/counters.h"
@@ -23,8 +25,20 @@ std::string PrintableLine(std::string_view line) {
 }
 
 size_t Width(std::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char byte) { return (byte & 0xc0) != 0x80; });
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  size_t width = 0;
+  while (!text.empty()) {
+    wchar_t character = 0;
+    std::mbstate_t state = {};
+    const size_t bytes =
+        std::mbrtowc(&character, text.data(), text.size(), &state);
+    const int cells = wcwidth(character);
+    width += cells < 0 ? 1 : cells;
+    text.remove_prefix(std::clamp<size_t>(bytes, 1, text.size()));
+  }
+  uselocale(before);
+  return width;
 }
 
 std::string Grouped(uint64_t count) {

@@ -18,7 +18,7 @@ using profile::Printable;
 // As Printable(), for a line of source, whose tabs become spaces.
 std::string PrintableLine(std::string_view line);
 
-// The number of characters in valid UTF-8.
+// The columns that printable text takes on a terminal.
 size_t Width(std::string_view text);
 
 // 1234567 as "1,234,567".

@@ -75,6 +75,12 @@ class ViewsTest(WithTraces):
         self.assertIn("sampled time", forthsight("show", "timed"))
         self.fails(2, "--time", "show", "known", "--cost", "time")
 
+    def test_few_samples_are_said_to_be_rough(self) -> None:
+        record("brief", b"30 ms", "--time")
+        brief = show("brief")["total"] < 10**8
+        self.assertEqual("few samples" in forthsight("show", "brief"), brief)
+        self.assertNotIn("few samples", forthsight("show", "brief", "--cost", "events"))
+
     def test_show_of_a_profile(self) -> None:
         forthsight("train", "-o", "profile", "known", "--depth", "2", "--thresholds", "global")
         (leaf,) = [word for word in show("profile")["words"] if word["key"] == "leaf"]
@@ -97,6 +103,11 @@ class ViewsTest(WithTraces):
         self.fails(2, "known", "report", "-o", "known", "known")
         self.fails(2, "known", "export", "--format", "dot", "-o", "known", "known")
         self.assertTrue(show("known")["complete"])
+
+    def test_a_flag_that_would_do_nothing_is_refused(self) -> None:
+        for name, flag in (("pprof", "--top=3"), ("dot", "--from=1"), ("csv", "--cost=events")):
+            self.fails(2, f"not apply to --format {name}", "export", f"--format={name}", "-o-",
+                       flag, "known")
 
     def test_an_empty_trace(self) -> None:
         record("empty", b"")

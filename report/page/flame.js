@@ -54,6 +54,7 @@ function flameGraph() {
   }
 
   function onKey(event, node) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
     const row = [...frames.keys()].filter((other) => other.depth === node.depth);
     const moves = {
       ArrowUp: node.parent,
@@ -63,7 +64,7 @@ function flameGraph() {
     };
     if (event.key in moves) frames.get(moves[event.key])?.focus();
     else if (event.key === 'Escape') zoomTo(root);
-    else if (event.key === 'w') location.hash = `#word/${node.word}`;
+    else if (event.key.toLowerCase() === 'w') location.hash = `#word/${node.word}`;
     else return;
     event.preventDefault();
   }

@@ -16,15 +16,15 @@ _forthsight() {
   [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 
   if [[ $current == -* ]]; then
-    words=$(sed -n 's/^  \(-[^ {]*\).*/\1/p' <<<"$help")
+    words=$(grep -oE '^  -[^ ,]+(, -[^ ,]+)*' <<<"$help")
   elif ((COMP_CWORD == 1)); then
-    words=$(sed -n 's/^  \([a-z]\+\) .*/\1/p' <<<"$help")
-  elif [[ $help =~ "  $previous TEXT:{"([^\}]*) ]]; then
+    words=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p' <<<"$help")
+  elif [[ $help =~ $'\n'"  $previous "([a-z-]+(\|[a-z-]+)+) ]]; then
     words=${BASH_REMATCH[1]}
   else
     return 0
   fi
-  mapfile -t COMPREPLY < <(compgen -W "${words//,/ }" -- "$current")
+  mapfile -t COMPREPLY < <(compgen -W "${words//[,|$'\n']/ }" -- "$current")
 }
 
 # With nothing else to offer, it completes file names.

@@ -29,8 +29,8 @@ Forth programs to try.
 .I share/forthsight/proto
 The schemas of traces and profiles."""
 
-# A name, then its help: beside it after two spaces, or indented on the next line.
-ENTRY = re.compile(r"^  (\S.*?)(?:  +|\n {8,})(\S.*)$", re.M)
+# A term, then its meaning after two spaces or more.
+ENTRY = re.compile(r"^  (\S.*?)  +(\S.*)$", re.M)
 
 
 def ask(*command: str) -> str:
@@ -45,26 +45,26 @@ def roff(text: str) -> str:
 
 def entries(help_text: str, heading: str) -> list[tuple[str, str]]:
     section = help_text.partition(f"\n{heading}:\n")[2].partition("\n\n")[0]
-    # CLI11 leaves a single space after a name that just fills its column.
-    return ENTRY.findall(re.sub(r"^(  \S.{25}\S) (?=[A-Z][a-z])", r"\1  ", section, flags=re.M))
+    # A meaning is wrapped on to indented lines, and a long term has a line to itself.
+    unwrapped = re.sub(r"\n {3,}", "  ", section)
+    return [(term, " ".join(meaning.split())) for term, meaning in ENTRY.findall(unwrapped)]
 
 
 def tagged(rows: list[tuple[str, str]]) -> Iterator[str]:
-    for name, meaning in rows:
-        flags, _, value = name.replace("{false}", "").partition(" ")
-        value = re.sub(r"^TEXT:\{(.*)\}", lambda choices: choices[1].replace(",", "|"), value)
+    for term, meaning in rows:
+        names, *value = re.split(r"(?<!,) ", term, maxsplit=1)
         yield ".TP"
-        yield rf"\fB{roff(flags.replace(',', ', '))}\fR {roff(value)}"
+        yield " ".join([rf"\fB{roff(names)}\fR", *map(roff, value)])
         yield roff(meaning)
 
 
 def command_section(binary: str, command: str) -> Iterator[str]:
     help_text = ask(binary, command, "--help")
-    summary, usage = help_text.splitlines()[:2]
+    summary, _, usage = help_text.splitlines()[:3]
     yield f".SS {roff(usage.removeprefix('Usage: '))}"
     yield roff(summary + ".")
-    options = [row for row in entries(help_text, "Options") if row[0] != "-h,--help"]
-    yield from tagged(entries(help_text, "Positionals") + options)
+    options = [row for row in entries(help_text, "Options") if row[0] != "-h, --help"]
+    yield from tagged(entries(help_text, "Arguments") + options)
     yield from (".PP", "Example:", ".RS", ".nf")
     yield roff(help_text.partition("\nExample:\n")[2].strip())
     yield from (".fi", ".RE")
@@ -75,12 +75,12 @@ def page(binary: str) -> Iterator[str]:
     release = ask(binary, "--version").splitlines()[0]
     yield f'.TH FORTHSIGHT 1 "" "{release}" "User Commands"'
     yield from (".nh", ".ad l", ".SH NAME")
-    yield r"forthsight \- " + help_text.splitlines()[0].removeprefix("A ").removesuffix(".")
+    yield r"forthsight \- " + help_text.splitlines()[0].removeprefix("A ")
     yield from (".SH SYNOPSIS", r"\fBforthsight\fR \fICOMMAND\fR [\fIARGUMENTS\fR]", DESCRIPTION)
     yield ".SH OPTIONS"
     yield from tagged(entries(help_text, "Options"))
     yield ".SH COMMANDS"
-    for command, _ in entries(help_text, "Subcommands"):
+    for command, _ in entries(help_text, "Commands"):
         yield from command_section(binary, command)
     yield ENDING
 

@@ -32,11 +32,13 @@ offered() {
 [[ $(offered rep) == "replay report" ]]
 [[ $(offered run --compile '') == "none hot all" ]]
 [[ $(offered export --format = p) == "pprof perfetto" ]]
+[[ $(offered train --thresholds '') == "per-word global" ]]
 [[ -z $(offered run app) ]]
 
 for command in $(offered ''); do
   section=$(sed -n "/^   forthsight $command /,/Example:/p" man.txt)
-  flags=$(forthsight "$command" --help | grep -o '^  -[^ ]*' | grep -o -- '--[a-z-]*')
+  flags=$(forthsight "$command" --help | grep -oE '^  -[^ ]+( -[^ ]+)?' | grep -o -- '--[a-z-]*')
+  [[ $flags == *--help* ]]
   for flag in $flags; do
     [[ " $(offered "$command" --) " == *" $flag "* ]]
     [[ $flag == --help ]] || grep -qE -- "$flag([ ,]|$)" <<<"$section"

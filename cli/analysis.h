@@ -1,0 +1,53 @@
+// What `show`, `report` and `export` share: opening a trace, analysing it with
+// a progress bar, and the --cost flag.
+
+#ifndef FORTHSIGHT_CLI_ANALYSIS_H_
+#define FORTHSIGHT_CLI_ANALYSIS_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/command.h"
+#include "cli/print.h"
+#include "cli/progress.h"
+#include "report/analysis.h"
+#include "trace/reader.h"
+#include "trainer/trace_events.h"
+
+namespace forthsight::cli {
+
+class CostFlag {
+ public:
+  void AddTo(Command& command) {
+    command.AddChoice("--cost", name_, {"events", "time"},
+                      "What to measure [time, if the trace has samples]");
+  }
+
+  std::optional<report::Unit> unit() const {
+    if (name_.empty()) return std::nullopt;
+    return name_ == "time" ? report::Unit::kTime : report::Unit::kEvents;
+  }
+
+ private:
+  std::string name_;
+};
+
+// Refuses an incomplete trace, or if that is allowed, warns of it.
+inline absl::StatusOr<trace::Trace> OpenAndWarn(const std::string& path,
+                                                bool allow_incomplete) {
+  auto trace = trainer::OpenTrace(path, allow_incomplete);
+  if (trace.ok() && !trace->complete()) Warn(trace->DescribeIncomplete());
+  return trace;
+}
+
+inline absl::StatusOr<report::Analysis> AnalyzeWithProgress(
+    const trace::Trace& trace, const CostFlag& cost = {}) {
+  ProgressBar bar("Reading");
+  return report::Analyze(trace, cost.unit(),
+                         [&](double share) { bar.Advance(share); });
+}
+
+}  // namespace forthsight::cli
+
+#endif  // FORTHSIGHT_CLI_ANALYSIS_H_
