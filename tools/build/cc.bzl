@@ -9,7 +9,7 @@ def _joined(name, srcs, testonly):
 
     Most of a file's compile time goes to the libraries' headers, which are then read once.
     """
-    sources = [src for src in srcs if src.endswith(".cc")]
+    sources = [src for src in srcs if src.endswith(".cc")] if type(srcs) == "list" else []
     if len(sources) < 2:
         return srcs
     native.genrule(
