@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "vm/arithmetic.h"
 #include "vm/vm.h"
 
@@ -271,10 +270,7 @@ Local Compiler::AddLocal(std::string_view name, LocalKind kind) {
 const Local* Compiler::SearchLocals(std::string_view name) const {
   const Open& open = open_.back();
   for (int i = open.visible; i >= 0; i = open.locals[i].previous) {
-    if (absl::EqualsIgnoreCase(open.locals[i].name,
-                               {name.data(), name.size()})) {
-      return &open.locals[i];
-    }
+    if (SameName(open.locals[i].name, name)) return &open.locals[i];
   }
   return nullptr;
 }

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "vm/throw_messages.h"
+#include "vm/utf8.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 
 namespace forthsight::vm {
 namespace {

@@ -53,8 +53,8 @@ class Files {
   std::set<std::string> included_;
 };
 
-// Reads up to LF or CRLF, which is dropped. Gives false at the end of the file,
-// and throws if the read fails or the line is too long.
+// Reads up to LF, CRLF or CR, which is dropped. Gives false at the end of the
+// file, and throws if the read fails or the line is too long.
 bool ReadLine(FILE* stream, std::string& line);
 
 }  // namespace forthsight::vm

@@ -81,6 +81,14 @@ UCell Heap::Capacity(Address address) const {
   return page.live[offset % kPageBytes / kGrain] ? page.block_bytes : 0;
 }
 
+std::string_view Heap::Copy(std::string_view text) {
+  // One byte more, so that an empty text has an address too.
+  const Address address = Allocate(text.size() + 1);
+  if (address == 0) throw Throw{kAllocateFailed};
+  memory_.Write(address, text);
+  return {memory_.Bytes(address, text.size() + 1), text.size()};
+}
+
 Address Heap::TakePages(UCell block_bytes) {
   const UCell wanted = Aligned(block_bytes, kPageBytes) / kPageBytes;
   const auto best = runs_by_length_.lower_bound({wanted, 0});

@@ -29,6 +29,9 @@ class Heap {
   Address Resize(Address address, UCell bytes);
   // The bytes that the block can hold, or 0 if `address` is not a live block.
   UCell Capacity(Address address) const;
+  // Copies the text to a new block, which a program may FREE. Throws if there
+  // is no room.
+  std::string_view Copy(std::string_view text);
 
  private:
   static constexpr UCell kPageBytes = 4096;

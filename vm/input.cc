@@ -88,4 +88,11 @@ std::string_view Input::ParseRequiredName() {
   return name;
 }
 
+std::string_view Input::ParseNameAcrossLines() {
+  for (;;) {
+    const std::string_view name = ParseName();
+    if (!name.empty() || !Refill()) return name;
+  }
+}
+
 }  // namespace forthsight::vm

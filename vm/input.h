@@ -80,6 +80,8 @@ class Input {
   std::string_view Parse(char delimiter);
   // As ParseName, but throws if there is none.
   std::string_view ParseRequiredName();
+  // As ParseName, but reads more lines if need be. Empty at the source's end.
+  std::string_view ParseNameAcrossLines();
 
  private:
   Memory& memory_;

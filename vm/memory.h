@@ -83,6 +83,14 @@ class Memory {
     Write(address, text);
     return address;
   }
+  // A counted string, after which HERE is aligned.
+  void CommaCounted(std::string_view text) {
+    if (text.size() > UINT8_MAX) throw Throw{kParsedStringOverflow};
+    const Address address = Allot(Signed(1 + text.size()));
+    Write(address + 1, text);
+    Store<uint8_t>(address, text.size());
+    Align();
+  }
   // What has been allotted so far is the system's, and cannot be released.
   void Protect() { data_start_ = here_; }
 

@@ -5,6 +5,10 @@
 
 namespace forthsight::vm {
 
+bool SameName(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
+
 NameKey NameKey::Of(std::string_view name) {
   char padded[sizeof(NameKey)] = {};
   std::copy_n(name.begin(), std::min(name.size(), kWholeBytes), padded);
@@ -22,10 +26,8 @@ const NameTable::Slot& NameTable::ProbeLong(std::string_view name,
   }
   for (size_t index = hash >> shift_;; index = After(index)) {
     const Slot& slot = slots_[index];
-    if (slot.name == kNoName ||
-        (slot.key.Difference(key) == 0 &&
-         absl::EqualsIgnoreCase({name.data(), name.size()},
-                                Spelling(slot.name)))) {
+    if (slot.name == kNoName || (slot.key.Difference(key) == 0 &&
+                                 SameName(name, Spelling(slot.name)))) {
       return slot;
     }
   }

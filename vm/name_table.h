@@ -18,6 +18,9 @@ namespace forthsight::vm {
 enum class NameId : uint32_t {};
 inline constexpr NameId kNoName{UINT32_MAX};
 
+// Compares names as the dictionary does.
+bool SameName(std::string_view a, std::string_view b);
+
 // A name's first bytes in lower case, then its length, up to 16. It is made and
 // compared without a branch, because the lengths of names follow no pattern.
 struct NameKey {

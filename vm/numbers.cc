@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "vm/utf8.h"
 
 namespace forthsight::vm {
 namespace {
@@ -32,13 +33,9 @@ size_t MoveDigits(std::string_view& from, std::string& to) {
 // One UTF-8 character, with or without a closing quote.
 std::optional<Integer> ParseCharacter(std::string_view text) {
   if (text.empty()) return std::nullopt;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const size_t length = lead < 0xc0 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return std::nullopt;
-  if (text.size() > length && text.substr(length) != "'") return std::nullopt;
-  Cell value = length == 1 ? lead : lead & 0x7f >> length;
-  for (size_t i = 1; i < length; ++i) value = value << 6 | (text[i] & 0x3f);
-  return Integer{value, -1};
+  const UCell character = TakeUtf8(text);
+  if (!text.empty() && text != "'") return std::nullopt;
+  return Integer{character, -1};
 }
 
 }  // namespace

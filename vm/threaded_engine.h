@@ -2,8 +2,7 @@
 //
 // Invariants:
 // - The instruction pointer, two stack depths, the top of the data stack and
-// the
-//   probe's hot part live in machine registers. No handler calls anything.
+//   the probe's hot part live in machine registers. No handler calls anything.
 // - A handler checks before it changes anything. If a check fails for whatever
 //   reason, the instruction is handed whole to the careful path (engine.h),
 //   which alone decides what the failure means.
@@ -75,8 +74,7 @@ FORTHSIGHT_INLINE bool Admits(const Registers<Hot>& r) {
          m.depth[kFloatStack] + kFloat.growth_depth < m.stack_cells;
 }
 
-// Performs `xt` for an indirect op, if it is one of the usual
-// kinds.
+// Performs `xt` for an indirect op, if it is one of the usual kinds.
 template <Op op, typename Hot>
 FORTHSIGHT_INLINE bool TryIndirect(Registers<Hot>& r, UCell xt) {
   const UCell word = xt - kExecutionTokenBase;

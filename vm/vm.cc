@@ -246,6 +246,14 @@ void Vm::Type(std::string_view text) {
   Fail(ior, "<stdout>");
 }
 
+void Vm::TypeSpaces(Cell count) {
+  constexpr std::string_view kSpaces = "                                ";
+  for (; count > 0; count -= std::ssize(kSpaces)) {
+    Type(kSpaces.substr(0, count));
+    Check(Attend());
+  }
+}
+
 Vm::Waiting::Waiting(Vm& vm) : vm_(vm) {
   vm.observer().OnWait(true);
   fflush(vm.options().output);

@@ -142,6 +142,7 @@ class Vm {
   }
 
   void Type(std::string_view text);
+  void TypeSpaces(Cell count);
   bool ReadUserLine(std::string& line);
   // Put one around anything that can block. It flushes the output.
   class Waiting {

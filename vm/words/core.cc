@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -45,6 +44,7 @@ void AddCore(WordSet& words) {
   words.Add("c,", [](Vm& vm) { vm.memory().Comma<uint8_t>(vm.Pop()); });
   words.Add("fill", [](Vm& vm) { Fill(vm, vm.Pop()); });
   words.Add("erase", [](Vm& vm) { Fill(vm, 0); });
+  words.Add("blank", [](Vm& vm) { Fill(vm, ' '); });
   words.Add("move", Move);
 
   words.Add("catch", [](Vm& vm) { vm.Push(vm.Catch(vm.Pop())); });
@@ -59,7 +59,7 @@ void AddCore(WordSet& words) {
   });
   words.Add("cr", [](Vm& vm) { vm.Type("\n"); });
   words.Add("space", [](Vm& vm) { vm.Type(" "); });
-  words.Add("spaces", [](Vm& vm) { TypeSpaces(vm, vm.Pop()); });
+  words.Add("spaces", [](Vm& vm) { vm.TypeSpaces(vm.Pop()); });
 }
 
 }  // namespace forthsight::vm

@@ -1,7 +1,5 @@
 // Core and Core Ext: colon definitions, literals, and the words that compile.
 
-#include <string>
-
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 
@@ -39,22 +37,6 @@ void Postpone(Vm& vm) {
   vm.compiler().Emit(Runtime::kPostpone, Op::kHost, Index(word));
 }
 
-// ( "ccc<quote>" -- )
-void CountedString(Vm& vm) {
-  const std::string_view text = vm.input().Parse('"');
-  if (text.size() > UINT8_MAX) throw Throw{kParsedStringOverflow};
-  vm.compiler().Emit(Runtime::kCountedString, Op::kLiteral, vm.memory().here());
-  vm.memory().CommaText(static_cast<char>(text.size()) + std::string(text));
-  vm.memory().Align();
-}
-
-// ( "ccc<quote>" -- )
-void Print(Vm& vm) {
-  const std::string_view text = vm.input().Parse('"');
-  if (!vm.compiler().compiling()) return vm.Type(text);
-  vm.compiler().EmitText(Runtime::kPrint, Op::kHost, text);
-}
-
 Word& Latest(Vm& vm) {
   if (vm.dictionary().latest() == kNoWord) throw Throw{kUnsupported};
   return vm.dictionary()[vm.dictionary().latest()];
@@ -83,22 +65,9 @@ void AddCoreCompiling(WordSet& words) {
   words.Compiling("[compile]",
                   [](Vm& vm) { vm.compiler().Compile(vm.ParseWord()); });
   words.Compiling("postpone", Postpone);
-
-  words.Compiling("c\"", CountedString);
-  words.Immediate(".\"", Print);
-  words.Compiling("abort\"", [](Vm& vm) {
-    vm.compiler().EmitText(Runtime::kAbortQuote, Op::kAbortIf,
-                           vm.input().Parse('"'));
-  });
-
-  Dictionary& dictionary = words.vm().dictionary();
-  dictionary[Compiler::WordOf(Runtime::kPostpone)].function = [](Vm& vm) {
+  words.Implement(Runtime::kPostpone, [](Vm& vm) {
     vm.compiler().Compile(static_cast<WordId>(vm.operand()));
-  };
-  dictionary[Compiler::WordOf(Runtime::kPrint)].function = [](Vm& vm) {
-    vm.Type(vm.memory().Text(PackedAddress(vm.operand()),
-                             PackedSmall(vm.operand())));
-  };
+  });
 }
 
 }  // namespace forthsight::vm

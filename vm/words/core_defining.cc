@@ -121,7 +121,7 @@ void AddCoreDefining(WordSet& words) {
   words.Immediate("to", [](Vm& vm) { To(vm, Runtime::kTo); });
   words.Add(">body", ToBody);
   words.Compiling("does>", [](Vm& vm) { vm.compiler().Does(); });
-  words.vm().dictionary()[Compiler::WordOf(Runtime::kDoes)].function = SetDoes;
+  words.Implement(Runtime::kDoes, SetDoes);
   words.Add("marker", Marker);
 
   const WordId unset = words.Add("(unset-defer)", [](Vm& vm) {

@@ -3,8 +3,8 @@
 #include <cfloat>
 #include <initializer_list>
 
+#include "vm/utf8.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {

@@ -5,8 +5,8 @@
 #include <cwchar>
 #include <string>
 
+#include "vm/utf8.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {

@@ -12,7 +12,6 @@
 
 #include "vm/vm.h"
 #include "vm/words/streams.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -200,7 +199,7 @@ void AddIncluding(WordSet& words) {
             [](Vm& vm) { vm.Include(vm.input().ParseRequiredName(), true); });
   words.Alias("needs", "require");
   words.Add("sourcefilename", [](Vm& vm) {
-    vm.PushText(AllocateCopy(vm, vm.input().Path(vm.input().Where().source)));
+    vm.PushText(vm.heap().Copy(vm.input().Path(vm.input().Where().source)));
   });
   words.Add("sourceline#", [](Vm& vm) { vm.Push(vm.input().Where().line); });
 }

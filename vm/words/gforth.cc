@@ -8,7 +8,6 @@
 #include "vm/throw_messages.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -55,7 +54,7 @@ void AddCharacters(WordSet& words) {
 // ( "words [[" -- ) Postpones each word or number.
 void PostponeAll(Vm& vm, WordId postpone, WordId literal) {
   for (;;) {
-    const std::string_view name = ParseNameAcrossLines(vm);
+    const std::string_view name = vm.input().ParseNameAcrossLines();
     if (name.empty() || name == "[[") return;
     if (vm.Find(name) != kNoWord) {
       vm.memory().Store(kToInAddress,

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -41,7 +40,7 @@ WordId BuiltIn(Vm& vm, std::string_view name) {
 
 // Gives an empty name at the end of the list.
 std::string_view ParseInList(Vm& vm, std::string_view end) {
-  const std::string_view name = ParseNameAcrossLines(vm);
+  const std::string_view name = vm.input().ParseNameAcrossLines();
   if (name.empty()) {
     vm.Fail(kZeroLengthName, "the locals have no closing " + std::string(end));
   }

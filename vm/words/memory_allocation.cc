@@ -1,7 +1,6 @@
 // Memory-Allocation, and gforth's copies on the heap.
 
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -42,7 +41,7 @@ void AddMemoryAllocation(WordSet& words) {
   });
   words.Add("resize", Resize);
   words.Add("save-mem",
-            [](Vm& vm) { vm.PushText(AllocateCopy(vm, vm.PopText())); });
+            [](Vm& vm) { vm.PushText(vm.heap().Copy(vm.PopText())); });
   words.Add("extend-mem", ExtendMem);
 }
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "vm/utf8.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -120,7 +120,7 @@ void AddPrinters(WordSet& words, const std::string& name,
   words.Add(name + 'r', [pop_digits](Vm& vm) {
     const Cell width = std::max<Cell>(vm.Pop(), 0);
     const std::string digits = pop_digits(vm);
-    TypeSpaces(vm, width - std::ssize(digits));
+    vm.TypeSpaces(width - std::ssize(digits));
     vm.Type(digits);
   });
 }

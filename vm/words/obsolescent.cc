@@ -5,7 +5,6 @@
 
 #include "vm/numbers.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -41,7 +40,7 @@ void AddObsolescent(WordSet& words) {
     std::string line;
     if (!vm.ReadUserLine(line)) line.clear();
     InputSource& source = vm.input().source();
-    source.text = AllocateCopy(vm, line);
+    source.text = vm.heap().Copy(line);
     source.word_start = source.word_length = 0;
     vm.memory().Store(kToInAddress, 0);
   });

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -89,7 +88,7 @@ void AddProcess(WordSet& words) {
   AddArguments(words);
   words.Add("getenv", [](Vm& vm) {
     const char* value = std::getenv(std::string(vm.PopText()).c_str());
-    value == nullptr ? vm.PushDouble(0) : vm.PushText(AllocateCopy(vm, value));
+    value == nullptr ? vm.PushDouble(0) : vm.PushText(vm.heap().Copy(value));
   });
   words.Add("utime", WallClock<std::chrono::microseconds>);
   words.Add("ntime", WallClock<std::chrono::nanoseconds>);

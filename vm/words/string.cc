@@ -1,4 +1,5 @@
-// String and its extensions, and gforth's words for strings.
+// String and its extensions, and gforth's words for strings. BLANK is beside
+// FILL, in core.cc.
 
 #include <algorithm>
 #include <cstring>
@@ -9,7 +10,6 @@
 
 #include "absl/strings/ascii.h"
 #include "vm/vm.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -91,11 +91,6 @@ void Place(Vm& vm, Address to, UCell kept) {
   const std::string_view text = vm.PopText();
   vm.memory().Write(to + 1 + kept, text);
   vm.memory().Store<uint8_t>(to, kept + text.size());
-}
-
-void CommaCounted(Vm& vm, std::string_view text) {
-  vm.memory().CommaText(static_cast<char>(text.size()) + std::string(text));
-  vm.memory().Align();
 }
 
 constexpr Cell kSubstituteFailed = -78;
@@ -187,12 +182,13 @@ void AddGforthStrings(WordSet& words) {
     const Address to = vm.Pop();
     Place(vm, to, vm.memory().Fetch<uint8_t>(to));
   });
-  words.Add("string,", [](Vm& vm) { CommaCounted(vm, vm.PopText()); });
+  words.Add("string,", [](Vm& vm) { vm.memory().CommaCounted(vm.PopText()); });
   words.Alias("s,", "string,");
-  words.Add(",\"", [](Vm& vm) { CommaCounted(vm, vm.input().Parse('"')); });
+  words.Add(",\"",
+            [](Vm& vm) { vm.memory().CommaCounted(vm.input().Parse('"')); });
   words.Add("s+", [](Vm& vm) {
     const std::string_view tail = vm.PopText();
-    vm.PushText(AllocateCopy(vm, std::string(vm.PopText()).append(tail)));
+    vm.PushText(vm.heap().Copy(std::string(vm.PopText()).append(tail)));
   });
   words.Add("newline", [](Vm& vm) { vm.PushTransient("\n"); });
 }
@@ -201,10 +197,6 @@ void AddGforthStrings(WordSet& words) {
 
 void AddString(WordSet& words) {
   words.Add("-trailing", DashTrailing);
-  words.Add("blank", [](Vm& vm) {
-    const UCell length = vm.Pop();
-    std::memset(vm.memory().Bytes(vm.Pop(), length), ' ', length);
-  });
   words.Add("cmove", CopyBytes<true>);
   words.Add("cmove>", CopyBytes<false>);
   words.Add("compare", [](Vm& vm) { vm.Push(PopAndCompare(vm)); });
@@ -221,7 +213,7 @@ void AddString(WordSet& words) {
       throw Throw{kReplacesFailed};
     }
     std::string_view& copy = (*substitutions)[Folded(name)];
-    const std::string_view old = std::exchange(copy, AllocateCopy(vm, text));
+    const std::string_view old = std::exchange(copy, vm.heap().Copy(text));
     if (old.data() != nullptr) vm.heap().Free(vm.memory().AddressOf(old));
   });
   words.Add("substitute",

@@ -9,7 +9,6 @@
 #include "absl/strings/str_format.h"
 #include "vm/vm.h"
 #include "vm/words/number_output.h"
-#include "vm/words/text.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -58,7 +57,7 @@ void Words(Vm& vm) {
 // Passes over source up to the matching [ELSE] or [THEN].
 void SkipConditional(Vm& vm) {
   for (int64_t open = 1; open > 0;) {
-    const std::string_view name = ParseNameAcrossLines(vm);
+    const std::string_view name = vm.input().ParseNameAcrossLines();
     if (name.empty()) return;
     if (name[0] != '[') continue;
     if (SameName(name, "[if]") || SameName(name, "[ifdef]") ||
@@ -143,7 +142,7 @@ void AddNameTokens(WordSet& words) {
                                Vm& vm) mutable {
     const WordId word = PopName(vm);
     if (!copies.contains(word)) {
-      copies.emplace(word, AllocateCopy(vm, vm.dictionary()[word].name));
+      copies.emplace(word, vm.heap().Copy(vm.dictionary()[word].name));
     }
     vm.PushText(copies[word]);
   });

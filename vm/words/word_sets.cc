@@ -1,6 +1,5 @@
 #include "vm/words/word_sets.h"
 
-#include <cstdlib>
 #include <utility>
 
 #include "vm/vm.h"
@@ -52,6 +51,10 @@ WordId WordSet::Alias(std::string_view name, std::string_view original) {
   dictionary[id].immediate = dictionary[old].immediate;
   dictionary[id].compile_only = dictionary[old].compile_only;
   return id;
+}
+
+void WordSet::Implement(Runtime name, HostFunction function) {
+  vm_.dictionary()[Compiler::WordOf(name)].function = std::move(function);
 }
 
 WordId WordSet::BuiltIn(std::string_view name) const {

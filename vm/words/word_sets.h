@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "vm/cell.h"
+#include "vm/compiler.h"
 #include "vm/dictionary.h"
 
 namespace forthsight::vm {
@@ -34,6 +35,8 @@ class WordSet {
   Address Variable(std::string_view name, Cell value = 0);
   // Another name for a built-in. It is an event of its own.
   WordId Alias(std::string_view name, std::string_view original);
+  // Says what a run-time name does where it is compiled with Op::kHost.
+  void Implement(Runtime name, HostFunction function);
 
   // An earlier built-in. Only for use while the sets are being added.
   WordId BuiltIn(std::string_view name) const;
