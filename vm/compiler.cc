@@ -1,5 +1,6 @@
 #include "vm/compiler.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "vm/arithmetic.h"
@@ -54,7 +55,9 @@ void Compiler::Begin(WordId word) {
   const Cell colon_sys = kControlTokenBase + Signed(marks_.size());
   vm_.Push(colon_sys);
   marks_.push_back({MarkKind::kColon});
-  open_.push_back({word, vm_.dictionary().current(), colon_sys});
+  const size_t outer_drafts =
+      open_.empty() ? 0 : Top().outer_drafts + Top().drafts.size();
+  open_.push_back({word, vm_.dictionary().current(), colon_sys, outer_drafts});
   open_.back().first_mark = marks_.size();
   set_compiling(true);
 }
@@ -121,7 +124,7 @@ void Compiler::Abandon(size_t kept) {
 
 void Compiler::Append(Draft draft) {
   Open& open = Top();
-  if (open.drafts.size() == kMaxDefinitionSites) {
+  if (open.outer_drafts + open.drafts.size() >= kMaxDefinitionSites) {
     throw Throw{kDictionaryOverflow};
   }
   // A line of another file would be taken for one of the word's own.
@@ -241,7 +244,9 @@ void Compiler::CloseLoop(Cell do_sys, Runtime name, Op op) {
   Mark& mark = MarkOf(do_sys, MarkKind::kLoop);
   Append({WordOf(name), {op, mark.draft}, 0, true});
   mark.closed = true;
-  std::erase(Top().loops, do_sys);
+  // It is the last one, unless CS-ROLL has crossed two loops.
+  std::vector<Cell>& loops = Top().loops;
+  loops.erase(std::find(loops.rbegin(), loops.rend(), do_sys).base() - 1);
   for (const Cell orig : mark.exits) ResolveForward(orig);
 }
 

@@ -113,6 +113,8 @@ class Compiler {
     WordId word;
     WordListId list;
     Cell colon_sys = 0;
+    // The drafts of the definitions around this one count against its limit.
+    size_t outer_drafts = 0;
     std::vector<Draft> drafts;
     // The rest is about the part since the start or the last DOES>.
     size_t part_start = 0;

@@ -37,7 +37,7 @@ void Dictionary::NameByHash(WordId word, uint64_t hash) {
 
 NameId Dictionary::Intern(std::string_view name) {
   const NameId id = names_.Intern(name);
-  if (Index(id) == by_name_.size()) by_name_.emplace_back();
+  if (Index(id) >= by_name_.size()) by_name_.resize(Index(id) + 1);
   return id;
 }
 

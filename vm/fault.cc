@@ -1,5 +1,7 @@
 #include "vm/fault.h"
 
+#include <algorithm>
+
 #include "vm/vm.h"
 
 namespace forthsight::vm {
@@ -23,16 +25,25 @@ void AddFramesAt(Vm& vm, const Vm::Position& position,
   AddFrameOf(vm, position.site, backtrace);
 }
 
+// A string for EVALUATE can be as long as the memory, so only the part around
+// the word is kept. A line is kept from its start, for the sake of the column.
+Fault::Place PlaceOf(const Input& input, const InputSource& source) {
+  constexpr size_t kAround = 1000;
+  const size_t word = std::min(source.word_start, source.text.size());
+  const size_t start =
+      source.at.source == kNoSource ? word - std::min(word, kAround) : 0;
+  return {input.Path(source.at.source), source.at.line,
+          std::string(source.text.substr(start, word - start + kAround)),
+          word - start, source.word_length};
+}
+
 }  // namespace
 
 void LocateFault(Vm& vm, Fault& fault) {
   const std::vector<InputSource*>& sources = vm.input().sources();
   for (auto it = sources.rbegin(); it != sources.rend(); ++it) {
-    const InputSource& source = **it;
-    fault.places.push_back({vm.input().Path(source.at.source), source.at.line,
-                            std::string(source.text), source.word_start,
-                            source.word_length});
-    // Endless EVALUATE of a long string would be copied a thousand times.
+    fault.places.push_back(PlaceOf(vm.input(), **it));
+    // Of endless nesting, the innermost few and the outermost are enough.
     constexpr size_t kInnermost = 16;
     if (fault.places.size() == kInnermost && sources.size() > kInnermost + 1) {
       it = sources.rend() - 2;

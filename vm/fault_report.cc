@@ -116,8 +116,7 @@ std::string Backtrace(Vm& vm, const std::vector<Fault::Frame>& frames) {
 }
 
 std::string Headline(Vm& vm, const Fault& fault) {
-  constexpr size_t kLongestDetail = 1000;
-  std::string detail = Printable(fault.detail.substr(0, kLongestDetail));
+  std::string detail = Printable(fault.detail);
   if (fault.code == kAbortQuote && !detail.empty()) return detail;
   return absl::StrCat(ThrowMessage(vm.memory(), fault.code),
                       detail.empty() ? "" : ": ", detail, " (THROW ",

@@ -73,6 +73,18 @@ File* Files::Find(Cell id) {
   return file.stream == nullptr ? nullptr : &file;
 }
 
+bool Files::AddIncluded(std::string path) {
+  const auto [entry, added] = included_.insert(std::move(path));
+  if (added) included_in_order_.push_back(entry);
+  return added;
+}
+
+void Files::KeepIncluded(size_t count) {
+  for (; included_in_order_.size() > count; included_in_order_.pop_back()) {
+    included_.erase(included_in_order_.back());
+  }
+}
+
 bool ReadLine(FILE* stream, std::string& line) {
   line.clear();
   int c = 0;

@@ -45,12 +45,17 @@ class Files {
   File* Find(Cell id);
 
   // The canonical paths of the files included so far, for REQUIRED.
-  std::set<std::string>& included() { return included_; }
+  const std::set<std::string>& included() const { return included_; }
+  // Gives whether the path is new.
+  bool AddIncluded(std::string path);
+  // For MARKER: forgets all but the oldest few.
+  void KeepIncluded(size_t count);
 
  private:
   bool allowed_;
   std::vector<File> files_;
   std::set<std::string> included_;
+  std::vector<std::set<std::string>::iterator> included_in_order_;
 };
 
 // Reads up to LF, CRLF or CR, which is dropped. Gives false at the end of the

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cerrno>
+#include <climits>
 #include <filesystem>
 #include <system_error>
 
@@ -108,14 +109,14 @@ void Vm::IncludeFile(Cell file_id) {
 }
 
 void Vm::Include(std::string_view name, bool once) {
+  if (name.size() >= PATH_MAX) Fail(IorFromErrno(ENAMETOOLONG), name);
   const std::string path =
       files_.allowed() ? FindSourceFile(*this, name) : std::string(name);
   const Cell id = files_.Open(path, O_RDONLY);
   if (id < 0) Fail(id == IorFromErrno(ENOENT) ? kNoSuchFile : id, path);
   std::error_code ignored;
-  const bool first = files_.included()
-                         .insert(std::filesystem::canonical(path, ignored))
-                         .second;
+  const bool first =
+      files_.AddIncluded(std::filesystem::canonical(path, ignored));
   if (once && !first) {
     files_.Close(id);
   } else {

@@ -16,12 +16,15 @@ namespace forthsight::vm {
 
 class Memory {
  public:
+  // The data space is one part in this many.
+  static constexpr UCell kDataShare = 4;
+
   explicit Memory(Machine& machine)
       : bytes_(machine.memory()),
         end_(kLowestAddress + machine.memory_span),
         here_(kLocalTwinsAddress + machine.stack_cells * kCellSize),
         data_start_(here_),
-        data_end_(Aligned(here_ + (end_ - here_) / 4, 4096)) {}
+        data_end_(Aligned(here_ + (end_ - here_) / kDataShare, 4096)) {}
 
   // An empty range is valid anywhere.
   char* Bytes(Address address, UCell length) const {

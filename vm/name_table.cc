@@ -45,8 +45,8 @@ NameId NameTable::Intern(std::string_view name) {
   }
   Slot& slot = SlotOf(name);
   if (slot.name == kNoName) {
-    slot = {NameKey::Of(name), static_cast<NameId>(spellings_.size())};
     absl::AsciiStrToLower(&spellings_.emplace_back(name));
+    slot = {NameKey::Of(name), static_cast<NameId>(spellings_.size() - 1)};
   }
   return slot.name;
 }

@@ -45,8 +45,14 @@ class StackSnapshot {
 
 std::unique_ptr<Vm> Vm::Create(Options options,
                                std::unique_ptr<Engine> engine) {
+  uint64_t memory_bytes =
+      std::clamp(options.memory_bytes, kMinMemoryBytes, kMaxMemoryBytes);
+  // The arguments go in the data space, and must fit however small it is.
+  for (const std::string& argument : options.arguments) {
+    memory_bytes += Memory::kDataShare * (argument.size() + 1 + kCellSize);
+  }
   Machine::Owner machine = Machine::Reserve(
-      std::clamp(options.memory_bytes, kMinMemoryBytes, kMaxMemoryBytes),
+      memory_bytes,
       std::clamp(options.stack_cells, kMinStackCells, kMaxStackCells));
   if (machine == nullptr) return nullptr;
   if (engine == nullptr) engine = MakePlainEngine();
@@ -89,7 +95,11 @@ Outcome Vm::Run(const std::function<void()>& work) {
   fault_ = {};
   Outcome outcome;
   try {
-    work();
+    try {
+      work();
+    } catch (const std::bad_alloc&) {
+      throw Throw{kDictionaryOverflow};
+    }
     Check(Attend());
   } catch (const Throw& thrown) {
     // A stop can have broken off a read, which then threw.
@@ -190,8 +200,9 @@ void Vm::NoteFault(Cell code) {
 }
 
 void Vm::set_throw_detail(Cell code, std::string_view detail) {
+  constexpr size_t kLongestDetail = 1000;
   detail_code_ = code;
-  detail_ = detail;
+  detail_ = detail.substr(0, kLongestDetail);
 }
 
 void Vm::Fail(Cell code, std::string_view detail) {

@@ -77,13 +77,13 @@ void Marker(Vm& vm) {
   vm.Define({Op::kHost},
             [marker, latest, here = vm.memory().here(),
              order = dictionary.order(), current = dictionary.current(),
-             included = vm.files().included()](Vm& vm) {
+             included = vm.files().included().size()](Vm& vm) {
               vm.dictionary().Forget(marker);
               vm.dictionary().set_latest(latest);
               vm.dictionary().SetOrder(order);
               vm.dictionary().set_current(current);
               vm.memory().Allot(Signed(here - vm.memory().here()));
-              vm.files().included() = included;
+              vm.files().KeepIncluded(included);
             });
   dictionary[marker].marker = true;
 }

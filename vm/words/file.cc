@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <string>
 
@@ -43,7 +42,7 @@ void Open(Vm& vm, int flags) {
   if (method == kReadOnly) id = OpenPath(vm, path, flags | O_RDONLY);
   if (method == kReadWrite) id = OpenPath(vm, path, flags | O_RDWR);
   if (method == kWriteOnly) id = OpenPath(vm, path, flags | O_WRONLY);
-  if (id < 0) vm.set_throw_detail(id, path.substr(0, PATH_MAX));
+  if (id < 0) vm.set_throw_detail(id, path);
   vm.Push(id < 0 ? 0 : id);
   vm.Push(id < 0 ? id : 0);
 }
