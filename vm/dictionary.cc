@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "vm/throw.h"
 
@@ -9,6 +10,17 @@ namespace forthsight::vm {
 namespace {
 
 constexpr Cell kWordListTokenBase = 0x7d00'0000;
+
+// What a table files a name under. Names lose their case when they are
+// numbered, so a mark before each capital keeps it.
+std::string WithCaseMarked(std::string_view name) {
+  std::string marked;
+  for (const char byte : name.substr(0, kMaxNameBytes + 1)) {
+    if (absl::ascii_isupper(byte) || byte == '^') marked += '^';
+    marked += byte;
+  }
+  return marked;
+}
 
 }  // namespace
 
@@ -21,7 +33,8 @@ WordId Dictionary::Add(Word word, Action action) {
   if (size() == kMaxWords) throw Throw{kDictionaryOverflow};
   if (word.name.size() > kMaxNameBytes) throw Throw{kNameTooLong};
   const WordId id{size()};
-  if (word.meaning == kNoWord) word.meaning = id;
+  word.meaning = id;
+  word.compilation = id;
   const Word& added = words_.emplace_back(std::move(word));
   revealed_.push_back(false);
   machine_.actions()[Index(id)] = action;
@@ -67,7 +80,9 @@ WordId& Dictionary::Bound(NameId name, WordListId list) {
 void Dictionary::Reveal(WordId word, WordListId list) {
   if ((*this)[word].name.empty() || revealed_[Index(word)]) return;
   revealed_[Index(word)] = true;
-  const NameId name = Intern((*this)[word].name);
+  const std::string& spelling = (*this)[word].name;
+  const NameId name =
+      Intern(is_table_[Index(list)] ? WithCaseMarked(spelling) : spelling);
   revelations_.push_back(
       {word, list, name, std::exchange(Bound(name, list), word)});
   UpdateSlot(name);
@@ -138,7 +153,8 @@ WordId Dictionary::Find(NameId name) const {
 }
 
 WordId Dictionary::FindIn(WordListId list, std::string_view name) const {
-  const NameId id = names_.Find(name);
+  const NameId id = is_table_[Index(list)] ? names_.Find(WithCaseMarked(name))
+                                           : names_.Find(name);
   if (id == kNoName) return kNoWord;
   for (const Binding& binding : by_name_[Index(id)].bindings) {
     if (binding.list == list) return binding.word;
@@ -146,9 +162,17 @@ WordId Dictionary::FindIn(WordListId list, std::string_view name) const {
   return kNoWord;
 }
 
-WordListId Dictionary::AddWordList() {
+WordId Dictionary::FindListByList(std::string_view name) const {
+  for (auto list = order_.rbegin(); list != order_.rend(); ++list) {
+    if (const WordId word = FindIn(*list, name); word != kNoWord) return word;
+  }
+  return kNoWord;
+}
+
+WordListId Dictionary::AddWordList(bool table) {
   if (rank_.size() == kMaxWordLists) throw Throw{kDictionaryOverflow};
   rank_.push_back(0);
+  is_table_.push_back(table);
   return static_cast<WordListId>(rank_.size() - 1);
 }
 
@@ -175,7 +199,14 @@ void Dictionary::SetOrder(std::vector<WordListId> order) {
   for (const WordListId list : order_) rank_[Index(list)] = 0;
   order_ = std::move(order);
   uint8_t rank = 0;
-  for (const WordListId list : order_) rank_[Index(list)] = ++rank;
+  searches_table_ = false;
+  for (const WordListId list : order_) {
+    if (is_table_[Index(list)]) {
+      searches_table_ = true;
+    } else {
+      rank_[Index(list)] = ++rank;
+    }
+  }
   ++generation_;
 }
 

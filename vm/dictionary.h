@@ -45,6 +45,9 @@ struct Word {
   CodeId code = kNoCode;
   // The word that a synonym stands for, or the word itself.
   WordId meaning = kNoWord;
+  // What runs where an immediate word is compiled: the word itself, unless
+  // INTERPRET/COMPILE: made it.
+  WordId compilation = kNoWord;
   // For Op::kHost.
   HostFunction function;
 };
@@ -83,11 +86,15 @@ class Dictionary {
 
   // The plain lookup. Each gives kNoWord if there is no such word.
   WordId Find(std::string_view name) const {
+    if (searches_table_) [[unlikely]]
+      return FindListByList(name);
     return Find(Probe(name, KeyOf(name)));
   }
   WordId Find(NameId name) const;
   WordId FindIn(WordListId list, std::string_view name) const;
 
+  // Whether the search order has a table, which the steps below pass over.
+  bool searches_table() const { return searches_table_; }
   // The steps of the plain lookup, for a Finder.
   NameKey KeyOf(std::string_view name) const {
     const Address address = reinterpret_cast<uintptr_t>(name.data()) -
@@ -109,7 +116,8 @@ class Dictionary {
   // Changes whenever the answer for a watched name may.
   uint64_t generation() const { return generation_; }
 
-  WordListId AddWordList();
+  // A table is a list in which the case of letters matters.
+  WordListId AddWordList(bool table = false);
   // Word lists as cells. The first throws if the cell is none.
   WordListId ToWordList(Cell wid) const;
   static Cell ToCell(WordListId list);
@@ -144,6 +152,7 @@ class Dictionary {
     WordId shadowed;
   };
 
+  WordId FindListByList(std::string_view name) const;
   NameId Intern(std::string_view name);
   void GiveKey(WordId word, std::string_view stem);
   // The binding's word, which is kNoWord if the binding is new.
@@ -159,8 +168,10 @@ class Dictionary {
   std::vector<Name> by_name_;
   std::vector<Revelation> revelations_;
   std::vector<WordListId> order_;
-  // For each word list, its place in `order_` from 1, or 0.
+  // For each word list, its place in `order_` from 1, or 0. A table has none.
   std::vector<uint8_t> rank_;
+  std::vector<bool> is_table_;
+  bool searches_table_ = false;
   WordListId current_ = kForthWordList;
   WordId latest_ = kNoWord;
   uint64_t generation_ = 0;

@@ -67,6 +67,18 @@ Cell Files::Close(Cell id) {
   return result == 0 ? 0 : IorFromErrno(errno);
 }
 
+Cell Files::Write(Cell id, std::string_view text) {
+  const File* file = Find(id);
+  if (file == nullptr) return IorFromErrno(EBADF);
+  // Keeps the two in order where they go to one place.
+  if (id == kStandardError) fflush(Find(kStandardOutput)->stream);
+  if (fwrite(text.data(), 1, text.size(), file->stream) == text.size())
+    return 0;
+  const Cell ior = IorFromErrno(errno);
+  clearerr(file->stream);
+  return ior;
+}
+
 File* Files::Find(Cell id) {
   if (id < 1 || id > Signed(files_.size())) return nullptr;
   File& file = files_[id - 1];

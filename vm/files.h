@@ -41,8 +41,14 @@ class Files {
   Cell Open(std::string_view path, int flags);
   // Gives an ior. The standard streams are only flushed.
   Cell Close(Cell id);
+  // Gives an ior.
+  Cell Write(Cell id, std::string_view text);
   // Null if no such file is open. The pointer lasts as long as the table.
   File* Find(Cell id);
+
+  // Where source files are looked for. "." is the folder of the file being
+  // included, and "~+" is the working directory.
+  std::vector<std::string>& search_path() { return search_path_; }
 
   // The canonical paths of the files included so far, for REQUIRED.
   const std::set<std::string>& included() const { return included_; }
@@ -54,6 +60,7 @@ class Files {
  private:
   bool allowed_;
   std::vector<File> files_;
+  std::vector<std::string> search_path_ = {".", "~+"};
   std::set<std::string> included_;
   std::vector<std::set<std::string>::iterator> included_in_order_;
 };

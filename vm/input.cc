@@ -40,6 +40,20 @@ SourceId Input::AddSource(std::string_view path) {
   return id;
 }
 
+Input::Position Input::Tell() {
+  return {source().at, source().Tell(), memory_.Fetch(kToInAddress)};
+}
+
+bool Input::Seek(const Position& position) {
+  InputSource& top = source();
+  if (position.at.source != top.at.source ||
+      !top.Seek(position.line_start, position.at.line)) {
+    return false;
+  }
+  memory_.StoreVariable(kToInAddress, position.to_in);
+  return true;
+}
+
 bool Input::Refill() {
   InputSource& top = source();
   if (!top.Refill()) return false;

@@ -70,6 +70,16 @@ class Input {
     return paths_[Index(source)];
   }
 
+  // A place in the input, as SAVE-INPUT keeps it.
+  struct Position {
+    SourceLine at;
+    Cell line_start;
+    Cell to_in;
+  };
+  Position Tell();
+  // Gives false if the place is in another source, or cannot be read again.
+  bool Seek(const Position& position);
+
   bool Refill();
   // What is left of the input buffer, and passing over some of that.
   std::string_view Rest();

@@ -49,12 +49,17 @@ void Vm::Interpret(InputSource& source) {
 }
 
 void Vm::InterpretLine() {
+  while (InterpretNextName()) continue;
+}
+
+bool Vm::InterpretNextName() {
+  const std::string_view name = input_.ParseName();
+  if (name.empty()) return false;
   InputSource& source = input_.source();
-  for (std::string_view name; !(name = input_.ParseName()).empty();) {
-    source.word_start = name.data() - source.text.data();
-    source.word_length = name.size();
-    InterpretName(name);
-  }
+  source.word_start = name.data() - source.text.data();
+  source.word_length = name.size();
+  InterpretName(name);
+  return true;
 }
 
 void Vm::InterpretName(std::string_view name) {
@@ -70,7 +75,7 @@ void Vm::InterpretName(std::string_view name) {
   const Word& word = dictionary_[id];
   if (compiling && !word.immediate) return compiler_.Compile(id);
   if (!compiling && word.compile_only) Fail(kCompileOnly, name);
-  Execute(id);
+  Execute(compiling ? word.compilation : id);
 }
 
 bool Vm::InterpretNumber(std::string_view name) {

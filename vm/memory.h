@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_VM_MEMORY_H_
 #define FORTHSIGHT_VM_MEMORY_H_
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 #include <type_traits>
@@ -22,9 +23,11 @@ class Memory {
   explicit Memory(Machine& machine)
       : bytes_(machine.memory()),
         end_(kLowestAddress + machine.memory_span),
-        here_(kLocalTwinsAddress + machine.stack_cells * kCellSize),
-        data_start_(here_),
-        data_end_(Aligned(here_ + (end_ - here_) / kDataShare, 4096)) {}
+        dp_(kLocalTwinsAddress + machine.stack_cells * kCellSize),
+        data_start_(dp_ + kCellSize),
+        data_end_(Aligned(dp_ + (end_ - dp_) / kDataShare, 4096)) {
+    Store<Address>(dp_, data_start_);
+  }
 
   // An empty range is valid anywhere.
   char* Bytes(Address address, UCell length) const {
@@ -61,18 +64,24 @@ class Memory {
     std::memcpy(bytes_ + address, &value, sizeof value);
   }
 
-  Address here() const { return here_; }
-  UCell unused() const { return data_end_ - here_; }
+  // The variable that holds HERE. A program can store anything there.
+  Address dp() const { return dp_; }
+  Address here() const {
+    return std::clamp(Fetch<Address>(dp_), data_start_, data_end_);
+  }
+  UCell unused() const { return data_end_ - here(); }
   // Gives HERE as it was.
   Address Allot(Cell bytes) {
-    if (bytes > Signed(unused()) || bytes < -Signed(here_ - data_start_)) {
+    const Address old = here();
+    if (old != Fetch<Address>(dp_) || bytes > Signed(data_end_ - old) ||
+        bytes < -Signed(old - data_start_)) {
       throw Throw{kDictionaryOverflow};
     }
-    here_ += bytes;
-    return here_ - bytes;
+    Store<Address>(dp_, old + bytes);
+    return old;
   }
   void Align(UCell alignment = kCellSize) {
-    Allot(Signed(Aligned(here_, alignment) - here_));
+    Allot(Signed(Aligned(here(), alignment) - here()));
   }
   // These allot, fill, and give the address.
   template <typename T = Cell>
@@ -95,7 +104,7 @@ class Memory {
     Align();
   }
   // What has been allotted so far is the system's, and cannot be released.
-  void Protect() { data_start_ = here_; }
+  void Protect() { data_start_ = here(); }
 
   Address heap_start() const { return data_end_; }
   Address end() const { return end_; }
@@ -103,7 +112,7 @@ class Memory {
  private:
   char* bytes_;
   Address end_;
-  Address here_;
+  Address dp_;
   Address data_start_;
   Address data_end_;
 };

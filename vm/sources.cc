@@ -1,5 +1,7 @@
 #include "vm/sources.h"
 
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <vector>
@@ -7,6 +9,32 @@
 #include "vm/vm.h"
 
 namespace forthsight::vm {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path IncludingFolder(Vm& vm) {
+  const std::vector<InputSource*>& sources = vm.input().sources();
+  for (auto it = sources.rbegin(); it != sources.rend(); ++it) {
+    if (const File* file = vm.files().Find((*it)->id())) {
+      return fs::path(file->path).parent_path();
+    }
+  }
+  return {};
+}
+
+// As in gforth, ~+ is the working directory and ~ is the home directory.
+fs::path Expanded(std::string_view path) {
+  if (path == "~+") return {};
+  if (path.starts_with("~+/")) return path.substr(3);
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && (path == "~" || path.starts_with("~/"))) {
+    return std::string(home).append(path.substr(1));
+  }
+  return path;
+}
+
+}  // namespace
 
 LineSource::LineSource(Vm& vm, std::string_view path)
     : vm_(vm), buffer_(vm.heap(), vm.memory()) {
@@ -31,6 +59,13 @@ bool LineSource::Refill() {
   return true;
 }
 
+bool LineSource::Seek(Cell position, uint32_t line) {
+  if (InputSource::Seek(position, line)) return true;
+  if (line == 0 || !MoveTo(position)) return false;
+  at.line = line - 1;
+  return Refill();
+}
+
 FileSource::FileSource(Vm& vm, Cell id, File& file)
     : LineSource(vm, file.path), id_(id), file_(file) {
   file_.being_included = true;
@@ -50,38 +85,35 @@ bool FileSource::Read(std::string& line) {
   return true;
 }
 
-bool FileSource::Seek(Cell position, uint32_t line) {
-  if (InputSource::Seek(position, line)) return true;
-  if (line == 0 || fseek(file_.stream, position, SEEK_SET) != 0) return false;
-  at.line = line - 1;
-  return Refill();
+bool FileSource::MoveTo(Cell position) {
+  return fseek(file_.stream, position, SEEK_SET) == 0;
 }
 
 bool TextSource::Read(std::string& line) {
-  if (rest_.empty()) return false;
-  line = rest_.substr(0, rest_.find('\n'));
-  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
-  if (line.ends_with('\r')) line.pop_back();
+  if (next_ >= whole_.size()) return false;
+  line_start_ = Signed(next_);
+  const size_t end =
+      std::min(whole_.find_first_of("\r\n", next_), whole_.size());
+  line = whole_.substr(next_, end - next_);
+  next_ = end + (whole_.substr(end, 2) == "\r\n" ? 2 : 1);
+  return true;
+}
+
+bool TextSource::MoveTo(Cell position) {
+  if (static_cast<UCell>(position) >= whole_.size()) return false;
+  next_ = position;
   return true;
 }
 
 bool UserSource::Read(std::string& line) { return vm_.ReadUserLine(line); }
 
 std::string FindSourceFile(Vm& vm, std::string_view name) {
-  namespace fs = std::filesystem;
-  std::vector<fs::path> folders;
-  const std::vector<InputSource*>& sources = vm.input().sources();
-  for (auto it = sources.rbegin(); it != sources.rend(); ++it) {
-    if (const File* file = vm.files().Find((*it)->id())) {
-      folders.push_back(fs::path(file->path).parent_path());
-      break;
-    }
-  }
-  folders.emplace_back();
-  const std::vector<std::string>& search_path = vm.options().include_path;
-  folders.insert(folders.end(), search_path.begin(), search_path.end());
-  for (const fs::path& folder : folders) {
-    const fs::path path = folder / name;
+  std::vector<std::string> folders = vm.files().search_path();
+  if (name.starts_with("~/") || name.starts_with("~+/")) return Expanded(name);
+  if (name.starts_with("./")) folders.insert(folders.begin(), ".");
+  for (const std::string& folder : folders) {
+    const fs::path path =
+        (folder == "." ? IncludingFolder(vm) : Expanded(folder)) / name;
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
     if (fs::exists(status) && !fs::is_directory(status)) return path;

@@ -21,11 +21,16 @@ class LineSource : public InputSource {
  public:
   LineSource(Vm& vm, std::string_view path);
   bool Refill() final;
+  Cell Tell() const final { return line_start_; }
+  bool Seek(Cell position, uint32_t line) final;
 
  protected:
+  // A source that can be read again sets `line_start_`, which MoveTo takes.
   virtual bool Read(std::string& line) = 0;
+  virtual bool MoveTo(Cell /*position*/) { return false; }
 
   Vm& vm_;
+  Cell line_start_ = 0;
 
  private:
   HeapText buffer_;
@@ -39,27 +44,27 @@ class FileSource final : public LineSource {
   ~FileSource() override;
 
   Cell id() const override { return id_; }
-  Cell Tell() const override { return line_start_; }
-  bool Seek(Cell position, uint32_t line) override;
 
  private:
   bool Read(std::string& line) override;
+  bool MoveTo(Cell position) override;
 
   Cell id_;
   File& file_;
-  Cell line_start_ = 0;
 };
 
 class TextSource final : public LineSource {
  public:
   // `text` must outlast this.
   TextSource(Vm& vm, std::string_view name, std::string_view text)
-      : LineSource(vm, name), rest_(text) {}
+      : LineSource(vm, name), whole_(text) {}
 
  private:
   bool Read(std::string& line) override;
+  bool MoveTo(Cell position) override;
 
-  std::string_view rest_;
+  std::string_view whole_;
+  size_t next_ = 0;
 };
 
 class UserSource final : public LineSource {
@@ -71,8 +76,8 @@ class UserSource final : public LineSource {
   bool Read(std::string& line) override;
 };
 
-// Looks beside the file being included, then in the working directory, then on
-// the search path. Gives `name` itself if it is nowhere.
+// Looks on the search path; for ./name, beside the file being included first.
+// Gives `name` itself if it is nowhere.
 std::string FindSourceFile(Vm& vm, std::string_view name);
 
 }  // namespace forthsight::vm

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <new>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "vm/arithmetic.h"
 #include "vm/plain_engine.h"
 #include "vm/words/word_sets.h"
@@ -72,7 +72,11 @@ Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
              options_.allow_files),
       input_(memory_, observer_),
       compiler_(*this),
-      decimals_address_(memory_.Comma(-1)) {
+      decimals_address_(memory_.Comma(-1)),
+      outfile_address_(memory_.Comma(Files::kStandardOutput)) {
+  for (const std::string& folder : options_.include_path) {
+    files_.search_path().push_back(folder);
+  }
   engine_->Attach(*this);
   memory_.Store(kBaseAddress, 10);
   AddWordSets(*this);
@@ -108,6 +112,7 @@ Outcome Vm::Run(const std::function<void()>& work) {
     outcome = unwinding_.value_or(Outcome{Outcome::kThrown, thrown.code});
     unwinding_.reset();
     next_name_.reset();
+    memory_.StoreVariable(outfile_address_, Files::kStandardOutput);
     compiler_.Abandon();
     machine_->depth[kReturnStack] = machine_->depth[Machine::kLocalsStack] = 0;
     if (outcome.kind == Outcome::kThrown) {
@@ -165,6 +170,16 @@ Cell Vm::TryExecute(WordId word) {
   starters_.pop_back();
   observer_->OnFinish();
   return code;
+}
+
+void Vm::ExecuteWith(Address variable) {
+  const Cell value = Pop();
+  const WordId word = PopWord();
+  const absl::Cleanup restore = [&, saved = memory_.Fetch(variable)] {
+    memory_.StoreVariable(variable, saved);
+  };
+  memory_.Store(variable, value);
+  Execute(word);
 }
 
 Cell Vm::Catch(Cell token) {
@@ -248,13 +263,12 @@ void Vm::PushTransient(std::string_view text) {
 }
 
 void Vm::Type(std::string_view text) {
-  if (fwrite(text.data(), 1, text.size(), options_.output) == text.size()) {
-    return;
-  }
-  const Cell ior = IorFromErrno(errno);
-  clearerr(options_.output);
+  const Cell id = memory_.Fetch(outfile_address_);
+  const Cell ior = files_.Write(id, text);
+  if (ior == 0) return;
   Check(Attend());
-  Fail(ior, "<stdout>");
+  const File* file = files_.Find(id);
+  Fail(ior, file != nullptr ? file->path : "the output");
 }
 
 void Vm::TypeSpaces(Cell count) {

@@ -141,6 +141,7 @@ class Vm {
     Push(ExecutionToken(dictionary_[word].meaning));
   }
 
+  // These write to the file that OUTFILE-ID names.
   void Type(std::string_view text);
   void TypeSpaces(Cell count);
   bool ReadUserLine(std::string& line);
@@ -159,7 +160,9 @@ class Vm {
   // Looks in the search order. The word may be a synonym: see Word::meaning.
   WordId Find(std::string_view name) {
     observer_->OnLookup(name);
-    return finder_ != nullptr ? finder_->Find(name) : dictionary_.Find(name);
+    return finder_ != nullptr && !dictionary_.searches_table()
+               ? finder_->Find(name)
+               : dictionary_.Find(name);
   }
   // Parses a name and finds it, as ' does.
   WordId ParseWord();
@@ -173,12 +176,14 @@ class Vm {
   WordId Define(Action action, HostFunction function = nullptr);
 
   void Execute(WordId word) { Check(TryExecute(word)); }
+  // ( i*x xt x -- j*x ) Executes xt while the system's variable holds x.
+  void ExecuteWith(Address variable);
   // CATCH: gives 0, or the THROW code with the stacks restored.
   Cell Catch(Cell token);
   // Interprets all of a source, beginning with the text that it has now.
   void Interpret(InputSource& source);
-  // Interprets the rest of the input buffer.
-  void InterpretLine();
+  // Gives false if the input buffer has no more names.
+  bool InterpretNextName();
   void IncludeFile(Cell file_id);
   // With `once`, a file that has been included is passed over.
   void Include(std::string_view name, bool once = false);
@@ -189,6 +194,7 @@ class Vm {
   UCell operand() const { return operand_; }
   // DPL: the digits after the point in the last number read, or -1.
   Address decimals_address() const { return decimals_address_; }
+  Address outfile_address() const { return outfile_address_; }
 
   // ---- For the engine and for backtraces.
 
@@ -221,6 +227,7 @@ class Vm {
 
   Cell TryExecute(WordId word);
   Cell ServeRequests();
+  void InterpretLine();
   void InterpretName(std::string_view name);
   bool InterpretNumber(std::string_view name);
   // Describes the THROW, if it is uncaught and this is the first sight of it.
@@ -243,6 +250,7 @@ class Vm {
   std::vector<Position> starters_;
   UCell operand_ = 0;
   Address decimals_address_;
+  Address outfile_address_;
   std::optional<std::string> next_name_;
   std::vector<std::unique_ptr<HeapText>> transients_;
   size_t next_transient_ = 0;

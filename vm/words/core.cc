@@ -37,6 +37,7 @@ void AddCore(WordSet& words) {
   words.Add("depth", [](Vm& vm) { vm.Push(vm.depth()); });
 
   words.Add("here", [](Vm& vm) { vm.PushUnsigned(vm.memory().here()); });
+  words.Constant("dp", Signed(words.vm().memory().dp()));
   words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
   words.Add("allot", [](Vm& vm) { vm.memory().Allot(vm.Pop()); });
   words.Add("align", [](Vm& vm) { vm.memory().Align(); });
@@ -47,8 +48,6 @@ void AddCore(WordSet& words) {
   words.Add("blank", [](Vm& vm) { Fill(vm, ' '); });
   words.Add("move", Move);
 
-  words.Add("catch", [](Vm& vm) { vm.Push(vm.Catch(vm.Pop())); });
-  words.Add("abort", [](Vm&) { throw Throw{kAbort}; });
   words.Add("quit", [](Vm& vm) { vm.Unwind({Outcome::kQuit}); });
   words.Add("bye", [](Vm& vm) { vm.Unwind({Outcome::kBye}); });
 

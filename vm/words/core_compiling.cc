@@ -33,7 +33,9 @@ void EndQuotation(Vm& vm) {
 // ( "name" -- )
 void Postpone(Vm& vm) {
   const WordId word = vm.ParseWord();
-  if (vm.dictionary()[word].immediate) return vm.compiler().Compile(word);
+  if (vm.dictionary()[word].immediate) {
+    return vm.compiler().Compile(vm.dictionary()[word].compilation);
+  }
   vm.compiler().Emit(Runtime::kPostpone, Op::kHost, Index(word));
 }
 
@@ -62,8 +64,9 @@ void AddCoreCompiling(WordSet& words) {
     vm.compiler().Literal(vm.Pop());
   });
   words.Add("compile,", [](Vm& vm) { vm.compiler().Compile(vm.PopWord()); });
-  words.Compiling("[compile]",
-                  [](Vm& vm) { vm.compiler().Compile(vm.ParseWord()); });
+  words.Compiling("[compile]", [](Vm& vm) {
+    vm.compiler().Compile(vm.dictionary()[vm.ParseWord()].compilation);
+  });
   words.Compiling("postpone", Postpone);
   words.Implement(Runtime::kPostpone, [](Vm& vm) {
     vm.compiler().Compile(static_cast<WordId>(vm.operand()));

@@ -1,6 +1,7 @@
 // Core and Core Ext: the input source, parsing, and finding names.
 
 #include <algorithm>
+#include <optional>
 
 #include "vm/numbers.h"
 #include "vm/vm.h"
@@ -59,7 +60,8 @@ void Find(Vm& vm) {
     vm.PushUnsigned(counted);
     vm.Push(0);
   } else {
-    vm.PushWord(word);
+    vm.PushWord(vm.compiler().compiling() ? vm.dictionary()[word].compilation
+                                          : word);
     vm.Push(vm.dictionary()[word].immediate ? 1 : -1);
   }
 }
@@ -81,11 +83,11 @@ constexpr Cell kSavedInputCells = 4;
 
 // ( -- source position line >in 4 )
 void SaveInput(Vm& vm) {
-  const InputSource& source = vm.input().source();
-  vm.Push(Index(source.at.source));
-  vm.Push(source.Tell());
-  vm.Push(source.at.line);
-  vm.Push(vm.memory().Fetch(kToInAddress));
+  const Input::Position position = vm.input().Tell();
+  vm.Push(Index(position.at.source));
+  vm.Push(position.line_start);
+  vm.Push(position.at.line);
+  vm.Push(position.to_in);
   vm.Push(kSavedInputCells);
 }
 
@@ -97,12 +99,20 @@ void RestoreInput(Vm& vm) {
   }
   const Cell to_in = vm.Pop();
   const auto line = static_cast<uint32_t>(vm.Pop());
-  const Cell position = vm.Pop();
-  InputSource& source = vm.input().source();
-  const bool restored =
-      vm.Pop() == Index(source.at.source) && source.Seek(position, line);
-  if (restored) vm.memory().Store(kToInAddress, to_in);
-  vm.PushFlag(!restored);
+  const Cell line_start = vm.Pop();
+  const auto source = static_cast<SourceId>(vm.Pop());
+  vm.PushFlag(!vm.input().Seek({{source, line}, line_start, to_in}));
+}
+
+// ( c-addr u -- d flag )
+void StringToNumber(Vm& vm, bool signed_too) {
+  const std::string_view text = vm.PopText();
+  std::optional<Integer> number =
+      ParseInteger(text, vm.memory().Fetch(kBaseAddress));
+  if (!signed_too && text.starts_with('-')) number.reset();
+  if (number) vm.memory().Store(vm.decimals_address(), number->decimals);
+  vm.PushDouble(number ? number->value : 0);
+  vm.PushFlag(number.has_value());
 }
 
 }  // namespace
@@ -132,6 +142,12 @@ void AddCoreParsing(WordSet& words) {
   words.Add("find", Find);
   words.Add("'", [](Vm& vm) { vm.PushWord(vm.ParseWord()); });
   words.Add(">number", ToNumber);
+  words.Add("s>number?", [](Vm& vm) { StringToNumber(vm, true); });
+  words.Add("s>unumber?", [](Vm& vm) { StringToNumber(vm, false); });
+  words.Add("s>number", [](Vm& vm) {
+    StringToNumber(vm, true);
+    vm.Pop();
+  });
 }
 
 }  // namespace forthsight::vm

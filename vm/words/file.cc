@@ -1,5 +1,6 @@
-// File-Access and its extensions, and gforth's words for files. A bad file
-// identifier gives an ior, like any other failure.
+// File-Access and its extensions, and gforth's words for files, but for INCLUDE
+// and its kin (including.cc). A bad file identifier gives an ior, like any
+// other failure.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -116,14 +117,6 @@ void ReadOneLine(Vm& vm) {
   vm.Push(file != nullptr ? TakeError(*file) : kBadFile);
 }
 
-Cell Write(Vm& vm, File* file, std::string_view text) {
-  if (file == nullptr) return kBadFile;
-  // Keeps the two in order where they go to one place.
-  if (file->stream == vm.options().errors) fflush(vm.options().output);
-  fwrite(text.data(), 1, text.size(), file->stream);
-  return TakeError(*file);
-}
-
 // ( ud fileid -- ior )
 void AtOffset(Vm& vm, int (*call)(FILE*, off_t)) {
   File* file = PopFile(vm);
@@ -188,29 +181,17 @@ void SlurpFile(Vm& vm) {
   if (ior != 0) vm.Fail(ior, path);
 }
 
-void AddIncluding(WordSet& words) {
-  words.Add("include-file", [](Vm& vm) { vm.IncludeFile(vm.Pop()); });
-  words.Add("included", [](Vm& vm) { vm.Include(vm.PopText()); });
-  words.Add("required", [](Vm& vm) { vm.Include(vm.PopText(), true); });
-  words.Add("include",
-            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName()); });
-  words.Add("require",
-            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName(), true); });
-  words.Alias("needs", "require");
-  words.Add("sourcefilename", [](Vm& vm) {
-    vm.PushText(vm.heap().Copy(vm.input().Path(vm.input().Where().source)));
-  });
-  words.Add("sourceline#", [](Vm& vm) { vm.Push(vm.input().Where().line); });
-}
-
 void AddGforthFiles(WordSet& words) {
   words.Constant("stdin", Files::kStandardInput);
   words.Constant("stdout", Files::kStandardOutput);
   words.Constant("stderr", Files::kStandardError);
+  const Address outfile = words.vm().outfile_address();
+  words.Primitive("outfile-id", {Op::kFetchAt, outfile});
+  words.Add("outfile-execute", [outfile](Vm& vm) { vm.ExecuteWith(outfile); });
   words.Add("emit-file", [](Vm& vm) {
-    File* file = PopFile(vm);
+    const Cell id = vm.Pop();
     const char character = static_cast<char>(vm.Pop());
-    vm.Push(Write(vm, file, {&character, 1}));
+    vm.Push(vm.files().Write(id, {&character, 1}));
   });
   words.Add("key-file", [](Vm& vm) { vm.Push(ReadByte(vm, PopOpenFile(vm))); });
   words.Add("key?-file", [](Vm& vm) { vm.PushFlag(CanRead(PopOpenFile(vm))); });
@@ -237,13 +218,13 @@ void AddFile(WordSet& words) {
   words.Add("read-file", Read);
   words.Add("read-line", ReadOneLine);
   words.Add("write-file", [](Vm& vm) {
-    File* file = PopFile(vm);
-    vm.Push(Write(vm, file, vm.PopText()));
+    const Cell id = vm.Pop();
+    vm.Push(vm.files().Write(id, vm.PopText()));
   });
   words.Add("write-line", [](Vm& vm) {
-    File* file = PopFile(vm);
-    const Cell ior = Write(vm, file, vm.PopText());
-    vm.Push(ior != 0 ? ior : Write(vm, file, "\n"));
+    const Cell id = vm.Pop();
+    const Cell ior = vm.files().Write(id, vm.PopText());
+    vm.Push(ior != 0 ? ior : vm.files().Write(id, "\n"));
   });
   words.Add("flush-file", [](Vm& vm) {
     File* file = PopFile(vm);
@@ -258,7 +239,6 @@ void AddFile(WordSet& words) {
       return fseeko(stream, offset, SEEK_SET);
     });
   });
-  AddIncluding(words);
   AddGforthFiles(words);
 }
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "absl/cleanup/cleanup.h"
 #include "vm/numbers.h"
-#include "vm/throw_messages.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
 #include "vm/words/word_sets.h"
@@ -77,19 +75,9 @@ void ExecuteParsing(Vm& vm) {
   vm.Execute(word);
 }
 
-// ( i*x xt base -- j*x )
-void BaseExecute(Vm& vm) {
-  const Cell saved = vm.memory().Fetch(kBaseAddress);
-  const absl::Cleanup restore = [&] {
-    vm.memory().StoreVariable(kBaseAddress, saved);
-  };
-  vm.memory().Store(kBaseAddress, vm.Pop());
-  vm.Execute(vm.PopWord());
-}
-
 void AddExecution(WordSet& words) {
   words.Add("execute-parsing", ExecuteParsing);
-  words.Add("base-execute", BaseExecute);
+  words.Add("base-execute", [](Vm& vm) { vm.ExecuteWith(kBaseAddress); });
 
   words.Compiling("]]", [postpone = words.BuiltIn("postpone"),
                          literal = words.BuiltIn("literal")](Vm& vm) {
@@ -107,10 +95,6 @@ void AddExecution(WordSet& words) {
   words.Alias("what's", "action-of");
   words.Alias("[is]", "is");
   words.Alias("restrict", "compile-only");
-  words.Add("exception", [](Vm& vm) {
-    vm.Push(AddThrowMessage(vm.memory(), vm.PopText()));
-  });
-  words.Alias("nothrow", "noop");
 }
 
 // ( x*cells cells floats "name" -- ) ( F: r*floats -- ) The data field has the
@@ -153,23 +137,6 @@ void AddConstDoes(WordSet& words) {
   });
 }
 
-// ASSERTn( ... ) is compiled if n is at most ASSERT-LEVEL.
-void AddAssertions(WordSet& words) {
-  const Address level = words.Variable("assert-level", 1);
-  const WordId comment = words.BuiltIn("(");
-  for (const int n : {0, 1, 2, 3}) {
-    words.Compiling("assert" + std::to_string(n) + "(", [=](Vm& vm) {
-      if (n > vm.memory().Fetch(level)) vm.dictionary()[comment].function(vm);
-    });
-  }
-  words.Alias("assert(", "assert1(");
-  words.Compiling(")", [zero_equal = words.BuiltIn("0=")](Vm& vm) {
-    vm.compiler().Compile(zero_equal);
-    vm.compiler().EmitText(Runtime::kAbortQuote, Op::kAbortIf,
-                           "assertion failed");
-  });
-}
-
 }  // namespace
 
 void AddGforth(WordSet& words) {
@@ -177,7 +144,6 @@ void AddGforth(WordSet& words) {
   AddCharacters(words);
   AddExecution(words);
   AddConstDoes(words);
-  AddAssertions(words);
   words.Alias("\\g", "\\");
   words.Alias("#!", "\\");
   words.Variable("warnings", Flag(true));

@@ -86,6 +86,9 @@ void AddSearchOrder(WordSet& words) {
   words.Add("wordlist", [](Vm& vm) {
     vm.Push(Dictionary::ToCell(vm.dictionary().AddWordList()));
   });
+  words.Add("table", [](Vm& vm) {
+    vm.Push(Dictionary::ToCell(vm.dictionary().AddWordList(/*table=*/true)));
+  });
   words.Add("search-wordlist", SearchWordList);
   words.Add("get-current", [](Vm& vm) {
     vm.Push(Dictionary::ToCell(vm.dictionary().current()));

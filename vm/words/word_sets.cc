@@ -94,6 +94,11 @@ void AddWordSets(Vm& vm) {
   AddSee(words);
   AddObsolescent(words);
   AddProcess(words);
+  AddException(words);
+  AddIncluding(words);
+  AddInterpreterControl(words);
+  AddNameTokens(words);
+  AddStackPointer(words);
   AddGforth(words);
 }
 

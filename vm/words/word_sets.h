@@ -72,6 +72,11 @@ void AddExtendedCharacter(WordSet& words);
 void AddSee(WordSet& words);
 void AddObsolescent(WordSet& words);
 void AddProcess(WordSet& words);
+void AddException(WordSet& words);
+void AddIncluding(WordSet& words);
+void AddInterpreterControl(WordSet& words);
+void AddNameTokens(WordSet& words);
+void AddStackPointer(WordSet& words);
 void AddGforth(WordSet& words);
 
 }  // namespace forthsight::vm

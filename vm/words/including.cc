@@ -1,0 +1,86 @@
+// Including files, from File-Access, and gforth's words for the search path.
+
+#include <cerrno>
+#include <climits>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// What FPATH gives. There is no other path.
+constexpr Cell kSearchPathToken = 0x7b00'0000;
+
+// ( path -- )
+void PopPath(Vm& vm) {
+  if (vm.Pop() != kSearchPathToken) throw Throw{kArgumentTypeMismatch};
+}
+
+void AddFolder(Vm& vm, std::string_view folder) {
+  constexpr size_t kMaxFolders = 1024;
+  std::vector<std::string>& folders = vm.files().search_path();
+  if (folder.size() >= PATH_MAX || folders.size() >= kMaxFolders) {
+    vm.Fail(IorFromErrno(ENAMETOOLONG), "the search path");
+  }
+  folders.emplace_back(folder);
+}
+
+// ( "folder" -- )
+void ParseFolder(Vm& vm) { AddFolder(vm, vm.input().ParseRequiredName()); }
+
+// ( "folder|folder|..." -- )
+void ParsePath(Vm& vm) {
+  const std::string path(vm.input().ParseRequiredName());
+  vm.files().search_path().clear();
+  for (const auto folder : absl::StrSplit(path, '|')) {
+    AddFolder(vm, {folder.data(), folder.size()});
+  }
+}
+
+void ShowPath(Vm& vm) {
+  for (const std::string& folder : vm.files().search_path())
+    vm.Type(folder + ' ');
+}
+
+void AddSearchPath(WordSet& words) {
+  words.Constant("fpath", kSearchPathToken);
+  // Adds a word ( path -- ).
+  const auto add = [&](std::string_view name, void (*function)(Vm&)) {
+    words.Add(name, [function](Vm& vm) {
+      PopPath(vm);
+      function(vm);
+    });
+  };
+  add("also-path", [](Vm& vm) { AddFolder(vm, vm.PopText()); });
+  add("clear-path", [](Vm& vm) { vm.files().search_path().clear(); });
+  add("path+", ParseFolder);
+  add("path=", ParsePath);
+  add(".path", ShowPath);
+  words.Add("fpath+", ParseFolder);
+  words.Add("fpath=", ParsePath);
+  words.Add(".fpath", ShowPath);
+}
+
+}  // namespace
+
+void AddIncluding(WordSet& words) {
+  words.Add("include-file", [](Vm& vm) { vm.IncludeFile(vm.Pop()); });
+  words.Add("included", [](Vm& vm) { vm.Include(vm.PopText()); });
+  words.Add("required", [](Vm& vm) { vm.Include(vm.PopText(), true); });
+  words.Add("include",
+            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName()); });
+  words.Add("require",
+            [](Vm& vm) { vm.Include(vm.input().ParseRequiredName(), true); });
+  words.Alias("needs", "require");
+  words.Add("sourcefilename", [](Vm& vm) {
+    vm.PushText(vm.heap().Copy(vm.input().Path(vm.input().Where().source)));
+  });
+  words.Add("sourceline#", [](Vm& vm) { vm.Push(vm.input().Where().line); });
+  AddSearchPath(words);
+}
+
+}  // namespace forthsight::vm

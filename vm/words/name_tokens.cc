@@ -1,0 +1,118 @@
+// Name tokens and synonyms: from Programming-Tools Ext, and gforth's relatives.
+
+#include <map>
+#include <string>
+
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// A name token differs from the execution token only for a synonym.
+WordId PopName(Vm& vm) { return vm.dictionary().FromToken(vm.Pop()); }
+
+void PushName(Vm& vm, WordId word) {
+  vm.Push(word == kNoWord ? 0 : ExecutionToken(word));
+}
+
+void PushNameIfAny(Vm& vm, WordId word) {
+  const bool named = word != kNoWord && !vm.dictionary()[word].name.empty();
+  PushName(vm, named ? word : kNoWord);
+}
+
+Word& DefineSynonym(Vm& vm, std::string_view name, WordId original) {
+  Dictionary& dictionary = vm.dictionary();
+  if (name.empty()) throw Throw{kZeroLengthName};
+  const WordId word = vm.AddWord(name, {});
+  dictionary[word].meaning = dictionary[original].meaning;
+  dictionary.Reveal(word, dictionary.current());
+  return dictionary[word];
+}
+
+// ( "new" "old" -- )
+void Synonym(Vm& vm) {
+  const std::string name = vm.TakeName();
+  const WordId original = vm.ParseWord();
+  Word& word = DefineSynonym(vm, name, original);
+  word.compilation = vm.dictionary()[original].compilation;
+  word.immediate = vm.dictionary()[original].immediate;
+  word.compile_only = vm.dictionary()[original].compile_only;
+}
+
+// ( interpretation-xt compilation-xt "name" -- )
+void InterpretCompile(Vm& vm) {
+  const WordId compilation = vm.PopWord();
+  const WordId interpretation = vm.PopWord();
+  Word& word = DefineSynonym(vm, vm.TakeName(), interpretation);
+  word.compilation = compilation;
+  word.immediate = true;
+}
+
+// ( i*x xt wid -- j*x )
+void TraverseWordList(Vm& vm) {
+  const WordListId list = vm.dictionary().ToWordList(vm.Pop());
+  const WordId visit = vm.PopWord();
+  for (const WordId word : vm.dictionary().WordsIn(list)) {
+    PushName(vm, word);
+    vm.Execute(visit);
+    if (vm.Pop() == 0) return;
+  }
+}
+
+}  // namespace
+
+void AddNameTokens(WordSet& words) {
+  words.Add("synonym", Synonym);
+  words.Add("alias", [](Vm& vm) {
+    const WordId original = vm.PopWord();
+    DefineSynonym(vm, vm.TakeName(), original);
+  });
+  words.Add("interpret/compile:", InterpretCompile);
+
+  words.Add("traverse-wordlist", TraverseWordList);
+  words.Add("find-name", [](Vm& vm) { PushName(vm, vm.Find(vm.PopText())); });
+  words.Add("find-name-in", [](Vm& vm) {
+    const WordListId list = vm.dictionary().ToWordList(vm.Pop());
+    PushName(vm, vm.dictionary().FindIn(list, vm.PopText()));
+  });
+  // A name is copied to Forth memory when it is first asked for.
+  words.Add("name>string", [copies = std::map<WordId, std::string_view>()](
+                               Vm& vm) mutable {
+    const WordId word = PopName(vm);
+    if (!copies.contains(word)) {
+      copies.emplace(word, vm.heap().Copy(vm.dictionary()[word].name));
+    }
+    vm.PushText(copies[word]);
+  });
+  words.Add("name>interpret", [](Vm& vm) {
+    const WordId word = PopName(vm);
+    vm.dictionary()[word].compile_only ? vm.Push(0) : vm.PushWord(word);
+  });
+  words.Add("name>int", [](Vm& vm) { vm.PushWord(PopName(vm)); });
+  const auto push_compilation = [execute = words.BuiltIn("execute"),
+                                 compile = words.BuiltIn("compile,")](
+                                    Vm& vm, WordId word) {
+    vm.PushWord(vm.dictionary()[word].compilation);
+    vm.PushWord(vm.dictionary()[word].immediate ? execute : compile);
+  };
+  words.Add("name>compile", [=](Vm& vm) { push_compilation(vm, PopName(vm)); });
+  words.Alias("name>comp", "name>compile");
+  words.Add("comp'", [=](Vm& vm) { push_compilation(vm, vm.ParseWord()); });
+  words.Add(">name", [](Vm& vm) {
+    PushNameIfAny(vm, vm.dictionary().Executable(vm.Pop()));
+  });
+  words.Add(".name",
+            [](Vm& vm) { vm.Type(vm.dictionary()[PopName(vm)].name + ' '); });
+  words.Alias("id.", ".name");
+  words.Alias(".id", ".name");
+  words.Add("latest",
+            [](Vm& vm) { PushNameIfAny(vm, vm.dictionary().latest()); });
+  words.Add("latestxt", [](Vm& vm) {
+    const WordId word = vm.dictionary().latest();
+    word == kNoWord ? vm.Push(0) : vm.PushWord(word);
+  });
+  words.Alias("lastxt", "latestxt");
+}
+
+}  // namespace forthsight::vm
