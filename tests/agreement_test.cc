@@ -151,6 +151,8 @@ TEST(AgreementTest, UnusualControlFlow) {
       ": a 1 drop ; : t 30 0 do s\" a 2 drop\" evaluate a loop ; t",
       ": a 1 ; : t 20 0 do a drop loop ; t : a 2 ; : t 20 0 do a loop ; t",
       ": t 40 0 do i loop begin drop again ; t",
+      ": a 1 throw ; : t 30 0 do try a iferror drop then endtry loop ; t",
+      ": a 1 drop ; 20 0 [do] a [loop]",
       // The predicted word is defined only after its predecessor has run.
       "defer d : t 0 do d loop ; ' noop is d 5 t : a ; ' a is d 40 t",
       // A word stops being a decision.

@@ -78,11 +78,16 @@ void Vm::InterpretName(std::string_view name) {
   Execute(compiling ? word.compilation : id);
 }
 
+std::optional<Integer> Vm::ReadInteger(std::string_view text) {
+  const std::optional<Integer> number =
+      ParseInteger(text, memory_.Fetch(kBaseAddress));
+  if (number) memory_.StoreVariable(decimals_address_, number->decimals);
+  return number;
+}
+
 bool Vm::InterpretNumber(std::string_view name) {
   const bool compiling = compiler_.compiling();
-  const Cell base = memory_.Fetch(kBaseAddress);
-  if (const std::optional<Integer> number = ParseInteger(name, base)) {
-    memory_.StoreVariable(decimals_address_, number->decimals);
+  if (const std::optional<Integer> number = ReadInteger(name)) {
     const auto cell = static_cast<Cell>(number->value);
     if (number->decimals < 0) {
       compiling ? compiler_.Literal(cell) : Push(cell);
@@ -93,7 +98,7 @@ bool Vm::InterpretNumber(std::string_view name) {
     return true;
   }
   const std::optional<double> real = ParseFloatLiteral(name);
-  if (!real || base != 10) return false;
+  if (!real || memory_.Fetch(kBaseAddress) != 10) return false;
   compiling ? compiler_.FloatLiteral(*real) : PushFloat(*real);
   return true;
 }

@@ -40,6 +40,9 @@ class Memory {
   std::string_view Text(Address address, UCell length) const {
     return {Bytes(address, length), length};
   }
+  std::string_view CountedText(Address address) const {
+    return Text(address + 1, Fetch<uint8_t>(address));
+  }
   // The address of text that lies in Forth memory.
   Address AddressOf(std::string_view text) const {
     return text.data() - bytes_;

@@ -110,10 +110,12 @@ bool UserSource::Read(std::string& line) { return vm_.ReadUserLine(line); }
 std::string FindSourceFile(Vm& vm, std::string_view name) {
   std::vector<std::string> folders = vm.files().search_path();
   if (name.starts_with("~/") || name.starts_with("~+/")) return Expanded(name);
-  if (name.starts_with("./")) folders.insert(folders.begin(), ".");
+  const bool beside = name.starts_with("./") && !name.starts_with(".//");
+  if (beside) folders.insert(folders.begin(), ".");
   for (const std::string& folder : folders) {
     const fs::path path =
-        (folder == "." ? IncludingFolder(vm) : Expanded(folder)) / name;
+        (folder == "." ? IncludingFolder(vm) : Expanded(folder)) /
+        name.substr(beside ? 2 : 0);
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
     if (fs::exists(status) && !fs::is_directory(status)) return path;

@@ -24,6 +24,7 @@
 #include "vm/input.h"
 #include "vm/machine.h"
 #include "vm/memory.h"
+#include "vm/numbers.h"
 #include "vm/observer.h"
 #include "vm/throw.h"
 
@@ -164,6 +165,8 @@ class Vm {
                ? finder_->Find(name)
                : dictionary_.Find(name);
   }
+  // Reads an integer as the text interpreter does: in BASE, and setting DPL.
+  std::optional<Integer> ReadInteger(std::string_view text);
   // Parses a name and finds it, as ' does.
   WordId ParseWord();
 

@@ -22,3 +22,17 @@ t{ ' changes-base catch base @ decimal -> 1 16 }t
 t{ 0 ' refuses catch -> 0 }t
 -2 throws 1 refuses
 -13 throws no-such-word
+
+\ gforth's TRY. The region shares the locals, and a THROW in the handler runs the handler again.
+: guarded ( n -- n' )  try dup throw iferror nip negate then 1+ endtry ;
+t{ 0 guarded 5 guarded -> 1 -4 }t
+: in-hex { code } base @ { old } try hex code throw 0 restore old base ! endtry ;
+t{ 0 in-hex 3 in-hex base @ -> 0 3 10 }t
+: tries { n } try n 1+ to n deep endtry-iferror n else 0 then ;
+t{ 1 tries -> 7 2 }t
+: retried 0 { n } try 1 restore drop n 1+ dup to n 3 < throw endtry n ;
+t{ retried -> 3 }t
+: passed-on try try deep endtry-iferror 1+ throw then endtry-iferror 10 * then ;
+t{ passed-on -> 80 }t
+: often 0 { sum } 3000 0 do i 1 and { odd } try 4 0 do sum i + to sum loop odd throw 0 restore drop endtry loop sum ;
+t{ often -> 18000 }t

@@ -29,3 +29,33 @@ s\" a\tb\x41\101\"\n" type
 : shown fdup f. fdup fs. fdup fe. fdup 7 3 1 f.rdp 12 2 0 f.rdp cr ;
 0e shown  1e shown  -1.5e shown  1e 3e f/ shown  12345.678e shown  1e20 shown  -2.5e-7 shown
 3 set-precision  999.9e shown  0.01234e shown
+
+t{ 3 0 [do] [i] [loop]  0 4 [do] [i] -2 [+loop]  2 [for] [i] [next]  1 1 [?do] 9 [loop] -> 0 1 2 4 2 0 2 1 0 }t
+t{ 1 [begin] 2* dup 9 > [until]  2 0 [do] 2 0 [do] [i] [loop] [loop] -> 16 0 1 0 1 }t
+t{ 3 [begin] dup [while] 1- [repeat]
+   -> 0 }t
+: unrolled [ 3 0 ] [do] [i] [loop] ;
+t{ unrolled -> 0 1 2 }t
+
+table constant cased
+cased set-current  : Key 1 ;  : key 2 ;  : ^key 3 ;  : DUP 4 ;  definitions
+t{ s" Key" cased search-wordlist drop execute  s" KEY" cased search-wordlist -> 1 0 }t
+t{ cased >order  Key key ^key DUP dup  previous DUP -> 1 2 3 4 4 4 }t
+
+:noname 1 ;  :noname 2 postpone literal ;  interpret/compile: dual
+: compiled dual ;  : deferred postpone dual ; immediate  : postponed deferred ;
+t{ dual ' dual execute compiled postponed -> 1 1 2 2 }t
+
+t{ s" -12" s>number?  s" 1x" s>number? nip nip  s" -1" s>unumber? nip nip -> -12. true false false }t
+t{ s" 7" snumber?  s" 1.25" snumber?  s" x" snumber? -> 7 -1 125. 3 0 }t
+t{ s" $1F" pad place pad number  s" x" pad place pad number? -> 31. pad 0 }t
+t{ here 16 dp +! here over - swap dp ! -> 16 }t
+t{ 7 8 sp@ @  sp@ sp0 @ swap - -> 7 8 8 24 }t
+: rewound sp@ >r 1 2 3 r> sp!  5 >r rp@ @ rdrop  rp@ 6 >r rp! ;
+t{ 4 rewound -> 4 5 }t
+struct  char% create-field first  cell% create-field second  2drop
+t{ first @ second @ -> 0 8 }t
+
+s" out.txt" w/o create-file throw constant out
+:noname 1 . ." two" cr ;  out outfile-execute  out close-file throw
+t{ s" out.txt" slurp-file s\" 1 two\n" str=  outfile-id -> true stdout }t

@@ -56,6 +56,22 @@ t{ ' endless-include catch 0<> -> true }t
 -22 throws : crossed begin loop ;
 -22 throws : stray leave ;
 -14 throws if
+-22 throws : unguarded endtry ;
+-22 throws : unfinished try endtry ;
+-22 throws [loop]
+-22 throws [begin] [loop]
+-22 throws [begin] 1 drop
+-22 throws [i]
+
+: trying try recurse endtry-iferror throw then ;
+-5 throws trying
+-9 throws 0 sp!
+-9 throws -1 rp!
+-521 throws ' cr 99 outfile-execute
+-12 throws pad clear-path
+-548 throws pad 5000 included
+: misplaced here >r 0 dp ! ['] align catch r> dp ! throw ;
+-8 throws misplaced
 
 t{ 8 allocate throw dup free swap free -> 0 -60 }t
 t{ pad free  pad 8 resize  -1 allocate nip -> -60 pad -61 -59 }t

@@ -33,8 +33,10 @@ class RunTest(unittest.TestCase):
         self.assertGreater(len(files), len(OURS_ALONE))
         for file in files:
             with self.subTest(file.name):
-                code, output, errors = self.forth(str(file))
+                code, output, errors = self.forth("--compile=none", str(file))
                 self.assertEqual((code, errors), (0, ""))
+                for mode in ("hot", "all"):
+                    self.assertEqual(self.forth(f"--compile={mode}", str(file)), (0, output, ""))
                 if file.name not in OURS_ALONE:
                     self.assertEqual(self.call("gforth", str(file), "-e", "bye")[:2], (0, output))
 
@@ -97,6 +99,23 @@ class RunTest(unittest.TestCase):
         for number, place in enumerate(places):
             self.assertEqual(self.forth("-I", "lib", "app/main.fs")[1], f"{number} ")
             place.unlink()
+
+    def test_a_program_can_change_the_search_path(self) -> None:
+        for number, name in enumerate([".", "lib"]):
+            (self.folder / name).mkdir(exist_ok=True)
+            (self.folder / name / "part.fs").write_text(f"{number} .")
+        source = "fpath path= lib|~+ .fpath include part.fs include ./part.fs include ~+/part.fs"
+        self.assertEqual(self.forth("-e", source), (0, "lib ~+ 1 0 0 ", ""))
+
+    def test_an_interpreted_loop_spans_lines_unless_the_input_is_gone(self) -> None:
+        source = "3 0 [do]\n[i] .\n[loop] 9 .\n"
+        (self.folder / "app.fs").write_text(source)
+        self.assertEqual(self.forth("app.fs", "-e", source), (0, "0 1 2 9 " * 2, ""))
+        self.assertIn("must be on one line", self.forth(text=source)[2])
+
+    def test_arguments_fit_in_the_least_memory(self) -> None:
+        result = self.forth("--memory=1M", "-e", "4 arg nip .", "--", *["a" * 100_000] * 4)
+        self.assertEqual(result, (0, "100000 ", ""))
 
     def test_arguments_and_input(self) -> None:
         source = "next-arg type argc ? pad 9 accept . key emit ekey k-up = ."

@@ -1,9 +1,7 @@
 // Core and Core Ext: the input source, parsing, and finding names.
 
 #include <algorithm>
-#include <optional>
 
-#include "vm/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 
@@ -53,9 +51,7 @@ void Backslash(Vm& vm) {
 // ( c-addr -- c-addr 0 | xt 1 | xt -1 )
 void Find(Vm& vm) {
   const Address counted = vm.Pop();
-  const Memory& memory = vm.memory();
-  const WordId word =
-      vm.Find(memory.Text(counted + 1, memory.Fetch<uint8_t>(counted)));
+  const WordId word = vm.Find(vm.memory().CountedText(counted));
   if (word == kNoWord) {
     vm.PushUnsigned(counted);
     vm.Push(0);
@@ -64,19 +60,6 @@ void Find(Vm& vm) {
                                           : word);
     vm.Push(vm.dictionary()[word].immediate ? 1 : -1);
   }
-}
-
-// ( ud1 c-addr1 u1 -- ud2 c-addr2 u2 )
-void ToNumber(Vm& vm) {
-  const UCell length = vm.Pop();
-  const Address address = vm.Pop();
-  UDoubleCell value = vm.PopDouble();
-  const size_t digits =
-      AccumulateDigits(vm.memory().Text(address, length),
-                       vm.memory().Fetch(kBaseAddress), value);
-  vm.PushDouble(value);
-  vm.PushUnsigned(address + digits);
-  vm.PushUnsigned(length - digits);
 }
 
 constexpr Cell kSavedInputCells = 4;
@@ -102,17 +85,6 @@ void RestoreInput(Vm& vm) {
   const Cell line_start = vm.Pop();
   const auto source = static_cast<SourceId>(vm.Pop());
   vm.PushFlag(!vm.input().Seek({{source, line}, line_start, to_in}));
-}
-
-// ( c-addr u -- d flag )
-void StringToNumber(Vm& vm, bool signed_too) {
-  const std::string_view text = vm.PopText();
-  std::optional<Integer> number =
-      ParseInteger(text, vm.memory().Fetch(kBaseAddress));
-  if (!signed_too && text.starts_with('-')) number.reset();
-  if (number) vm.memory().Store(vm.decimals_address(), number->decimals);
-  vm.PushDouble(number ? number->value : 0);
-  vm.PushFlag(number.has_value());
 }
 
 }  // namespace
@@ -141,13 +113,6 @@ void AddCoreParsing(WordSet& words) {
 
   words.Add("find", Find);
   words.Add("'", [](Vm& vm) { vm.PushWord(vm.ParseWord()); });
-  words.Add(">number", ToNumber);
-  words.Add("s>number?", [](Vm& vm) { StringToNumber(vm, true); });
-  words.Add("s>unumber?", [](Vm& vm) { StringToNumber(vm, false); });
-  words.Add("s>number", [](Vm& vm) {
-    StringToNumber(vm, true);
-    vm.Pop();
-  });
 }
 
 }  // namespace forthsight::vm

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "vm/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
 #include "vm/words/word_sets.h"
@@ -60,7 +59,7 @@ void PostponeAll(Vm& vm, WordId postpone, WordId literal) {
       vm.dictionary()[postpone].function(vm);
       continue;
     }
-    const auto number = ParseInteger(name, vm.memory().Fetch(kBaseAddress));
+    const auto number = vm.ReadInteger(name);
     if (!number || number->decimals >= 0) vm.Fail(kUndefinedWord, name);
     vm.compiler().Literal(static_cast<Cell>(number->value));
     vm.compiler().Compile(literal);
@@ -147,7 +146,6 @@ void AddGforth(WordSet& words) {
   words.Alias("\\g", "\\");
   words.Alias("#!", "\\");
   words.Variable("warnings", Flag(true));
-  words.Constant("dpl", Signed(words.vm().decimals_address()));
   words.Alias("parse-word", "parse-name");
   words.Alias("name", "parse-name");
   words.Add("noname", [](Vm& vm) { vm.set_next_name(""); });

@@ -1,32 +1,15 @@
-// The words of Forth-94 that Forth-2012 dropped. EXPECT is in facility.cc, and
-// FORGET in tools.cc.
+// The words of Forth-94 that Forth-2012 dropped. EXPECT is in facility.cc,
+// FORGET in tools.cc, and CONVERT in number_input.cc.
 
 #include <string>
 
-#include "vm/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
-namespace {
-
-// ( ud1 c-addr1 -- ud2 c-addr2 )
-void Convert(Vm& vm) {
-  const Memory& memory = vm.memory();
-  const Address first = vm.PopUnsigned() + 1;
-  UDoubleCell value = vm.PopDouble();
-  const size_t digits =
-      AccumulateDigits(memory.Text(first, memory.end() - first),
-                       memory.Fetch(kBaseAddress), value);
-  vm.PushDouble(value);
-  vm.PushUnsigned(first + digits);
-}
-
-}  // namespace
 
 void AddObsolescent(WordSet& words) {
   Memory& memory = words.vm().memory();
-  words.Add("convert", Convert);
   words.Add("tib", [](Vm& vm) {
     vm.PushUnsigned(vm.memory().AddressOf(vm.input().source().text));
   });

@@ -36,10 +36,7 @@ std::string Operand(Vm& vm, const SiteInfo& info, UCell operand) {
            '"';
   }
   if (Is(info, Runtime::kCountedString)) {
-    return ' ' +
-           std::string(
-               memory.Text(operand + 1, memory.Fetch<uint8_t>(operand))) +
-           '"';
+    return ' ' + std::string(memory.CountedText(operand)) + '"';
   }
   if (Is(info, Runtime::kPostpone))
     return ' ' + vm.dictionary()[static_cast<WordId>(operand)].name;

@@ -1,6 +1,7 @@
-// gforth's SP@, SP! and SP0.
+// gforth's SP@, SP! and SP0, and the same for the return stack.
 
 #include <memory>
+#include <string>
 
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
@@ -8,10 +9,12 @@
 namespace forthsight::vm {
 namespace {
 
-// The stack lies outside Forth memory, so SP@ gives an address in a copy of it,
+// A stack lies outside Forth memory, so SP@ gives an address in a copy of it,
 // which grows downwards as gforth's does.
 class StackCopy {
  public:
+  explicit StackCopy(StackKind stack) : stack_(stack) {}
+
   Address Bottom(Vm& vm) {
     // A handler may push a few cells past the limit.
     const UCell bytes =
@@ -24,39 +27,46 @@ class StackCopy {
   // ( -- addr )
   void Fetch(Vm& vm) {
     Address at = Bottom(vm);
-    for (int64_t i = 0; i < vm.depth(); ++i) {
-      vm.memory().Store<UCell>(at -= kCellSize,
-                               vm.machine().stack(kDataStack)[i]);
+    for (int64_t i = 0; i < vm.machine().depth[stack_]; ++i) {
+      vm.memory().Store<UCell>(at -= kCellSize, vm.machine().stack(stack_)[i]);
     }
     vm.PushUnsigned(at);
   }
 
-  // ( i*x addr -- j*x ) Items that have gone come back from the copy.
+  // ( addr -- ) Items that have gone come back from the copy.
   void Store(Vm& vm) {
+    Machine& machine = vm.machine();
     const Address bottom = Bottom(vm);
-    const UCell depth = (bottom - vm.Pop()) / kCellSize;
-    if (depth > kMaxStackCells) throw Throw{kInvalidAddress};
-    while (vm.depth() < Signed(depth)) {
-      vm.Push(vm.memory().Fetch(bottom - (vm.depth() + 1) * kCellSize));
+    const auto depth = Signed((bottom - vm.Pop()) / kCellSize);
+    if (depth > machine.stack_cells) throw Throw{kInvalidAddress};
+    for (int64_t i = machine.depth[stack_]; i < depth; ++i) {
+      machine.stack(stack_)[i] =
+          vm.memory().Fetch(bottom - (i + 1) * kCellSize);
     }
-    vm.machine().depth[kDataStack] = Signed(depth);
+    machine.depth[stack_] = depth;
   }
 
  private:
+  StackKind stack_;
   Address start_ = 0;
 };
+
+void AddPointer(WordSet& words, const std::string& name, StackKind stack) {
+  const auto copy = std::make_shared<StackCopy>(stack);
+  words.Add(name + '@', [copy](Vm& vm) { copy->Fetch(vm); });
+  words.Add(name + '!', [copy](Vm& vm) { copy->Store(vm); });
+  words.vm().memory().Align();
+  words.Add(name + '0', [copy, cell = words.vm().memory().Comma(0)](Vm& vm) {
+    vm.memory().Store<Address>(cell, copy->Bottom(vm));
+    vm.PushUnsigned(cell);
+  });
+}
 
 }  // namespace
 
 void AddStackPointer(WordSet& words) {
-  const auto copy = std::make_shared<StackCopy>();
-  words.Add("sp@", [copy](Vm& vm) { copy->Fetch(vm); });
-  words.Add("sp!", [copy](Vm& vm) { copy->Store(vm); });
-  words.vm().memory().Align();
-  words.Add("sp0", [copy, cell = words.vm().memory().Comma(0)](Vm& vm) {
-    vm.memory().Store<Address>(cell, copy->Bottom(vm));
-    vm.PushUnsigned(cell);
-  });
+  AddPointer(words, "sp", kDataStack);
+  AddPointer(words, "rp", kReturnStack);
 }
 
 }  // namespace forthsight::vm

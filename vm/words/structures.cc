@@ -28,13 +28,14 @@ UCell DefineField(Vm& vm, UCell offset, UCell size) {
   return offset + size;
 }
 
-// ( align1 offset1 align size "name" -- align2 offset2 )
-void Field(Vm& vm) {
+// ( align1 offset1 align size -- align2 offset2 ) Gives the field's offset.
+UCell PlaceField(Vm& vm) {
   const UCell size = vm.Pop();
   const UCell alignment = vm.Pop();
   const UCell offset = Aligned(vm.Pop(), alignment);
   vm.PushUnsigned(Aligned(vm.Pop(), alignment));
-  vm.PushUnsigned(DefineField(vm, offset, size));
+  vm.PushUnsigned(offset + size);
+  return offset;
 }
 
 // ( align size "name" -- )
@@ -63,7 +64,12 @@ void AddDescriptor(WordSet& words, const char* name, UCell alignment,
 
 void AddGforthStructures(WordSet& words) {
   AddDescriptor(words, "struct", 1, 0);
-  words.Add("field", Field);
+  words.Add("field", [](Vm& vm) { DefineField(vm, PlaceField(vm), 0); });
+  words.Add("create-field", [](Vm& vm) {
+    const UCell offset = PlaceField(vm);
+    DefineWithBody(vm, Op::kLiteral);
+    vm.memory().Comma<UCell>(offset);
+  });
   words.Add("end-struct", EndStruct);
   words.Add("naligned", [](Vm& vm) {
     const UCell alignment = vm.Pop();

@@ -76,6 +76,7 @@ void AddWordSets(Vm& vm) {
   AddCoreCompiling(words);
   AddCoreControl(words);
   AddCoreStrings(words);
+  AddNumberInput(words);
   AddNumberOutput(words);
   AddDouble(words);
   AddEnvironment(words);

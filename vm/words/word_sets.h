@@ -54,6 +54,7 @@ void AddCoreControl(WordSet& words);
 void AddCoreDefining(WordSet& words);
 void AddCoreParsing(WordSet& words);
 void AddCoreStrings(WordSet& words);
+void AddNumberInput(WordSet& words);
 void AddNumberOutput(WordSet& words);
 void AddDouble(WordSet& words);
 void AddEnvironment(WordSet& words);

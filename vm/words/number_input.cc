@@ -1,0 +1,84 @@
+// Converting text to integers: from Core, Forth-94 and gforth.
+
+#include <optional>
+#include <string>
+
+#include "vm/numbers.h"
+#include "vm/vm.h"
+#include "vm/words/word_sets.h"
+
+namespace forthsight::vm {
+namespace {
+
+// ( ud1 c-addr1 u1 -- ud2 c-addr2 u2 )
+void ToNumber(Vm& vm) {
+  const UCell length = vm.Pop();
+  const Address address = vm.Pop();
+  UDoubleCell value = vm.PopDouble();
+  const size_t digits =
+      AccumulateDigits(vm.memory().Text(address, length),
+                       vm.memory().Fetch(kBaseAddress), value);
+  vm.PushDouble(value);
+  vm.PushUnsigned(address + digits);
+  vm.PushUnsigned(length - digits);
+}
+
+// ( ud1 c-addr1 -- ud2 c-addr2 )
+void Convert(Vm& vm) {
+  const Memory& memory = vm.memory();
+  const Address first = vm.PopUnsigned() + 1;
+  UDoubleCell value = vm.PopDouble();
+  const size_t digits =
+      AccumulateDigits(memory.Text(first, memory.end() - first),
+                       memory.Fetch(kBaseAddress), value);
+  vm.PushDouble(value);
+  vm.PushUnsigned(first + digits);
+}
+
+// ( -- d flag )
+void PushWithFlag(Vm& vm, const std::optional<Integer>& number) {
+  vm.PushDouble(number ? number->value : 0);
+  vm.PushFlag(number.has_value());
+}
+
+// ( -- 0 | n -1 | d 1+decimals )
+void PushWithKind(Vm& vm, const std::optional<Integer>& number) {
+  if (!number) return vm.Push(0);
+  vm.PushDouble(number->value);
+  if (number->decimals < 0) vm.Pop();
+  vm.Push(number->decimals < 0 ? -1 : number->decimals + 1);
+}
+
+}  // namespace
+
+void AddNumberInput(WordSet& words) {
+  words.Add(">number", ToNumber);
+  words.Add("convert", Convert);
+  words.Constant("dpl", Signed(words.vm().decimals_address()));
+  words.Add("s>number?",
+            [](Vm& vm) { PushWithFlag(vm, vm.ReadInteger(vm.PopText())); });
+  words.Add("s>unumber?", [](Vm& vm) {
+    const std::string_view text = vm.PopText();
+    PushWithFlag(vm,
+                 text.starts_with('-') ? std::nullopt : vm.ReadInteger(text));
+  });
+  words.Add("s>number", [](Vm& vm) {
+    vm.PushDouble(vm.ReadInteger(vm.PopText()).value_or(Integer{}).value);
+  });
+  words.Add("snumber?",
+            [](Vm& vm) { PushWithKind(vm, vm.ReadInteger(vm.PopText())); });
+  words.Add("number?", [](Vm& vm) {
+    const Address counted = vm.Pop();
+    const auto number = vm.ReadInteger(vm.memory().CountedText(counted));
+    if (!number) vm.PushUnsigned(counted);
+    PushWithKind(vm, number);
+  });
+  words.Add("number", [](Vm& vm) {
+    const std::string_view text = vm.memory().CountedText(vm.Pop());
+    const auto number = vm.ReadInteger(text);
+    if (!number) vm.Fail(kAbortQuote, "not a number: " + std::string(text));
+    vm.PushDouble(number->value);
+  });
+}
+
+}  // namespace forthsight::vm
