@@ -56,7 +56,11 @@ bool Input::Seek(const Position& position) {
 
 bool Input::Refill() {
   InputSource& top = source();
-  if (!top.Refill()) return false;
+  if (!top.Refill()) {
+    // As in gforth, a word that reads a file to its end has used the last line.
+    if (top.id() > 0) Skip(top.text.size());
+    return false;
+  }
   top.word_start = top.word_length = 0;
   memory_.StoreVariable(kToInAddress, 0);
   return true;

@@ -59,3 +59,6 @@ t{ first @ second @ -> 0 8 }t
 s" out.txt" w/o create-file throw constant out
 :noname 1 . ." two" cr ;  out outfile-execute  out close-file throw
 t{ s" out.txt" slurp-file s\" 1 two\n" str=  outfile-id -> true stdout }t
+
+: rest-is-prose begin refill 0= until ;  rest-is-prose
+The last line is not interpreted either.
