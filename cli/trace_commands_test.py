@@ -110,6 +110,19 @@ class TraceCommandsTest(unittest.TestCase):
         expected = [":", ";", "ask", "(lit)", "drop", "key"]
         self.wait_until(lambda: self.events("--allow-incomplete") == expected)
 
+    def test_a_trace_can_be_read_while_nobody_reads_the_output(self) -> None:
+        for word, code in (("type", "type"), ("write-file", "stdout write-file")):
+            self.start_recording("-e", f"here 9000000 {code}")
+            self.wait_until(lambda last=word: self.events("--allow-incomplete")[-1:] == [last])
+
+    def test_a_killed_import_leaves_nothing(self) -> None:
+        with subprocess.Popen([FORTHSIGHT, "import", "-o", "t"], stdin=subprocess.PIPE) as process:
+            assert process.stdin
+            process.stdin.write(b"more than a pipe holds\n" * 20000)
+            process.stdin.flush()
+            process.kill()
+        self.assertEqual(os.listdir(), [])
+
     def test_the_program_goes_on_after_a_limit(self) -> None:
         program = ": go 1 900000 0 do 6364136223846793005 * 1+ dup 0< if then loop ; go 7 ."
         for limit in (["--max-events", "50"], ["--max-size", "20K"]):

@@ -10,6 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "vm/arithmetic.h"
 #include "vm/plain_engine.h"
+#include "vm/words/streams.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -119,7 +120,7 @@ Outcome Vm::Run(const std::function<void()>& work) {
       machine_->depth[kDataStack] = machine_->depth[kFloatStack] = 0;
     }
   }
-  fflush(options_.output);
+  FlushBytes(*this, options_.output);
   return outcome;
 }
 
@@ -264,7 +265,7 @@ void Vm::PushTransient(std::string_view text) {
 
 void Vm::Type(std::string_view text) {
   const Cell id = memory_.Fetch(outfile_address_);
-  const Cell ior = files_.Write(id, text);
+  const Cell ior = WriteBytes(*this, id, text);
   if (ior == 0) return;
   Check(Attend());
   const File* file = files_.Find(id);

@@ -41,7 +41,7 @@ class Keyboard {
   }
 
   bool Ready() {
-    fflush(vm_.options().output);
+    FlushBytes(vm_, vm_.options().output);
     if (!CanRead(file_)) return false;
     const int byte = Read();
     Unread(byte);

@@ -191,7 +191,7 @@ void AddGforthFiles(WordSet& words) {
   words.Add("emit-file", [](Vm& vm) {
     const Cell id = vm.Pop();
     const char character = static_cast<char>(vm.Pop());
-    vm.Push(vm.files().Write(id, {&character, 1}));
+    vm.Push(WriteBytes(vm, id, {&character, 1}));
   });
   words.Add("key-file", [](Vm& vm) { vm.Push(ReadByte(vm, PopOpenFile(vm))); });
   words.Add("key?-file", [](Vm& vm) { vm.PushFlag(CanRead(PopOpenFile(vm))); });
@@ -219,16 +219,16 @@ void AddFile(WordSet& words) {
   words.Add("read-line", ReadOneLine);
   words.Add("write-file", [](Vm& vm) {
     const Cell id = vm.Pop();
-    vm.Push(vm.files().Write(id, vm.PopText()));
+    vm.Push(WriteBytes(vm, id, vm.PopText()));
   });
   words.Add("write-line", [](Vm& vm) {
     const Cell id = vm.Pop();
-    const Cell ior = vm.files().Write(id, vm.PopText());
-    vm.Push(ior != 0 ? ior : vm.files().Write(id, "\n"));
+    const Cell ior = WriteBytes(vm, id, vm.PopText());
+    vm.Push(ior != 0 ? ior : WriteBytes(vm, id, "\n"));
   });
   words.Add("flush-file", [](Vm& vm) {
     File* file = PopFile(vm);
-    vm.Push(file != nullptr ? Ior(fflush(file->stream)) : kBadFile);
+    vm.Push(file != nullptr ? Ior(FlushBytes(vm, file->stream)) : kBadFile);
   });
 
   words.Add("file-position", [](Vm& vm) { Measure(vm, ftello); });

@@ -16,6 +16,11 @@ size_t Buffered(const File& file) {
   return file.stream->_IO_read_end - file.stream->_IO_read_ptr;
 }
 
+// The same for putc. It is not positive unless the stream is fully buffered.
+ptrdiff_t Room(const File& file) {
+  return file.stream->_IO_write_end - file.stream->_IO_write_ptr;
+}
+
 }  // namespace
 
 int ReadByte(Vm& vm, File& file) {
@@ -34,6 +39,23 @@ size_t ReadBytes(Vm& vm, File& file, char* buffer, size_t size) {
 bool CanRead(File& file) {
   pollfd request = {fileno(file.stream), POLLIN, 0};
   return Buffered(file) > 0 || request.fd < 0 || poll(&request, 1, 0) > 0;
+}
+
+Cell WriteBytes(Vm& vm, Cell id, std::string_view text) {
+  const File* file = vm.files().Find(id);
+  const bool may_block = id == Files::kStandardError ||
+                         (file != nullptr && Room(*file) < std::ssize(text));
+  if (may_block) vm.observer().OnWait(true);
+  const Cell ior = vm.files().Write(id, text);
+  if (may_block) vm.observer().OnWait(false);
+  return ior;
+}
+
+int FlushBytes(Vm& vm, FILE* stream) {
+  vm.observer().OnWait(true);
+  const int result = fflush(stream);
+  vm.observer().OnWait(false);
+  return result;
 }
 
 Cell TakeError(File& file) {

@@ -1,9 +1,11 @@
-// Reading open files in a way that can wait and be interrupted.
+// Reading and writing open files in a way that can wait and be interrupted.
 
 #ifndef FORTHSIGHT_VM_WORDS_STREAMS_H_
 #define FORTHSIGHT_VM_WORDS_STREAMS_H_
 
 #include <cstddef>
+#include <cstdio>
+#include <string_view>
 
 #include "vm/cell.h"
 #include "vm/files.h"
@@ -17,6 +19,10 @@ int ReadByte(Vm& vm, File& file);
 size_t ReadBytes(Vm& vm, File& file, char* buffer, size_t size);
 // Whether ReadByte would answer at once.
 bool CanRead(File& file);
+// Files::Write and fflush can wait for a pipe's reader or a stopped terminal.
+// These call them, and tell the observer of the wait.
+Cell WriteBytes(Vm& vm, Cell id, std::string_view text);
+int FlushBytes(Vm& vm, FILE* stream);
 // The ior of the stream's last failure, which is then forgotten, or 0.
 Cell TakeError(File& file);
 
