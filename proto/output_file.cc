@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 
 namespace forthsight::proto {
@@ -80,10 +81,10 @@ class OutputFile::State {
     return status_;
   }
 
-  absl::Status Publish() { return EnsureOpen() ? Rename() : status_; }
+  absl::Status Publish() { return EnsureNamed() ? Rename() : status_; }
 
   absl::Status Commit() {
-    if (!EnsureOpen()) return status_;
+    if (!EnsureNamed()) return status_;
     // Some file systems report a full disk only here.
     if (close(std::exchange(descriptor_, -1)) != 0) return Fail(errno);
     return Rename();
@@ -94,8 +95,9 @@ class OutputFile::State {
 
  private:
   absl::Status Fail(int error) {
-    status_ = absl::UnavailableError(absl::StrCat(
-        "cannot write ", path_, ": ", std::generic_category().message(error)));
+    status_ = absl::UnavailableError(
+        absl::StrCat("cannot write ", path_ == "-" ? "standard output" : path_,
+                     ": ", std::generic_category().message(error)));
     return status_;
   }
 
@@ -105,8 +107,8 @@ class OutputFile::State {
     return descriptor < 0 ? Fail(errno) : status_;
   }
 
-  // Writes a byte and removes it again. The hidden file is made anew when there
-  // is something to write, so a command interrupted at work leaves no litter.
+  // Writes a byte and removes it again. The temporary file is made anew when
+  // there is something to write.
   absl::Status TryFolder() {
     std::error_code error;
     // Absolute, because a program may change the working directory.
@@ -120,17 +122,50 @@ class OutputFile::State {
   }
 
   bool EnsureOpen() {
-    for (int attempt = 0; status_.ok() && !opened_; ++attempt) {
+    if (!status_.ok() || opened_) return status_.ok();
+    opened_ = true;
+    constexpr int kFlags = O_WRONLY | O_CLOEXEC;
+    const mode_t mode = older_mode_.value_or(0666);
+    // A file without a name leaves no litter when the process is killed. Not
+    // every file system has them, and naming one later takes /proc.
+    descriptor_ =
+        open(destination_.parent_path().c_str(), kFlags | O_TMPFILE, mode);
+    nameless_ = descriptor_ >= 0 && access(ProcPath().c_str(), F_OK) == 0;
+    if (!nameless_) {
+      Discard();
+      MakeHidden([&](const char* name) {
+        return descriptor_ = open(name, kFlags | O_CREAT | O_EXCL, mode);
+      });
+    }
+    if (older_mode_) fchmod(descriptor_, mode);  // Undoes the umask.
+    return status_.ok();
+  }
+
+  std::string ProcPath() const {
+    return absl::StrCat("/proc/self/fd/", descriptor_);
+  }
+
+  // `make` is a system call that makes a file, unless the name is taken.
+  void MakeHidden(absl::FunctionRef<int(const char* name)> make) {
+    for (int attempt = 0; status_.ok() && hidden_.empty(); ++attempt) {
       const std::string name =
           destination_.parent_path() /
           absl::StrCat(".forthsight-", getpid(), "-", attempt, ".tmp");
-      const int descriptor =
-          open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-               older_mode_.value_or(0666));
-      if (descriptor < 0 && errno == EEXIST) continue;
-      if (!Adopt(descriptor).ok()) break;
-      hidden_ = name;
-      if (older_mode_) fchmod(descriptor, *older_mode_);  // Undoes the umask.
+      if (make(name.c_str()) >= 0) {
+        hidden_ = name;
+      } else if (errno != EEXIST) {
+        Fail(errno).IgnoreError();
+      }
+    }
+  }
+
+  // A link cannot replace a file, so it takes a name that can be renamed.
+  bool EnsureNamed() {
+    if (EnsureOpen() && std::exchange(nameless_, false)) {
+      MakeHidden([from = ProcPath()](const char* name) {
+        return linkat(AT_FDCWD, from.c_str(), AT_FDCWD, name,
+                      AT_SYMLINK_FOLLOW);
+      });
     }
     return status_.ok();
   }
@@ -154,6 +189,7 @@ class OutputFile::State {
   std::optional<mode_t> older_mode_;
   int descriptor_ = -1;
   bool opened_ = false;
+  bool nameless_ = false;
   uint64_t size_ = 0;
   absl::Status status_;
 };

@@ -1,6 +1,6 @@
-// An output that appears whole or not at all. The bytes go to a hidden file
-// beside it, which takes its place on Commit(), so that a command that fails
-// leaves an older output as it was.
+// An output that appears whole or not at all. The bytes go to a temporary file
+// in its folder, which takes its place on Commit(), so that a command that
+// fails leaves an older output as it was.
 
 #ifndef FORTHSIGHT_PROTO_OUTPUT_FILE_H_
 #define FORTHSIGHT_PROTO_OUTPUT_FILE_H_
