@@ -12,7 +12,8 @@ static_assert(vm::Index(vm::kStartSite) == kStartSite &&
               vm::Index(vm::kFinishSite) == kFinishSite &&
               vm::kMaxSites <= kMaxSites);
 
-constexpr uint32_t kManyNames = 1 << 16;
+// Any may follow any other, and a profile has a row for each such pair.
+constexpr uint32_t kMaxUnknownNames = 1 << 10;
 // What a record takes beside its text.
 constexpr size_t kRecordBytes = 8;
 
@@ -127,10 +128,10 @@ TargetId Catalog::AddTarget(KnownWord& known) {
 NameId Catalog::NameOf(std::string_view name) {
   vm::NameId id = names_.Find(name);
   if (id != vm::kNoName) return vm::Index(id);
-  if (name.empty() || name.size() > vm::kMaxNameBytes ||
-      (name_count_ >= kManyNames &&
-       vm_.dictionary().Find(name) == vm::kNoWord)) {
-    return kNone;
+  if (name.empty() || name.size() > vm::kMaxNameBytes) return kNone;
+  if (vm_.dictionary().Find(name) == vm::kNoWord) {
+    if (unknown_name_count_ == kMaxUnknownNames) return kNone;
+    ++unknown_name_count_;
   }
   id = names_.Intern(name);
   pending_.names.push_back(names_.Spelling(id));

@@ -35,8 +35,8 @@ class Catalog {
     KnownWord& known = words_[vm::Index(word)];
     return known.target != kNone ? known.target : AddTarget(known);
   }
-  // Numbers are looked up too, and there is no end to them. Once there are very
-  // many names, a new one that no word has gives kNone.
+  // Numbers are looked up too, and there is no end to them. Once there are many
+  // names that no word has, a further one gives kNone.
   NameId NameOf(std::string_view name);
 
   // Roughly, for what has not been taken.
@@ -67,6 +67,7 @@ class Catalog {
   uint32_t word_count_ = 0;
   uint32_t source_count_ = 0;
   uint32_t name_count_ = 0;
+  uint32_t unknown_name_count_ = 0;
   size_t line_count_ = 0;
   size_t line_bytes_ = 0;
   Definitions pending_;

@@ -169,6 +169,14 @@ TEST(Recorder, KeepsLookupsAndSource) {
   EXPECT_EQ(program.sites[code.first_site + 1].line, 3);
 }
 
+TEST(Recorder, KeepsOnlySoManyNumbersAsNames) {
+  std::string source;
+  for (int n = 10; n < 3000; ++n) source += std::to_string(n) + " drop\n";
+  const Trace trace = RecordForth(source + "here");
+  EXPECT_EQ(trace.program().names.size(), 1024 + 2);
+  EXPECT_EQ(trace.program().names.back(), "here");
+}
+
 TEST(Recorder, GivesTheTimeOfALongMoveToIt) {
   const Trace trace = RecordForth(
       "here 16000000 allot constant a : big 20 0 do a a 1+ 15000000 move loop "
