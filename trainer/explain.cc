@@ -93,7 +93,8 @@ std::string OriginOfThreshold(const Knobs& knobs, const Word& word) {
       "Training ", raised ? "raised" : "lowered",
       " the threshold from the global ", Percent(knobs.threshold),
       ", because the predictions in between ",
-      raised ? "lost more than they saved" : "saved more than they lost",
+      raised ? "did not reliably save more than they lost"
+             : "saved more than they lost",
       " on the quarters that were held out. That successor's share by "
       "quarter: ",
       SharesByFold(word), ".");

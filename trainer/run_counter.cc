@@ -11,17 +11,15 @@
 #include "absl/strings/str_cat.h"
 #include "profile/profile.h"
 #include "profile/profile_file.h"
-#include "profile/q48.h"
+#include "trace/edge_counts.h"
 
 namespace forthsight::trainer {
 namespace {
 
-using profile::kFolds;
-
 // The first event that lies beyond `fold`.
 uint64_t EndOfFold(int fold, uint64_t events) {
-  if (fold + 1 >= kFolds) return UINT64_MAX;
-  return (profile::Wide{events} * (fold + 1) + kFolds - 1) / kFolds;
+  return fold + 1 < profile::kFolds ? trace::FoldStart(fold + 1, events)
+                                    : UINT64_MAX;
 }
 
 }  // namespace
