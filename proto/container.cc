@@ -271,8 +271,9 @@ bool ContainerReader::Decompress(std::string_view compressed) {
   }
   const uint64_t size =
       ZSTD_getFrameContentSize(compressed.data(), compressed.size());
-  if (size == ZSTD_CONTENTSIZE_UNKNOWN)
+  if (size == ZSTD_CONTENTSIZE_UNKNOWN) {
     return Fail("it does not give its size");
+  }
   if (size > kMaxFrameBytes) {
     return Fail(absl::StrCat("it claims ", size, " bytes, over the limit of ",
                              kMaxFrameBytes));

@@ -26,7 +26,9 @@ uint64_t BitsAt(const char* bits, uint32_t index) {
 }
 
 uint32_t IndirectSlot(uint32_t row, TargetId target) {
-  return ((row << 16) + target) * 0x9e3779b1U >> (32 - kIndirectSlotBits);
+  // The target is known long before the row, so only it is multiplied.
+  return (row ^ (target * 0x9e3779b1U >> (32 - kIndirectSlotBits))) %
+         (1U << kIndirectSlotBits);
 }
 
 }  // namespace
@@ -83,6 +85,9 @@ ChainCache::Stop ChainCache::TakeChains(const Segment& segment, uint32_t limit,
   const RowId* const site_rows = site_rows_.data();
   uint64_t* const arrivals = tally_.arrivals();
   SiteId* const calls = state.calls.data();
+  IndirectEdge* const indirect_edges = indirect_edges_.data();
+  const TargetId* const targets_end =
+      segment.targets.data() + segment.targets.size();
   const char* const bits = segment.branches.data();
   const uint32_t branch_count = segment.branch_count;
   const uint32_t least_depth =
@@ -93,6 +98,7 @@ ChainCache::Stop ChainCache::TakeChains(const Segment& segment, uint32_t limit,
   uint32_t row = progress.row;
   uint32_t events_left = limit - progress.events;
   uint32_t branches = progress.branches;
+  const TargetId* next_target = segment.targets.data() + progress.targets;
   uint32_t depth = progress.depth;
   uint64_t window = BitsAt(bits, branches);
   Stop stop;
@@ -121,18 +127,18 @@ ChainCache::Stop ChainCache::TakeChains(const Segment& segment, uint32_t limit,
       break;
     }
     if (link.ending == Ending::kIndirect) {
-      if (progress.targets == segment.targets.size()) [[unlikely]] {
+      if (next_target == targets_end) [[unlikely]] {
         stop = Stop::kStuck;
         break;
       }
-      const TargetId target = segment.targets[progress.targets];
-      IndirectEdge& edge = indirect_edges_[IndirectSlot(next_row, target)];
+      const TargetId target = *next_target;
+      IndirectEdge& edge = indirect_edges[IndirectSlot(next_row, target)];
       if (edge.target != target || edge.from != next_row) [[unlikely]] {
         stop = Stop::kNeedsTarget;
         break;
       }
       ++edge.count;
-      ++progress.targets;
+      ++next_target;
       next_row = edge.to;
     }
     ++chain.count;
@@ -146,7 +152,8 @@ ChainCache::Stop ChainCache::TakeChains(const Segment& segment, uint32_t limit,
     row = next_row;
   }
   progress = {static_cast<RowId>(row), limit - events_left, branches,
-              progress.targets, depth};
+              static_cast<uint32_t>(next_target - segment.targets.data()),
+              depth};
   return stop;
 }
 
@@ -197,8 +204,9 @@ ChainCache::Path ChainCache::Follow(Position from, uint32_t window,
     const bool branches = flow == Flow::kBranch;
     const bool taken = branches && (window >> path.link.bits & 1) != 0;
     SiteId next = at.site + 1;
-    if (branches ? taken : HasDestination(flow))
+    if (branches ? taken : HasDestination(flow)) {
       next = program_.DestinationAt(at);
+    }
     if (returns) next = chain.pushes[chain.push_count - 1];
     if ((branches && path.link.bits == kBits) ||
         (flow == Flow::kCall && chain.push_count == kMaxPushes) ||
@@ -233,8 +241,9 @@ void ChainCache::AddChain(RowId row, uint32_t window) {
   path.chain.first_row = row;
   path.chain.window = static_cast<uint16_t>(window);
   path.link.chain = static_cast<uint32_t>(chains_.size());
-  if (path.link.ending != Ending::kReturn)
+  if (path.link.ending != Ending::kReturn) {
     path.link.last_row = RowOf(path.last);
+  }
   chains_.push_back(path.chain);
   // It serves every window that begins with the bits that it took.
   const uint32_t stride = 1U << path.link.bits;

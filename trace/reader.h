@@ -9,12 +9,12 @@
 #define FORTHSIGHT_TRACE_READER_H_
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "proto/container.h"
 #include "proto/input_file.h"
 #include "trace/program.h"
 #include "trace/segment.h"
@@ -74,17 +74,14 @@ class Trace {
 class SegmentReader {
  public:
   explicit SegmentReader(const Trace& trace);
-  ~SegmentReader();
 
   // False at the end, or on an error.
   bool Next(Segment& segment);
   const absl::Status& status() const { return status_; }
 
  private:
-  struct Stream;
-
   const Trace& trace_;
-  std::unique_ptr<Stream> stream_;
+  absl::StatusOr<proto::ContainerReader> reader_;
   uint64_t events_ = 0;
   absl::Status status_;
 };

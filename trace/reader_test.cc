@@ -165,6 +165,25 @@ TEST(Reader, BehindTheChecksumsTheWalkerAndTheCounterAgree) {
   EXPECT_GT(refused, 100);
 }
 
+TEST(Reader, TakesNumbersOfAnyLengthAndSkipsUnknownFields) {
+  std::vector<pb::TraceRecord> records(1);
+  records[0].mutable_mode()->set_imported(true);
+  for (int i = 0; i < 20'000; ++i) {
+    records.emplace_back().mutable_word()->set_key(std::to_string(i));
+  }
+  ASSERT_TRUE(records.emplace_back().ParseFromString("\x62\x01x"));
+  pb::TraceSegment& segment = *records.emplace_back().mutable_segment();
+  ASSERT_TRUE(segment.ParseFromString("\x62\x01x\x68\x07"));
+  const std::vector<WordId> words = {0, 127, 128, 255, 16'383, 16'384, 19'999};
+  segment.mutable_words()->Add(words.begin(), words.end());
+  segment.set_events(words.size());
+  EXPECT_EQ(Events(Open(Frame(records, true)).value()), words);
+  for (const WordId undefined : {20'000U, UINT32_MAX}) {
+    segment.set_words(0, undefined);
+    EXPECT_THAT(Problem(Frame(records, true)), HasSubstr("malformed"));
+  }
+}
+
 TEST(Reader, RefusesAnEndlessLoopInATinyFile) {
   std::vector<pb::TraceRecord> records = Records(Spin().File());
   records.back().mutable_segment()->set_events(uint64_t{1} << 60);

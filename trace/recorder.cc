@@ -109,8 +109,9 @@ class Recorder::Session final : public vm::Observer {
   void OnStrayReturn(vm::SiteId to) override {
     const size_t popped = calls_.StrayReturn(to);
     // Otherwise no event follows, and OnFinish() says all that is needed.
-    if (to != vm::kFinishSite)
+    if (to != vm::kFinishSite) {
       AddMark(Mark::Kind::kReturn, vm::Index(to), popped);
+    }
   }
 
   void OnAttention() override {

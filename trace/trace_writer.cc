@@ -64,8 +64,9 @@ TraceWriter::TraceWriter(proto::ContainerWriter::Sink sink,
 
 absl::Status TraceWriter::Write(const Definitions& definitions,
                                 const Segment& segment) {
-  if (!Spend(definitions))
+  if (!Spend(definitions)) {
     return absl::ResourceExhaustedError(budget_.excess());
+  }
   AddDefinitions(definitions);
   pb::TraceRecord record;
   Fill(segment, *record.mutable_segment());
