@@ -144,6 +144,9 @@ class TraceCommandsTest(unittest.TestCase):
 
         result = forthsight("record", "-o", "t", "-e", "7 .", before=limit_files)
         self.assert_fails(result, 3, "File too large")
+        result = forthsight("import", "-o", "t", stdin="\n".join(map(str, range(999))),
+                            before=limit_files)
+        self.assert_fails(result, 3, "File too large")
 
     def test_an_input_is_never_overwritten(self) -> None:
         Path("lib.fs").write_text("dup\n")
@@ -190,6 +193,10 @@ class TraceCommandsTest(unittest.TestCase):
         self.assertEqual(self.events()[-1], "@")
         forthsight("import", "-o", "u", "-", stdin=forthsight("dump", "t").stdout)
         self.assertEqual(self.events(trace="u"), self.events())
+
+    def test_any_name_is_one_line_of_a_dump(self) -> None:
+        forthsight("record", "-o", "t", "-e", r's\" a\nb " nextname create latestxt execute')
+        self.assertEqual(self.events()[-2:], ["execute", r"a\x0ab\x20"])
 
     def test_cpython_can_be_traced(self) -> None:
         negations = []

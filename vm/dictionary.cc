@@ -22,6 +22,20 @@ std::string WithCaseMarked(std::string_view name) {
   return marked;
 }
 
+// A key must survive as a trimmed line of text, and NEXTNAME takes any bytes.
+std::string AsOneLine(std::string_view name) {
+  std::string line;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(name[i]);
+    if (byte < ' ' || (byte == ' ' && (i == 0 || i + 1 == name.size()))) {
+      absl::StrAppend(&line, "\\x", absl::Hex(byte, absl::kZeroPad2));
+    } else {
+      line += name[i];
+    }
+  }
+  return line;
+}
+
 }  // namespace
 
 Dictionary::Dictionary(Machine& machine, Observer* const& observer)
@@ -40,7 +54,7 @@ WordId Dictionary::Add(Word word, Action action) {
   machine_.actions()[Index(id)] = action;
   machine_.word_count = size();
   latest_ = id;
-  if (!added.name.empty()) GiveKey(id, added.name);
+  if (!added.name.empty()) GiveKey(id, AsOneLine(added.name));
   return id;
 }
 
