@@ -1,3 +1,8 @@
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -34,10 +39,26 @@ std::string Version() {
                       proto::kFormatVersion);
 }
 
+// For an exception that no thread catches.
+[[noreturn]] void Terminate() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    std::fputs("forthsight: out of memory\n", stderr);
+    std::_Exit(kExitBadFile);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "forthsight: %s\n", error.what());
+  }
+  std::abort();
+}
+
 }  // namespace
 }  // namespace forthsight::cli
 
 int main(int argc, char** argv) {
+  std::set_terminate(forthsight::cli::Terminate);
+  // A write past `ulimit -f` is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   return forthsight::cli::Dispatch({argv + 1, argv + argc},
                                    forthsight::cli::Version(),
                                    forthsight::cli::AddCommands);

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "trace/chain_cache.h"
 #include "trace/edge_tally.h"
 #include "trace/walker.h"
@@ -19,6 +20,14 @@ constexpr uint32_t kLeastEventsToSkip = 24;
 // The same for a further thread, and each thread has tables of its own.
 constexpr uint64_t kLeastEventsPerThread = uint64_t{1} << 20;
 constexpr int kMaxThreads = 8;
+
+absl::Status CheckSuccessions(const Trace& trace, const CountOptions& options,
+                              size_t count) {
+  if (count <= options.max_successions) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat(
+      trace.path(), " has more than ", options.max_successions,
+      " different pairs of consecutive words or names, which is the limit"));
+}
 
 // One thread's counts. It may be given any segments, in rising order.
 class EdgeCounter : public Visitor {
@@ -89,6 +98,7 @@ class EdgeCounter : public Visitor {
     chains_.Drain();
     return tally_;
   }
+  size_t transition_count() const { return tally_.transition_count(); }
   // kNone unless this counter saw the trace's first event.
   WordId first_word() const { return first_word_; }
 
@@ -151,6 +161,9 @@ class Dealer {
         }
         lock.lock();
       }
+      status.Update(CheckSuccessions(
+          trace_, options_,
+          std::max(counter.transition_count(), lookups_.size())));
       // The first damage in the file, whichever thread was first to find any.
       if (!status.ok() && segment.offset < damage_offset_) {
         status_ = status;
@@ -259,6 +272,9 @@ absl::StatusOr<EdgeCounts> CountEdges(const Trace& trace,
   }
   total.List(counts);
   dealer.ListLookups(counts);
+  const absl::Status status =
+      CheckSuccessions(trace, options, counts.transitions.size());
+  if (!status.ok()) return status;
   return counts;
 }
 

@@ -6,6 +6,7 @@
 #define FORTHSIGHT_TRACE_EDGE_COUNTS_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -77,8 +78,11 @@ struct CountOptions {
   int threads = 0;
   // Told of each further batch of events, by one thread at a time.
   std::function<void(uint64_t events)> on_progress;
+  // Bounds the memory: n words can follow each other in n * n ways.
+  size_t max_successions = size_t{1} << 22;
 };
 
+// Refuses a trace with more than `max_successions` of either kind.
 absl::StatusOr<EdgeCounts> CountEdges(const Trace& trace,
                                       const CountOptions& options = {});
 

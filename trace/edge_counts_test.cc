@@ -50,6 +50,16 @@ TEST(CountEdges, IsRightWithFewerEventsThanFolds) {
   }
 }
 
+TEST(CountEdges, RefusesTooManyPairsOfWords) {
+  const Trace trace = Open(MakeRandomTrace({}).file);
+  const size_t pairs = CountEdges(trace).value().transitions.size();
+  EXPECT_TRUE(CountEdges(trace, {.max_successions = pairs}).ok());
+  for (const size_t limit : {size_t{1}, pairs - 1}) {
+    EXPECT_TRUE(absl::IsResourceExhausted(
+        CountEdges(trace, {.threads = 2, .max_successions = limit}).status()));
+  }
+}
+
 TEST(CountEdges, JoinsTheSegmentsOfAnImportedTrace) {
   std::string file;
   WordWriter writer(proto::AppendTo(file));

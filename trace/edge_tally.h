@@ -5,6 +5,7 @@
 #define FORTHSIGHT_TRACE_EDGE_TALLY_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <tuple>
 #include <utility>
@@ -55,6 +56,9 @@ class EdgeTally {
   void AddTransition(WordId from, WordId to) {
     ++transitions_[{from, to}][fold_];
   }
+
+  // At most as many as List() will give.
+  size_t transition_count() const { return transitions_.size(); }
 
   // What is added from now on belongs to `fold`.
   void SetFold(int fold);
