@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <fstream>
+#include <iterator>
 #include <random>
 #include <string>
 #include <vector>
@@ -115,6 +117,22 @@ TEST(TrainTest, TellsACompilerOfEntriesBranchesAndTargets) {
   EXPECT_THAT(heat.instructions.at(3).targets,
               ::testing::ElementsAre(FieldsAre("one", 60U, true),
                                      FieldsAre("depth", 20U, false)));
+}
+
+// Else every profile that users have kept would lose its sites.
+TEST(TrainTest, KeysAndBodyHashesAreThoseOfTheFrozenProfile) {
+  const Profile frozen =
+      profile::LoadProfile("testdata/frozen/v1.fsprofile").value();
+  std::ifstream file("testdata/frozen/v1-profile.fs");
+  const std::string source(std::istreambuf_iterator<char>(file), {});
+  const Profile fresh = Train(trace::RecordForth(source)).value();
+  ASSERT_EQ(frozen.definitions.size(), 4U);
+  for (const profile::Definition& definition : frozen.definitions) {
+    const std::string& key = frozen.word(definition.word).key;
+    const auto* same = fresh.FindDefinition(key, definition.body_hash);
+    ASSERT_NE(same, nullptr) << key;
+    EXPECT_EQ(same->site_count, definition.site_count);
+  }
 }
 
 TEST(TrainTest, LearnsWhichNameFollowsWhich) {
