@@ -38,6 +38,9 @@ struct Sample {
 struct Level {
   int length;
   int bits;
+  // The samples that its rows add to their own, shared out as the row of the
+  // level before expects.
+  int borrowed = 0;
 };
 
 struct Row {
@@ -60,7 +63,7 @@ class RowFinder {
     std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) {
       return std::tie(a.past, a.source) < std::tie(b.past, b.source);
     });
-    Split(samples, 0);
+    Split(samples, 0, {});
     if (rows_.size() > limit) {
       std::stable_sort(
           rows_.begin(), rows_.end(),
@@ -71,7 +74,11 @@ class RowFinder {
   }
 
  private:
-  void Split(absl::Span<const Sample> samples, size_t level) {
+  // Each successor's probability.
+  using Odds = absl::flat_hash_map<uint32_t, Q48>;
+
+  void Split(absl::Span<const Sample> samples, size_t level,
+             const Odds& shorter) {
     if (level == levels_.size()) return;
     const int shift = 128 - levels_[level].bits;
     while (!samples.empty()) {
@@ -80,26 +87,37 @@ class RowFinder {
              samples[size].past >> shift == samples[0].past >> shift) {
         ++size;
       }
-      AddRow(samples.first(size), level);
+      AddRow(samples.first(size), level, shorter);
       samples.remove_prefix(size);
     }
   }
 
-  void AddRow(absl::Span<const Sample> samples, size_t level) {
+  void AddRow(absl::Span<const Sample> samples, size_t level,
+              const Odds& shorter) {
     uint64_t total = 0;
     for (const Sample& sample : samples) total += sample.heat;
     if (!profile::HasEnoughSamples(knobs_, total)) return;
 
     absl::flat_hash_map<uint32_t, uint64_t> heat;
     for (const Sample& sample : samples) heat[sample.successor] += sample.heat;
-    const auto best = std::min_element(
-        heat.begin(), heat.end(), [](const auto& a, const auto& b) {
-          return std::pair(~a.second, a.first) < std::pair(~b.second, b.first);
-        });
-    rows_.push_back({samples[0].source, levels_[level].length, best->first,
-                     total, Q48::Ratio(best->second, total)});
+    const uint64_t borrowed = levels_[level].borrowed;
+    Odds odds;
+    uint32_t best = 0;
+    profile::Wide most = 0;
+    for (const auto& [successor, own] : heat) {
+      profile::Wide weight = profile::Wide{own} << Q48::kFractionBits;
+      if (borrowed > 0) weight += borrowed * shorter.at(successor).raw();
+      odds[successor] = Q48::FromRaw(weight / (total + borrowed));
+      if (weight > most || (weight == most && successor < best)) {
+        best = successor;
+        most = weight;
+      }
+    }
+    if (const int length = levels_[level].length; length > 0) {
+      rows_.push_back({samples[0].source, length, best, total, odds[best]});
+    }
     // A row that is never wrong has nothing to gain from a longer past.
-    if (best->second < total) Split(samples, level + 1);
+    if (heat.size() > 1) Split(samples, level + 1, odds);
   }
 
   const profile::Knobs& knobs_;
@@ -139,9 +157,11 @@ std::vector<profile::ContextRow> ContextRows(const Profile& profile) {
 std::vector<profile::HistoryRow> HistoryRows(const Profile& profile) {
   using profile::kBitsPerDecision;
   constexpr int kSiteBits = 64;
-  std::vector<Level> levels;
+  // The site alone has its row elsewhere, and is here to be borrowed from.
+  std::vector<Level> levels = {{0, kSiteBits}};
   for (int n = profile.knobs.history; n > 0; n = profile::ShorterHistory(n)) {
-    levels.insert(levels.begin(), {n, kSiteBits + n * kBitsPerDecision});
+    levels.insert(levels.begin() + 1, {n, kSiteBits + n * kBitsPerDecision,
+                                       profile.knobs.min_samples});
   }
   std::vector<Sample> samples;
   for (uint32_t i = 0; i < profile.histories.size(); ++i) {

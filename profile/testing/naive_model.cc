@@ -280,17 +280,29 @@ class Model {
     const auto own = sites_.find({NameOfSite(event), {}});
     if (own == sites_.end() || !Enough(own->second)) return std::nullopt;
     const Row<Move>* row = &own->second;
-    for (int n = knobs_.history; n > 0; n = 2 * n / 3) {
+    std::set<int> lengths;
+    for (int n = knobs_.history; n > 0; n = 2 * n / 3) lengths.insert(n);
+    // Each move's probability is its weight over `samples`.
+    std::map<Move, int64_t> weights;
+    int64_t samples = row->total;
+    for (const auto& [move, heat] : row->heat) weights[move] = heat * kOne;
+    for (const int n : lengths) {
       const auto longer = sites_.find({NameOfSite(event), Last(outcomes, n)});
-      if (longer == sites_.end() || !Enough(longer->second)) continue;
+      if (row->heat.size() == 1 || longer == sites_.end() ||
+          !Enough(longer->second))
+        break;
       row = &longer->second;
-      break;
+      for (const auto& [move, heat] : row->heat) {
+        weights[move] =
+            heat * kOne + knobs_.min_samples * (weights[move] / samples);
+      }
+      samples = row->total + knobs_.min_samples;
     }
     // Of moves that tie, the one that is hotter at the site as a whole.
     Move move = row->heat.begin()->first;
     for (const auto& [other, heat] : row->heat) {
-      if (std::pair(heat, own->second.heat.at(other)) >
-          std::pair(row->heat.at(move), own->second.heat.at(move))) {
+      if (std::pair(weights[other], own->second.heat.at(other)) >
+          std::pair(weights[move], own->second.heat.at(move))) {
         move = other;
       }
     }
@@ -312,7 +324,7 @@ class Model {
     }
     event.performed = move.performed;
     Remember(move, outcomes);
-    return row->Probability(move);
+    return weights[move] / samples;
   }
 
   Knobs knobs_;
