@@ -29,7 +29,7 @@ offered() {
   _forthsight forthsight "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
   echo "${COMPREPLY[*]}"
 }
-[[ $(offered rep) == "replay report" ]]
+[[ $(offered rep) == "report replay" ]]
 [[ $(offered run --compile '') == "none hot all" ]]
 [[ $(offered export --format = p) == "pprof perfetto" ]]
 [[ $(offered train --thresholds '') == "per-word global" ]]
