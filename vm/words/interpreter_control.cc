@@ -137,7 +137,7 @@ class Loops {
 // ( limit index -- )
 Loops::Range PopRange(Vm& vm) { return {vm.PopUnsigned(), vm.PopUnsigned()}; }
 
-void AddLoops(WordSet& words) {
+void AddInterpretedLoops(WordSet& words) {
   const auto loops = std::make_shared<Loops>();
   words.Immediate("[begin]", [loops](Vm& vm) { loops->Run(vm, std::nullopt); });
   words.Immediate("[until]",
@@ -171,7 +171,7 @@ void AddLoops(WordSet& words) {
 
 void AddInterpreterControl(WordSet& words) {
   AddConditionals(words);
-  AddLoops(words);
+  AddInterpretedLoops(words);
 }
 
 }  // namespace forthsight::vm
