@@ -24,7 +24,7 @@ def _joined(name, srcs, testonly):
 def fs_library(name, srcs = [], copts = [], **kwargs):
     native.cc_library(
         name = name,
-        srcs = srcs if name == "training" else _joined(name, srcs, kwargs.get("testonly")),
+        srcs = _joined(name, srcs, kwargs.get("testonly")),
         copts = _LANGUAGE + _WARNINGS + copts,
         linkstatic = True,
         **kwargs
