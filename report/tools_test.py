@@ -132,6 +132,9 @@ class ReportTest(WithTraces):
         self.assertEqual(page.texts(".figure a.name"), ["copy"])
         page.click("button", "Events")
         self.assertEqual(page.texts(".figure a.name"), ["spin"])
+        page.click("nav a", "Source")
+        page.click("a", "Go to the hottest line")
+        self.assertIn(": spin", page.texts("tr.chosen td")[-1])
 
     def test_light_and_dark(self) -> None:
         page = self.open("known")

@@ -106,7 +106,7 @@ function predictionPage() {
       table([
         wordColumn('In', (site) => site.word),
         wordColumn('Decision', (site) => site.decision),
-        codeColumn('Predicts', (site) => site.predicted),
+        codeColumn('Predicts', (site) => site.predicted, 'narrow'),
         countColumn('Runs', (site) => site.decisions),
         countColumn('Misses', (site) => site.misses),
         countColumn('No attempt', (site) => site.decisions - site.hits - site.misses),

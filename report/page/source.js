@@ -28,7 +28,8 @@ function sourcePage(chosenFile, chosenLine) {
   const fileLink = (id) => element('a', {
     href: `#source/${id}`, title: source(id).path, 'aria-current': id === shown ? 'page' : undefined,
   }, fileName(id));
-  const hottest = data.hotLines.find((line) => line.source === shown);
+  const [hottest] = lines.filter(([, , cost]) => cost?.[unit] > 0)
+    .sort(([, , a], [, , b]) => b[unit] - a[unit]).map(([number]) => number);
   return element('div', {class: 'browser'},
     card('Files', '', table([
       {title: 'File', value: fileName, show: fileLink, style: 'wide'},
@@ -37,7 +38,7 @@ function sourcePage(chosenFile, chosenLine) {
     card(path, `Each line's own cost in ${unitName()}, without the definitions that it calls.` +
       (lines.length < size ? ` To save room, ${grouped(size - lines.length)} lines are left out.` : ''),
     codeView(lines, Number(chosenLine)),
-    hottest && element('a', {class: 'control', href: `#source/${shown}/${hottest.line}`},
+    hottest && element('a', {class: 'control', href: `#source/${shown}/${hottest}`},
       'Go to the hottest line')));
 }
 
