@@ -46,7 +46,7 @@ t{ cased >order  Key key ^key DUP dup  previous DUP -> 1 2 3 4 4 4 }t
 : compiled dual ;  : deferred postpone dual ; immediate  : postponed deferred ;
 t{ dual ' dual execute compiled postponed -> 1 1 2 2 }t
 
-t{ s" -12" s>number?  s" 1x" s>number? nip nip  s" -1" s>unumber? nip nip -> -12. true false false }t
+t{ s" -12" s>number?  s" 1x" s>number? nip nip  s" 3" s>unumber? -> -12. true false 3. true }t
 t{ s" 7" snumber?  s" 1.25" snumber?  s" x" snumber? -> 7 -1 125. 3 0 }t
 t{ s" $1F" pad place pad number  s" x" pad place pad number? -> 31. pad 0 }t
 t{ here 16 dp +! here over - swap dp ! -> 16 }t

@@ -16,8 +16,9 @@ namespace {
 //   (try) ahead  if A else B then (endtry)  then
 //
 // (try) catches an EXIT that goes to the IF, with a flag: true at first, and
-// false after each THROW. (endtry) is an EXIT back to (try), which leaves the
-// locals alone, as the region shares them with the rest of its definition.
+// false after each THROW. (endtry) defers to EXIT, and so goes back to (try).
+// That leaves the locals alone, as the region shares them with the rest of its
+// definition.
 void RunRegion(Vm& vm) {
   // A region that cannot start would be tried again for ever.
   if (vm.starters().size() == kMaxNesting) throw Throw{kReturnStackOverflow};
@@ -51,9 +52,11 @@ void AddTry(WordSet& words) {
   words.Alias("restore", "then");
 
   words.vm().memory().Align();
-  const auto end_region = [exit = words.vm().memory().Comma(ExecutionToken(
-                               Compiler::WordOf(Runtime::kExit)))](Vm& vm) {
-    vm.compiler().Emit(Runtime::kEndTry, Op::kDefer, exit);
+  const Address exit = words.vm().memory().Comma(
+      ExecutionToken(Compiler::WordOf(Runtime::kExit)));
+  const WordId leave = words.Primitive("(endtry)", {Op::kDefer, exit});
+  const auto end_region = [leave](Vm& vm) {
+    vm.compiler().Compile(leave);
     vm.compiler().ResolveForward(vm.Pop());
   };
   words.Compiling("endtry", end_region);

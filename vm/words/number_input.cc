@@ -57,11 +57,7 @@ void AddNumberInput(WordSet& words) {
   words.Constant("dpl", Signed(words.vm().decimals_address()));
   words.Add("s>number?",
             [](Vm& vm) { PushWithFlag(vm, vm.ReadInteger(vm.PopText())); });
-  words.Add("s>unumber?", [](Vm& vm) {
-    const std::string_view text = vm.PopText();
-    PushWithFlag(vm,
-                 text.starts_with('-') ? std::nullopt : vm.ReadInteger(text));
-  });
+  words.Alias("s>unumber?", "s>number?");
   words.Add("s>number", [](Vm& vm) {
     vm.PushDouble(vm.ReadInteger(vm.PopText()).value_or(Integer{}).value);
   });
