@@ -113,7 +113,7 @@ class TraceCommandsTest(unittest.TestCase):
     def test_a_trace_can_be_read_while_nobody_reads_the_output(self) -> None:
         for word, code in (("type", "type"), ("write-file", "stdout write-file")):
             self.start_recording("-e", f"here 9000000 {code}")
-            self.wait_until(lambda last=word: self.events("--allow-incomplete")[-1:] == [last])
+            self.wait_until(lambda: self.events("--allow-incomplete")[-1:] == [word])
 
     def test_a_killed_import_leaves_nothing(self) -> None:
         with subprocess.Popen([FORTHSIGHT, "import", "-o", "t"], stdin=subprocess.PIPE) as process:

@@ -114,8 +114,9 @@ class Harness:
     def replay_stats(self, workload: Workload, *flags: str) -> Any:
         """What `replay --stats FLAGS` writes for the measuring input."""
         path = self.folder(workload) / "stats.json"
-        arguments = ("--profile", self.profile(workload), "--stats", path, *flags)
-        self.run(workload, self.ours(workload.measuring, "replay", *arguments))
+        program, profile = workload.measuring, self.profile(workload)
+        replay = self.ours(program, "replay", "--profile", profile, "--stats", path, *flags)
+        self.run(workload, replay)
         return json.loads(path.read_text())
 
     def query(self, *arguments: str | Path) -> Any:
