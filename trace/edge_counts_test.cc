@@ -51,7 +51,7 @@ TEST(CountEdges, IsRightWithFewerEventsThanFolds) {
 }
 
 TEST(CountEdges, RefusesTooManyPairsOfWords) {
-  const Trace trace = Open(MakeRandomTrace({}).file);
+  const Trace trace = OpenValid(MakeRandomTrace({}).file);
   const size_t pairs = CountEdges(trace).value().transitions.size();
   EXPECT_TRUE(CountEdges(trace, {.max_successions = pairs}).ok());
   for (const size_t limit : {size_t{1}, pairs - 1}) {

@@ -176,6 +176,7 @@ class Model {
       if (!move.returns) Learn(to);
       if (from.instruction) {
         Learn(from);
+        if (Decides(from)) decisions_[NameOfSite(from)].Add(move);
         for (int n = 0; n <= (Decides(from) ? knobs_.history : 0); ++n) {
           sites_[{NameOfSite(from), Last(outcomes, n)}].Add(move);
         }
@@ -284,13 +285,19 @@ class Model {
     for (int n = knobs_.history; n > 0; n = 2 * n / 3) lengths.insert(n);
     // Each move's probability is its weight over `samples`.
     std::map<Move, int64_t> weights;
-    int64_t samples = row->total;
-    for (const auto& [move, heat] : row->heat) weights[move] = heat * kOne;
+    int64_t samples = 0;
+    const auto begin_with = [&](const Row<Move>& first) {
+      samples = first.total;
+      for (const auto& [move, heat] : first.heat) weights[move] = heat * kOne;
+    };
+    begin_with(*row);
     for (const int n : lengths) {
       const auto longer = sites_.find({NameOfSite(event), Last(outcomes, n)});
-      if (row->heat.size() == 1 || longer == sites_.end() ||
-          !Enough(longer->second))
-        break;
+      if (longer == sites_.end() || !Enough(longer->second)) break;
+      const Row<Move>& shorter =
+          n == 1 ? decisions_.at(NameOfSite(event)) : *row;
+      if (shorter.heat.size() == 1) break;
+      if (n == 1) begin_with(shorter);
       row = &longer->second;
       for (const auto& [move, heat] : row->heat) {
         weights[move] =
@@ -334,6 +341,8 @@ class Model {
   std::map<Key, int64_t> thresholds_;
   std::map<Keys, Row<Key>> contexts_;
   std::map<std::pair<SiteName, Outcomes>, Row<Move>> sites_;
+  // Less than the site's row if DOES> has changed a word that it performs.
+  std::map<SiteName, Row<Move>> decisions_;
   std::map<NaiveInstruction, Key> instructions_;
 };
 
