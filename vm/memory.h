@@ -83,8 +83,10 @@ class Memory {
     Store<Address>(dp_, old + bytes);
     return old;
   }
+  // The padding is spaces, as in gforth: there are programs that read it.
   void Align(UCell alignment = kCellSize) {
-    Allot(Signed(Aligned(here(), alignment) - here()));
+    const Cell padding = Signed(Aligned(here(), alignment) - here());
+    std::fill_n(bytes_ + Allot(padding), padding, ' ');
   }
   // These allot, fill, and give the address.
   template <typename T = Cell>

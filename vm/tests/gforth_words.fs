@@ -49,6 +49,8 @@ t{ dual ' dual execute compiled postponed -> 1 1 2 2 }t
 t{ s" -12" s>number?  s" 1x" s>number? nip nip  s" 3" s>unumber? -> -12. true false 3. true }t
 t{ s" 7" snumber?  s" 1.25" snumber?  s" x" snumber? -> 7 -1 125. 3 0 }t
 t{ s" $1F" pad place pad number  s" x" pad place pad number? -> 31. pad 0 }t
+align 0 c, here constant padding
+t{ padding c@ -> bl }t
 t{ here 16 dp +! here over - swap dp ! -> 16 }t
 t{ 7 8 sp@ @  sp@ sp0 @ swap - -> 7 8 8 24 }t
 : rewound sp@ >r 1 2 3 r> sp!  5 >r rp@ @ rdrop  rp@ 6 >r rp! ;
