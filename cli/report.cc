@@ -5,6 +5,7 @@
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/print.h"
 #include "cli/traces.h"
 #include "profile/profile_file.h"
 #include "proto/output_file.h"
@@ -26,8 +27,9 @@ absl::Status WriteReport(const ReportFlags& flags) {
   }
   const auto analysis = AnalyzeWithProgress(*trace);
   if (!analysis.ok()) return analysis.status();
-  return output->Commit(report::HtmlReport(
-      *analysis, profile ? &*profile : nullptr, flags.profile));
+  return CommitAndSay(
+      *output, report::HtmlReport(*analysis, profile ? &*profile : nullptr,
+                                  flags.profile));
 }
 
 void AddReport(Command& root) {

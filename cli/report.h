@@ -17,7 +17,7 @@ struct ReportFlags {
   bool allow_incomplete = false;
 };
 
-// Prints nothing.
+// Says on standard error what it wrote.
 absl::Status WriteReport(const ReportFlags& flags);
 
 }  // namespace forthsight::cli

@@ -85,7 +85,6 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
   if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;
   if (status = WriteReport({report, trace, profile}); !status.ok())
     return status;
-  absl::FPrintF(stderr, "Wrote %s.\n", report);
 
   std::vector<double> milliseconds;
   for (const RunFlags& run :
