@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "profile/printable.h"
 #include "vm/vm.h"
 
 namespace forthsight::native {
@@ -12,8 +13,9 @@ namespace forthsight::native {
 std::string Log::Place(vm::SiteId site) const {
   const vm::SiteInfo& info = vm_.machine().info()[Index(site)];
   const vm::Word& word = vm_.dictionary()[vm_.code()[info.code].word];
-  return absl::StrCat(word.key, " (", vm_.input().Path(word.defined_at.source),
-                      ":", info.line, ")");
+  return profile::Printable(
+      absl::StrCat(word.key, " (", vm_.input().Path(word.defined_at.source),
+                   ":", info.line, ")"));
 }
 
 std::string Log::Title(vm::SiteId entry, EntryKind kind) const {
@@ -43,9 +45,10 @@ void Log::Compiled(vm::SiteId entry, const Region& region,
   }
   for (const auto& [decision, count] : copies) {
     const auto& [site, word, verdict] = decision;
-    absl::StrAppend(
-        &text, "  ", vm_.dictionary()[word].key, " in ", Place(site), " ",
-        verdict, count > 1 ? absl::StrCat(", ", count, " copies") : "", "\n");
+    absl::StrAppend(&text, "  ", profile::Printable(vm_.dictionary()[word].key),
+                    " in ", Place(site), " ", verdict,
+                    count > 1 ? absl::StrCat(", ", count, " copies") : "",
+                    "\n");
   }
   Write(text);
 }
