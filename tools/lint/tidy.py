@@ -1,8 +1,8 @@
 """Runs clang-tidy on many source files at once.
 
-Nearly all of clang-tidy's time goes to the libraries' headers. So the files of each top-level
-folder are included into one translation unit, which reads those headers once. Files whose private
-names clash with an earlier file's are put off to a further unit.
+Much of clang-tidy's time goes to the libraries' headers. So the tests are included into one
+translation unit and the other files into a second, which read those headers once. Files whose
+private names clash with an earlier file's are put off to a further unit.
 """
 
 import os
@@ -15,13 +15,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FLAGS = ["-std=c++20", "-w", "-I.", "-Iinclude", "-isystem", "bazel-bin", "-DASMJIT_STATIC"]
+ENTRY_POINTS = ["main", "LLVMFuzzerTestOneInput"]
 
 
 def _run_on_unit(
     before: Sequence[str], sources: Sequence[Path], after: Sequence[str]
 ) -> subprocess.CompletedProcess[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cc") as unit:
-        unit.writelines(f'#include "{source}"  // NOLINT\n' for source in sources)
+        for number, source in enumerate(sources):
+            for entry in ENTRY_POINTS:
+                unit.write(f"#undef {entry}\n#define {entry} {entry}_{number}\n")
+            unit.write(f'#include "{source}"  // NOLINT\n')
         unit.flush()
         return subprocess.run(
             [*before, unit.name, *after],
@@ -60,9 +64,9 @@ def _unit_passes(sources: list[Path]) -> bool:
 
 def passes(sources: Sequence[Path]) -> bool:
     """Paths are relative to the checkout, which is the working directory."""
-    folders = defaultdict(list)
+    kinds = defaultdict(list)
     for source in sources:
-        folders[source.parts[0]].append(source)
+        kinds[source.stem.endswith("_test") or "testing" in source.parts].append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        units = [unit for split in pool.map(_units, folders.values()) for unit in split]
+        units = [unit for split in pool.map(_units, kinds.values()) for unit in split]
         return all(list(pool.map(_unit_passes, sorted(units, key=len, reverse=True))))
