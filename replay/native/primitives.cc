@@ -39,7 +39,7 @@ class Translator {
       const ValueId value =
           copied == vm::Effect::kNew ? out_[nth] : in_[copied];
       const auto [stack, position] = vm::PlaceOf(effect.out, nth);
-      const int kept = std::min(effect.in[stack], effect.out[stack]);
+      const auto kept = std::min(effect.in[stack], effect.out[stack]);
       if (position < kept) {
         model_.Set(stack, kept - 1 - position, value);
       } else {

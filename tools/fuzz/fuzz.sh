@@ -18,7 +18,7 @@ need clang-14 libclang-rt-14-dev zstd
 # A file, and what it holds behind its checksums.
 seed_with_records() {
   cp "$2" "$folder/$1"
-  zstd --decompress --stdout <"$2" >"$folder/$1/$(basename "$2").records"
+  zstd --quiet --force --decompress "$2" -o "$folder/$1/$(basename "$2").records"
 }
 
 seed() {
@@ -46,7 +46,7 @@ fuzz() {
 bazel=("${BAZEL:-bazel-4}" --output_base="$folder/bazel" --batch)
 "${bazel[@]}" build --config=fuzz //vm:interpreter_fuzzer //trace:{reader,import}_fuzzer \
   //replay:profile_fuzzer
-cp --force "$folder"/bazel/execroot/*/bazel-out/*-asan/bin/*/*_fuzzer "$folder"
+cp --force "$folder"/bazel/execroot/*/bazel-out/*asan/bin/*/*_fuzzer "$folder"
 seed
 export -f fuzz
 export folder seconds

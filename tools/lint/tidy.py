@@ -1,8 +1,8 @@
 """Runs clang-tidy on many source files at once.
 
-Much of clang-tidy's time goes to the libraries' headers. So the tests are included into one
-translation unit and the other files into a second, which read those headers once. Files whose
-private names clash with an earlier file's are put off to a further unit.
+Much of clang-tidy's time goes to the libraries' headers. So the files are included into three
+translation units of about equal cost, which read those headers once. Files whose private names
+clash with an earlier file's are put off to a further unit.
 """
 
 import os
@@ -62,11 +62,17 @@ def _unit_passes(sources: list[Path]) -> bool:
     return result.returncode == 0
 
 
+def _kind(source: Path) -> str:
+    if source.stem.endswith("_test") or "testing" in source.parts:
+        return "test"
+    return "running" if source.parts[0] in ("vm", "replay", "trace", "library") else "offline"
+
+
 def passes(sources: Sequence[Path]) -> bool:
     """Paths are relative to the checkout, which is the working directory."""
     kinds = defaultdict(list)
     for source in sources:
-        kinds[source.stem.endswith("_test") or "testing" in source.parts].append(source)
+        kinds[_kind(source)].append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         units = [unit for split in pool.map(_units, kinds.values()) for unit in split]
         return all(list(pool.map(_unit_passes, sorted(units, key=len, reverse=True))))
