@@ -71,7 +71,14 @@ def fs_proto_library(name, src, **kwargs):
 # For a source file that instantiates the threaded engine. GCC would otherwise
 # merge the handlers' final jumps, which the processor then cannot tell apart,
 # and pack the engine's registers into vectors.
+_GCC_ENGINE_COPTS = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize", "-fno-stack-protector", "-fomit-frame-pointer"]
+
+# Intel's Skylake family decodes a jump anew each time if it touches a 32-byte boundary.
+_ALIGN_JUMPS = ["-Wa,-malign-branch-boundary=32,-malign-branch=jcc+fused+jmp+indirect,-malign-branch-prefix-size=5"]
+
 ENGINE_COPTS = select({
     str(Label("//tools/build:clang")): [],
-    "//conditions:default": ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize", "-fno-stack-protector", "-fomit-frame-pointer"],
+    str(Label("//tools/build:clang_x86_64")): [],
+    str(Label("//tools/build:x86_64")): _GCC_ENGINE_COPTS + _ALIGN_JUMPS,
+    "//conditions:default": _GCC_ENGINE_COPTS,
 })
