@@ -115,6 +115,7 @@ class ViewsTest(WithTraces):
         self.assertEqual(export("folded", "empty"), "")
         self.assertEqual(slices(trace="empty"), [])
 
+    @unittest.skipUnless(os.path.ismount("/dev/pts"), "a bare chroot has no terminals")
     def test_colour_only_on_a_terminal(self) -> None:
         def on_terminal(**environment: str) -> bytes:
             ours, theirs = pty.openpty()

@@ -125,6 +125,7 @@ class RunTest(unittest.TestCase):
         body = '1 begin dup while if s" a" else 1.5e 2. then repeat 3 0 do to v loop ;'
         self.assertEqual(self.forth("-e", f"0 value v : f {body} see f")[1], f": f\n  {body}\n")
 
+    @unittest.skipUnless(os.path.ismount("/dev/pts"), "a bare chroot has no terminals")
     def test_prompt_outlasts_an_error_and_an_interrupt(self) -> None:
         child, terminal = pty.fork()
         if child == 0:
