@@ -31,6 +31,13 @@ constexpr bool CrossesLimit(UCell offset, UCell step) {
 constexpr Cell DivideFloored(Cell dividend, Cell divisor, UCell& remainder,
                              UCell& quotient) {
   if (divisor == 0) return kDivisionByZero;
+  // Many processors divide 32 bits several times as fast as 64.
+  if ((dividend | divisor) >> 32 == 0) [[likely]] {
+    quotient = static_cast<uint32_t>(dividend) / static_cast<uint32_t>(divisor);
+    remainder =
+        static_cast<uint32_t>(dividend) % static_cast<uint32_t>(divisor);
+    return 0;
+  }
   if (divisor == -1 && dividend == INT64_MIN) return kResultOutOfRange;
   const Cell rest = dividend % divisor;
   const bool round_down = rest != 0 && (rest ^ divisor) < 0;
