@@ -34,6 +34,19 @@ constexpr auto kFirstFusion = [] {
   return first;
 }();
 
+constexpr bool FusionsAreInOrder() {
+  for (size_t i = 1; i < std::size(kFusions); ++i) {
+    const Fusion& before = kFusions[i - 1];
+    const Op op = kFusions[i].ops[0];
+    if (op == before.ops[0] ? kFusions[i].length > before.length
+                            : kFirstFusion[static_cast<size_t>(op)] != i) {
+      return false;
+    }
+  }
+  return true;
+}
+static_assert(FusionsAreInOrder());
+
 // A fusion never covers a loop head, so that one can be diverted.
 bool Matches(const Fusion& fusion, const SiteInfo* info, uint32_t available) {
   if (fusion.length > available) return false;
