@@ -48,7 +48,7 @@ class Replayer {
   virtual std::unique_ptr<vm::Engine> MakeEngine() = 0;
   virtual void Attach(vm::Vm& vm) = 0;
 
-  // For all that has run so far.
+  // For all that has run so far. The VM must still exist.
   virtual Results Count() const = 0;
 };
 

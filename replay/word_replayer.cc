@@ -12,13 +12,18 @@
 namespace forthsight::replay {
 namespace {
 
+constexpr vm::WordId kBeforeFirst{vm::kMaxWords};
+
 class WordReplayer final : public Replayer, private vm::Observer {
  public:
   explicit WordReplayer(const profile::Profile& profile)
       : profile_(profile),
-        rows_(new WordRow[vm::kMaxWords]),
+        rows_(new WordRow[vm::kMaxWords + 1]),
+        sites_(new SiteRow[vm::kMaxSites]),
         predicted_by_(profile.words.size()),
-        probe_{{{}, rows_.get(), &before_first_}} {}
+        probe_{{{}, rows_.get(), kBeforeFirst}} {
+    rows_[Index(kBeforeFirst)] = {};
+  }
 
   std::unique_ptr<vm::Engine> MakeEngine() override {
     return MakeWordEngine(&probe_);
@@ -26,8 +31,10 @@ class WordReplayer final : public Replayer, private vm::Observer {
 
   void Attach(vm::Vm& vm) override {
     vm_ = &vm;
+    probe_.hot.SetSites(sites_.get(), vm.machine().code());
     program_.emplace(profile_, vm, [this](profile::WordId moved) {
-      for (WordRow* row : predicted_by_[Index(moved)]) Aim(*row, moved);
+      for (const vm::WordId word : predicted_by_[Index(moved)])
+        Aim(word, moved);
     });
     vm.set_observer(this);
   }
@@ -38,10 +45,16 @@ class WordReplayer final : public Replayer, private vm::Observer {
     profile::Counters& counters = results.counters;
     for (uint32_t word = 0; word < words_.size(); ++word) {
       if (!words_[word].has_row) continue;
-      const profile::Tally all = TallyOf(rows_[word]);
-      const profile::Tally decisions = DecisionsOf(word);
+      profile::Tally all = TallyOf(rows_[word]);
+      profile::Tally decisions = DecisionsOf(word);
+      for (const vm::SiteId site : words_[word].sites) {
+        const vm::Op op = vm_->machine().ActionAt(site).op;
+        const profile::Tally tally = TallyOf(site, rows_[word].predicted);
+        all += tally;
+        if (vm::Traits(op).flow == vm::Flow::kBranch) decisions += tally;
+      }
       const uint64_t events =
-          all.attempts + (probe_.hot.last == &rows_[word] ? 1 : 0);
+          all.attempts + (Index(probe_.hot.last) == word ? 1 : 0);
       counters.events += events;
       counters.transitions += all.attempts;
       counters.decisions += decisions.attempts;
@@ -68,10 +81,27 @@ class WordReplayer final : public Replayer, private vm::Observer {
     // Its transitions, and the decisions among them, when `decides` was set.
     profile::Tally earlier;
     profile::Tally earlier_decisions;
+    // Where it is compiled.
+    std::vector<vm::SiteId> sites;
   };
 
   static profile::Tally TallyOf(const WordRow& row) {
     return {row.transitions, row.hits};
+  }
+
+  profile::Tally TallyOf(vm::SiteId site, vm::WordId predicted) const {
+    vm::Machine& machine = vm_->machine();
+    const auto toward = [&](vm::SiteId to, uint64_t count) {
+      const bool hits = machine.info()[Index(to)].word == predicted;
+      return profile::Tally{count, hits ? count : 0};
+    };
+    const SiteRow& row = sites_[Index(site)];
+    profile::Tally tally;
+    if (row.passes > 0) tally += toward(site + 1, row.passes);
+    if (row.jumps > 0) {
+      tally += toward(machine.Destination(machine.ActionAt(site)), row.jumps);
+    }
+    return tally;
   }
 
   profile::Tally DecisionsOf(uint32_t word) const {
@@ -88,40 +118,47 @@ class WordReplayer final : public Replayer, private vm::Observer {
   void NoteOp(vm::WordId word, vm::Op op) {
     const bool decides =
         program_->DecisionOf(word, op) != profile::Decision::kNone;
-    if (decides == words_[Index(word)].decides) return;
-    words_[Index(word)] = {true, decides, TallyOf(rows_[Index(word)]),
-                           DecisionsOf(Index(word))};
+    WordState& state = words_[Index(word)];
+    if (decides == state.decides) return;
+    state.earlier_decisions = DecisionsOf(Index(word));
+    state.earlier = TallyOf(rows_[Index(word)]);
+    state.decides = decides;
   }
 
-  void Aim(WordRow& row, profile::WordId predicted) const {
+  void Aim(vm::WordId word, profile::WordId predicted) {
     const Whereabouts& where = program_->Where(predicted);
     if (where.entry == nullptr) return;
+    WordRow& row = rows_[Index(word)];
     row.predicted = where.word;
-    row.entry = where.entry;
-    row.code = where.code;
+    row.ahead = {where.entry, where.code};
+    for (const vm::SiteId site : words_[Index(word)].sites) {
+      sites_[Index(site)].ahead = row.ahead;
+    }
   }
 
   void OnWord(vm::WordId word) override {
     if (Index(word) >= words_.size()) words_.resize(Index(word) + 1);
     words_[Index(word)].has_row = true;
     WordRow& row = rows_[Index(word)];
-    row = {.predicted = vm::kNoWord, .entry = &row, .code = &row};
+    row = {.predicted = vm::kNoWord, .ahead = {&row, &row}};
     const profile::WordId bound = program_->BindWord(word);
     NoteOp(word, vm_->dictionary().ActionOf(word).op);
     if (bound == profile::kNoWord) return;
     const profile::Chain& chain = profile_.word(bound).chain;
     if (chain.length == 0) return;
-    predicted_by_[Index(chain.words[0])].push_back(&row);
-    Aim(row, chain.words[0]);
+    predicted_by_[Index(chain.words[0])].push_back(word);
+    Aim(word, chain.words[0]);
   }
 
   void OnCode(vm::CodeId code) override {
     program_->BindCode(code);
-    // A run-time name such as (if) has no action: only its sites have an op.
     const vm::Definition& definition = vm_->code()[code];
     for (vm::SiteId site = definition.first; site != definition.end;
          site = site + 1) {
       const vm::SiteInfo& info = vm_->machine().info()[Index(site)];
+      sites_[Index(site)] = {.ahead = rows_[Index(info.word)].ahead};
+      words_[Index(info.word)].sites.push_back(site);
+      // A run-time name such as (if) has no action: only its sites have an op.
       if (vm::Traits(info.op).flow == vm::Flow::kBranch) {
         NoteOp(info.word, info.op);
       }
@@ -141,9 +178,10 @@ class WordReplayer final : public Replayer, private vm::Observer {
   // These two are by vm::WordId.
   std::unique_ptr<WordRow[]> rows_;
   std::vector<WordState> words_;
+  // By vm::SiteId.
+  std::unique_ptr<SiteRow[]> sites_;
   // By profile::WordId.
-  std::vector<std::vector<WordRow*>> predicted_by_;
-  WordRow before_first_ = {};
+  std::vector<std::vector<vm::WordId>> predicted_by_;
   WordProbe probe_;
 };
 

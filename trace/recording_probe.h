@@ -12,12 +12,13 @@
 #include "vm/cell.h"
 #include "vm/engine.h"
 #include "vm/machine.h"
+#include "vm/probe.h"
 #include "vm/shadow_stack.h"
 
 namespace forthsight::trace {
 
 struct RecordingProbe {
-  struct Hot {
+  struct Hot : vm::NoProbe::Hot {
     // So that a timer sample falls in the definition that took the time.
     static constexpr bool kChecksAtReturn = true;
 

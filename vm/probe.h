@@ -32,6 +32,16 @@ struct NoProbe {
     // more, and on a second refusal calls Observer::OnStrayReturn.
     bool Return(SiteId /*to*/) { return true; }
 
+    // These tell the same in another way. The hot path has run `from`, and goes
+    // to the next instruction or to its destination.
+    void Pass(const Instruction* /*from*/) {}
+    void Jump(const Instruction* /*from*/) {}
+    // Or it is a return or an indirect call, or is left to the careful path:
+    // then Depart comes before it runs, perhaps twice. Arrive comes when the
+    // hot path starts or goes on, even at kFinishSite, which is no event.
+    void Depart(const Instruction* /*from*/) {}
+    void Arrive(const Instruction* /*to*/) {}
+
     // It may also have `bool WantsAttention() const`, which is asked wherever
     // requests are. Store must then post the request.
   };

@@ -41,6 +41,8 @@ struct Registers {
     machine->stack(kDataStack)[depth - 1] = top;
     machine->depth[kReturnStack] = return_depth;
   }
+  // Keeps the compiler from starting on Store's addresses in every handler.
+  FORTHSIGHT_INLINE void Conceal() { asm volatile("" : "+r"(depth)); }
 
   Machine* machine;
   Hot probe;

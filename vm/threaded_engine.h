@@ -111,12 +111,30 @@ FORTHSIGHT_INLINE bool TryStep(Registers<Hot>& r) {
   }
 }
 
+template <Op op, typename Hot>
+FORTHSIGHT_INLINE bool TryMoveOn(Registers<Hot>& r) {
+  constexpr Flow kFlow = Traits(op).flow;
+  constexpr bool kDeparts = kFlow == Flow::kReturn || kFlow == Flow::kIndirect;
+  const Instruction* const from = r.ip;
+  if (kDeparts) r.probe.Depart(from);
+  if (!TryStep<op>(r)) return false;
+  if (kDeparts) {
+    r.probe.Arrive(r.ip);
+  } else if (kFlow == Flow::kPlain ||
+             (kFlow == Flow::kBranch && r.ip == from + 1)) {
+    r.probe.Pass(from);
+  } else {
+    r.probe.Jump(from);
+  }
+  return true;
+}
+
 // On failure, the instruction at r.ip has been counted and has not run.
 template <Op first, Op... rest, typename Hot>
 FORTHSIGHT_INLINE bool TryRun(Registers<Hot>& r) {
   r.probe.Event(r.ip);
-  return Admits<first, rest...>(r) && TryStep<first>(r) &&
-         ((r.probe.Event(r.ip), TryStep<rest>(r)) && ...);
+  return Admits<first, rest...>(r) && TryMoveOn<first>(r) &&
+         ((r.probe.Event(r.ip), TryMoveOn<rest>(r)) && ...);
 }
 
 template <typename Probe>
@@ -182,6 +200,7 @@ Cell ThreadedEngine<Probe>::Interpret(std::span<const void* const>* handlers) {
 
   Registers<Hot> r{machine(), probe_->Load()};
   r.Load();
+  r.probe.Arrive(r.ip);
   goto* r.ip->handler;
 
 #define HANDLER(...)                        \
@@ -199,6 +218,8 @@ Cell ThreadedEngine<Probe>::Interpret(std::span<const void* const>* handlers) {
 #undef HANDLER
 
 careful:
+  r.Conceal();
+  r.probe.Depart(r.ip);
   r.Store();
   probe_->Store(r.probe);
   if (const Cell code = StepCarefully({InfoOf(r.ip).op, r.ip->operand})) {
@@ -206,9 +227,11 @@ careful:
   }
   r.probe = probe_->Load();
   r.Load();
+  r.probe.Arrive(r.ip);
   goto* r.ip->handler;
 
 diverted:
+  r.Conceal();
   r.Store();
   probe_->Store(r.probe);
   if (const Cell code = accelerator()->Enter()) return code;
@@ -218,6 +241,7 @@ diverted:
   goto* kHandlers[static_cast<size_t>(InfoOf(r.ip).op)];
 
 finished:
+  r.Conceal();
   r.Store();
   probe_->Store(r.probe);
   return 0;

@@ -11,23 +11,20 @@
 #include "vm/cell.h"
 #include "vm/engine.h"
 #include "vm/observer.h"
+#include "vm/probe.h"
 
 namespace forthsight::vm {
 
 // Give MakeEngine's result to the VM, and make this its observer.
 class NaiveProbe final : public Observer {
  public:
-  struct Hot {
-    static constexpr bool kChecksAtReturn = false;
+  struct Hot : NoProbe::Hot {
     void Event(const Instruction* at) const { log->push_back(InfoOf(at).word); }
     void Target(WordId word) const { log->push_back(word); }
-    void Branch(bool /*taken*/) const {}
-    void Call(SiteId /*return_site*/) const {}
-    bool Return(SiteId /*to*/) const { return true; }
 
     std::vector<WordId>* log;
   };
-  Hot Load() { return {&log_}; }
+  Hot Load() { return {{}, &log_}; }
   void Store(const Hot& /*hot*/) {}
   void OnStart(WordId word) override { log_.push_back(word); }
 
