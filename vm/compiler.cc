@@ -144,8 +144,18 @@ void Compiler::Compile(WordId word) {
   word = vm_.dictionary()[word].meaning;
   if (word == Top().word) return Append({word, {Op::kCall, 0}, 0, true});
   const Action action = vm_.dictionary().ActionOf(word);
-  if (action.op == Op::kInvalid) throw Throw{kInvalidAddress};
-  Append({word, action});
+  if (action.op != Op::kInvalid) return Append({word, action});
+  if (std::none_of(open_.begin(), open_.end(),
+                   [&](const Open& open) { return open.word == word; })) {
+    throw Throw{kInvalidAddress};
+  }
+  // It encloses this quotation, so its code has no place yet.
+  WordId execute = WordOf(Runtime::kExit);
+  while (vm_.dictionary().ActionOf(execute).op != Op::kExecute) {
+    execute = WordId{Index(execute) + 1};
+  }
+  Literal(ExecutionToken(word));
+  Append({execute, {Op::kExecute}});
 }
 
 void Compiler::DoubleLiteral(UDoubleCell value) {

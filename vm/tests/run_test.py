@@ -12,7 +12,7 @@ import unittest
 BINARY = os.path.abspath(sys.argv.pop(1))
 HERE = pathlib.Path(__file__).absolute().parent
 # gforth 0.7.3 does not pass these.
-OURS_ALONE = {"characters.fs", "hostile.fs", "marker.fs"}
+OURS_ALONE = {"characters.fs", "hostile.fs", "marker.fs", "quotations.fs"}
 
 
 class RunTest(unittest.TestCase):
