@@ -111,9 +111,14 @@ class TraceCommandsTest(unittest.TestCase):
         self.wait_until(lambda: self.events("--allow-incomplete") == expected)
 
     def test_a_trace_can_be_read_while_nobody_reads_the_output(self) -> None:
-        for word, code in (("type", "type"), ("write-file", "stdout write-file")):
-            self.start_recording("-e", f"here 9000000 {code}")
-            self.wait_until(lambda: self.events("--allow-incomplete")[-1:] == [word])
+        fill_the_pipe = "here 65536 type stdout flush-file drop"
+        for code in (
+            "here 9000000 type",
+            "here 9000000 stdout write-file",
+            f"{fill_the_pipe} space stdout close-file",
+        ):
+            self.start_recording("-e", code)
+            self.wait_until(lambda: self.events("--allow-incomplete")[-1:] == code.split()[-1:])
 
     def test_a_killed_import_leaves_nothing(self) -> None:
         with subprocess.Popen([FORTHSIGHT, "import", "-o", "t"], stdin=subprocess.PIPE) as process:

@@ -210,7 +210,7 @@ void AddFile(WordSet& words) {
   words.Add("bin", [](Vm& vm) { vm.Push(vm.Pop() | 1); });
   words.Add("open-file", [](Vm& vm) { Open(vm, 0); });
   words.Add("create-file", [](Vm& vm) { Open(vm, O_CREAT | O_TRUNC); });
-  words.Add("close-file", [](Vm& vm) { vm.Push(vm.files().Close(vm.Pop())); });
+  words.Add("close-file", [](Vm& vm) { vm.Push(CloseFile(vm, vm.Pop())); });
   words.Add("delete-file", [](Vm& vm) { vm.Push(OnPath(vm, unlink)); });
   words.Add("rename-file", Rename);
   words.Add("file-status", Status);

@@ -58,6 +58,13 @@ int FlushBytes(Vm& vm, FILE* stream) {
   return result;
 }
 
+Cell CloseFile(Vm& vm, Cell id) {
+  vm.observer().OnWait(true);
+  const Cell ior = vm.files().Close(id);
+  vm.observer().OnWait(false);
+  return ior;
+}
+
 Cell TakeError(File& file) {
   if (ferror(file.stream) == 0) return 0;
   const Cell ior = IorFromErrno(errno);

@@ -19,10 +19,11 @@ int ReadByte(Vm& vm, File& file);
 size_t ReadBytes(Vm& vm, File& file, char* buffer, size_t size);
 // Whether ReadByte would answer at once.
 bool CanRead(File& file);
-// Files::Write and fflush can wait for a pipe's reader or a stopped terminal.
-// These call them, and tell the observer of the wait.
+// Writing, flushing and closing can wait for a pipe's reader or a stopped
+// terminal. These tell the observer of the wait.
 Cell WriteBytes(Vm& vm, Cell id, std::string_view text);
 int FlushBytes(Vm& vm, FILE* stream);
+Cell CloseFile(Vm& vm, Cell id);
 // The ior of the stream's last failure, which is then forgotten, or 0.
 Cell TakeError(File& file);
 
