@@ -14,6 +14,10 @@ t{ 0 min-n -1 max-n d<  0 min-n -1 max-n du< -> true false }t
 t{ -1 max-n max-n max-n m*/ -> -1 max-n }t
 t{ -5. 1 2 m*/ -> -3. }t
 
+\ Division on both sides of 32 bits.
+: edge ( n -- x )  5 /mod 31 + 1 swap lshift + 2 - ;
+: quotients  15 0 do  15 0 do  j edge i edge /mod . .  loop  i edge 7 /mod . . cr  loop ;  quotients
+
 variable seed  1 seed !
 : random ( -- x )  seed @ 6364136223846793005 * 1442695040888963407 + dup seed ! dup 29 rshift xor ;
 : sample ( -- )
