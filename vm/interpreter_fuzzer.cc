@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
+#include <sstream>
+#include <string>
 #include <thread>
 
 #include "vm/fault_report.h"
@@ -30,8 +32,17 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         lock, finished, std::chrono::milliseconds(20), [] { return false; });
     forth->Post(vm::kRequestStop);
   });
-  const vm::Outcome outcome =
-      forth->RunText("input", {reinterpret_cast<const char*>(data), size});
-  if (outcome.kind == vm::Outcome::kThrown) vm::ReportFault(*forth);
+  const auto run = [&](const std::string& text) {
+    const vm::Outcome outcome = forth->RunText("input", text);
+    if (outcome.kind == vm::Outcome::kThrown) vm::ReportFault(*forth);
+    return outcome.kind;
+  };
+  const std::string source(data, data + size);
+  if (run(source) != vm::Outcome::kThrown) return 0;
+  // Most inputs fail early. Going on, as the prompt does, gets more from each.
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    if (run(line) == vm::Outcome::kStopped) break;
+  }
   return 0;
 }

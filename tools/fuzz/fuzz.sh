@@ -24,7 +24,11 @@ seed_with_records() {
 seed() {
   mkdir -p "$folder"/{interpreter,reader,import,profile}
   local forthsight=bazel-bin/forthsight trace=$folder/seed.fstrace file
-  cat vm/tests/*.fs | split --lines=2 - "$folder/interpreter/lines-"
+  sed -E 's/t\{|->|\}t|^-[0-9]+ throws//g' vm/tests/*.fs |
+    split --lines=8 - "$folder/interpreter/lines-"
+  # Each built-in name, in libFuzzer's quoting.
+  $forthsight run -e words | tr -s ' ' '\n' | sed -E '/^$/d; s/["\\]/\\&/g; s/.*/" & "/' \
+    >"$folder/interpreter.dict"
   cp replay/profile_fuzzer.fs testdata/frozen/*.fs "$folder/interpreter"
   $forthsight record -o "$trace" replay/profile_fuzzer.fs >/dev/null
   $forthsight train -o "$folder/seed.fsprofile" "$trace" --context 3 --history 4
@@ -34,8 +38,9 @@ seed() {
 }
 
 fuzz() {
-  "$folder/$1_fuzzer" -max_total_time="$seconds" -timeout=20 -artifact_prefix="$folder/$1-" \
-    "$folder/$1" >"$folder/$1.log" 2>&1 || {
+  local flags=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="$folder/$1-")
+  [[ ! -f $folder/$1.dict ]] || flags+=(-dict="$folder/$1.dict")
+  "$folder/$1_fuzzer" "${flags[@]}" "$folder/$1" >"$folder/$1.log" 2>&1 || {
     echo "$1: a finding; see $folder/$1.log"
     return 1
   }
