@@ -53,6 +53,8 @@ bazel=("${BAZEL:-bazel-4}" --output_base="$folder/bazel" --batch)
   //replay:profile_fuzzer
 cp --force "$folder"/bazel/execroot/*/bazel-out/*asan/bin/*/*_fuzzer "$folder"
 seed
+# Instrumented frames are many times as large, and the nesting limit has to be reached.
+ulimit -s 65536
 export -f fuzz
 export folder seconds
 # shellcheck disable=SC2016 # The inner shell expands it.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""With 2 GiB of address space, programs run, and each of docs/limits.md's Forth limits is a THROW."""
+"""In the room that docs/limits.md asks for, programs run, and each Forth limit is a THROW."""
 
 import os
 import pathlib
@@ -49,6 +49,14 @@ PAST_THE_LIMITS = {
     "string literal": (": go [ pad 1 24 lshift ] sliteral", "parsed string overflow"),
     "pictured output": (endless("1 hold"), "pictured numeric output string overflow"),
     "nesting": (': go s" go" evaluate ; go', "return stack overflow"),
+    "nesting of TRY": (
+        ": go try recurse endtry-iferror throw then ; go",
+        "return stack overflow",
+    ),
+    "nesting under deep calls": (
+        ": go dup if 1- recurse 1+ else 200 + [ latestxt ] literal catch throw then ; 99999 go",
+        "return stack overflow",
+    ),
     "nesting of a long string": (
         ": text here 200000000 ;  : go text evaluate ;  s\" go \" here swap move  go",
         "return stack overflow",
@@ -66,6 +74,7 @@ PAST_THE_LIMITS = {
 
 def cap() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, 2 << 20))
 
 
 class CappedTest(unittest.TestCase):
