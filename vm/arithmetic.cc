@@ -23,6 +23,9 @@ Cell Divide(DoubleCell dividend, Cell divisor, bool floored, UCell& remainder,
 
 Cell DivideFloored(DoubleCell dividend, Cell divisor, UCell& remainder,
                    UCell& quotient) {
+  if (const auto single = static_cast<Cell>(dividend); single == dividend) {
+    return DivideFloored(single, divisor, remainder, quotient);
+  }
   return Divide(dividend, divisor, /*floored=*/true, remainder, quotient);
 }
 

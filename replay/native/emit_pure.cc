@@ -158,12 +158,31 @@ class PureEmitter {
     return divisor;
   }
 
+  static Operand LowHalf(const Operand& operand) {
+    if (operand.isReg()) return operand.as<x86::Gp>().r32();
+    x86::Mem half = operand.as<x86::Mem>();
+    half.setSize(4);
+    return half;
+  }
+
+  // Small operands are divided in 32 bits, as in vm::DivideFloored.
   Operand Divide() {
+    const asmjit::Label wide = a_.newLabel();
+    const asmjit::Label done = a_.newLabel();
+    const Operand divisor = Divisor();
     operands_.Load(rax, value_.a);
+    a_.mov(rdx, rax);
+    a_.emit(Inst::kIdOr, rdx, divisor);
+    a_.shr(rdx, 32);
+    a_.short_().jnz(wide);
+    a_.emit(Inst::kIdDiv, x86::edx, x86::eax, LowHalf(divisor));
+    a_.short_().jmp(done);
+    a_.bind(wide);
     a_.cqo(rdx, rax);
-    a_.emit(Inst::kIdIdiv, rdx, rax, Divisor());
+    a_.emit(Inst::kIdIdiv, rdx, rax, divisor);
     a_.sar(rdx, 63);
     a_.add(rax, rdx);
+    a_.bind(done);
     return rax;
   }
 
