@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "replay/native/padding_assembler.h"
 #include "vm/cell.h"
 
 namespace forthsight::native {
@@ -39,7 +40,7 @@ std::span<const char> CodeSpace::Add(
   char* const code = start_ + used_;
   holder_.reset();
   holder_.init(asmjit::Environment::host(), reinterpret_cast<uintptr_t>(code));
-  asmjit::x86::Assembler assembler(&holder_);
+  PaddingAssembler assembler(&holder_, HostNeedsPadding());
   Failure failure;
   assembler.setErrorHandler(&failure);
   assembler.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign |
@@ -64,7 +65,7 @@ std::span<const char> CodeSpace::Add(
     if (used_ != 0) std::abort();
     return {};
   }
-  used_ = vm::Aligned(used_ + size, 32);
+  used_ = vm::Aligned(used_ + size, PaddingAssembler::kBoundary);
   return {code, size};
 }
 
