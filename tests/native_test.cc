@@ -132,6 +132,9 @@ INSTANTIATE_TEST_SUITE_P(
         // A backtrace through inlined frames, a loop and locals.
         ": a @ ;\n: b {: x :} x a 1+ ;\n: c 9 0 do i 7 <> here and b drop loop "
         ";\nc",
+        ": t begin 1 , again ; unused 99 - allot t",
+        ": t begin -1 allot again ; t",
+        ": t 9 0 do i 5 = if 0 dp ! then i c, loop ; t",
         ": down 1+ recurse ; 0 down", ": pile begin 1 again ; pile",
         ": pile begin 1e again ; pile",
         ": drain begin drop again ; 1 2 3 drain",

@@ -49,8 +49,18 @@ inline constexpr Address kStateAddress = kLowestAddress;
 inline constexpr Address kBaseAddress = kLowestAddress + 8;
 inline constexpr Address kToInAddress = kLowestAddress + 16;
 inline constexpr Address kBlkAddress = kLowestAddress + 24;
+// It holds HERE. A program can store anything there.
+inline constexpr Address kDpAddress = kLowestAddress + 32;
+// These hold the least and the greatest valid HERE, out of a program's reach.
+inline constexpr Address kDataStartAddress = kLowestAddress - 16;
+inline constexpr Address kDataEndAddress = kLowestAddress - 8;
 // Each slot of the locals stack has a twin here, for locals with an address.
 inline constexpr Address kLocalTwinsAddress = kLowestAddress + 0x1000;
+
+// Whether HERE is valid before and after it has moved by `bytes`.
+constexpr bool CanAllot(Address here, UCell bytes, Address start, Address end) {
+  return here - start <= end - start && here + bytes - start <= end - start;
+}
 
 // Why the engine should stop at its next check. These are bits.
 enum Request : uint32_t {

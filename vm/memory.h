@@ -21,12 +21,13 @@ class Memory {
   static constexpr UCell kDataShare = 4;
 
   explicit Memory(Machine& machine)
-      : bytes_(machine.memory()),
-        end_(kLowestAddress + machine.memory_span),
-        dp_(kLocalTwinsAddress + machine.stack_cells * kCellSize),
-        data_start_(dp_ + kCellSize),
-        data_end_(Aligned(dp_ + (end_ - dp_) / kDataShare, 4096)) {
-    Store<Address>(dp_, data_start_);
+      : bytes_(machine.memory()), end_(kLowestAddress + machine.memory_span) {
+    const Address start = kLocalTwinsAddress + machine.stack_cells * kCellSize;
+    for (const Address variable : {kDpAddress, kDataStartAddress}) {
+      StoreVariable(variable, Signed(start));
+    }
+    StoreVariable(kDataEndAddress,
+                  Signed(Aligned(start + (end_ - start) / kDataShare, 4096)));
   }
 
   // An empty range is valid anywhere.
@@ -67,20 +68,18 @@ class Memory {
     std::memcpy(bytes_ + address, &value, sizeof value);
   }
 
-  // The variable that holds HERE. A program can store anything there.
-  Address dp() const { return dp_; }
   Address here() const {
-    return std::clamp(Fetch<Address>(dp_), data_start_, data_end_);
+    return std::clamp(Variable(kDpAddress), Variable(kDataStartAddress),
+                      heap_start());
   }
-  UCell unused() const { return data_end_ - here(); }
+  UCell unused() const { return heap_start() - here(); }
   // Gives HERE as it was.
   Address Allot(Cell bytes) {
-    const Address old = here();
-    if (old != Fetch<Address>(dp_) || bytes > Signed(data_end_ - old) ||
-        bytes < -Signed(old - data_start_)) {
+    const Address old = Variable(kDpAddress);
+    if (!CanAllot(old, bytes, Variable(kDataStartAddress), heap_start())) {
       throw Throw{kDictionaryOverflow};
     }
-    Store<Address>(dp_, old + bytes);
+    Store<Address>(kDpAddress, old + bytes);
     return old;
   }
   // The padding is spaces, as in gforth: there are programs that read it.
@@ -109,17 +108,20 @@ class Memory {
     Align();
   }
   // What has been allotted so far is the system's, and cannot be released.
-  void Protect() { data_start_ = here(); }
+  void Protect() { StoreVariable(kDataStartAddress, Signed(here())); }
 
-  Address heap_start() const { return data_end_; }
+  Address heap_start() const { return Variable(kDataEndAddress); }
   Address end() const { return end_; }
 
  private:
+  Address Variable(Address address) const {
+    Address value;
+    std::memcpy(&value, bytes_ + address, sizeof value);
+    return value;
+  }
+
   char* bytes_;
   Address end_;
-  Address dp_;
-  Address data_start_;
-  Address data_end_;
 };
 
 }  // namespace forthsight::vm

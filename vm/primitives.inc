@@ -199,6 +199,12 @@ OP(Count, "count", kPlain, "addr -- text u", CHECKED(a); out[0] = a + 1; out[1] 
 OP(On, "on", kPlain, "addr --", CHECKED(a); s.Store(a, Flag(true)))
 OP(Off, "off", kPlain, "addr --", CHECKED(a); s.Store(a, Flag(false)))
 
+// The data space.
+OP(Here, "here", kPlain, "-- addr", out[0] = s.Load(kDpAddress))
+OP(Allot, "allot", kPlain, "n --", return s.Allot(a))
+OP(Comma, ",", kPlain, "x --", return s.Comma(a))
+OP(CComma, "c,", kPlain, "char --", return s.Comma(static_cast<uint8_t>(a)))
+
 // Floating point. The stack holds the bits of each number.
 OP(FFetch, "f@", kPlain, "addr -- F: -- r", CHECKED(a); out[0] = s.Load(a))
 OP(FStore, "f!", kPlain, "addr -- F: r --", CHECKED(a); s.Store(a, b))

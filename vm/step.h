@@ -109,6 +109,23 @@ struct StepContext {
     std::memcpy(r.machine->memory() + address, &value, sizeof value);
   }
 
+  FORTHSIGHT_INLINE Cell Allot(UCell bytes) const {
+    const Address here = Load(kDpAddress);
+    if (!CanAllot(here, bytes, Load(kDataStartAddress),
+                  Load(kDataEndAddress))) {
+      return kDictionaryOverflow;
+    }
+    Store(kDpAddress, here + bytes);
+    return 0;
+  }
+  template <typename T>
+  FORTHSIGHT_INLINE Cell Comma(T value) const {
+    const Address here = Load(kDpAddress);
+    const Cell code = Allot(sizeof value);
+    if (code == 0) Store(here, value);
+    return code;
+  }
+
   FORTHSIGHT_INLINE Cell OpenLocals(UCell cells) const {
     int64_t& depth = r.machine->depth[Machine::kLocalsStack];
     if (depth + Signed(cells) > r.machine->stack_cells) {

@@ -99,6 +99,18 @@ class Translator {
     Store(address, in_[1]);
   }
 
+  // Gives HERE as it was.
+  ValueId Allot(ValueId bytes) {
+    const ValueId start = Load(K(vm::kDataStartAddress));
+    const ValueId size = Sub(Load(K(vm::kDataEndAddress)), start);
+    const ValueId here = Load(K(vm::kDpAddress));
+    for (const ValueId place : {here, Add(here, bytes)}) {
+      LeaveIf(Sub(place, start), kAbove, size, Reason::kExpected);
+    }
+    Store(K(vm::kDpAddress), Add(here, bytes));
+    return here;
+  }
+
   // Sets the remainder and the quotient. Only a positive divisor is fast.
   void Divide(ValueId dividend, ValueId divisor) {
     LeaveIf(divisor, kLessEqual, K(0));
@@ -297,6 +309,11 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kCount: out_[1] = Load(Checked(a), Width::kU8); result = Add(a, K(1)); break;
     case Op::kOn: Store(Checked(a), K(-1)); break;
     case Op::kOff: Store(Checked(a), K(0)); break;
+
+    case Op::kHere: result = Load(K(vm::kDpAddress)); break;
+    case Op::kAllot: Allot(a); break;
+    case Op::kComma: Store(Allot(K(vm::kCellSize)), a); break;
+    case Op::kCComma: Store(Allot(K(1)), a, Width::kU8); break;
 
     case Op::kFFetch: result = Real(kLoad, Checked(a)); break;
     case Op::kFStore: Store(Checked(a), b); break;

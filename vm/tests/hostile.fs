@@ -43,6 +43,13 @@ t{ ' endless-include catch 0<> -> true }t
 -11 throws 0 1 1 um/mod
 -8 throws max-n allot
 -8 throws min-n allot
+: unmoved ( xt -- )  here >r catch r> dp ! throw ;
+-8 throws [: unused 7 - allot 1 , ;] unmoved
+-8 throws [: unused allot 1 c, ;] unmoved
+-8 throws [: -8 dp ! 1 , ;] unmoved
+-8 throws [: 0 dp ! pad allot ;] unmoved
+-8 throws [: pad here - allot ;] unmoved
+-9 throws state 8 - @
 : overfill <# begin 1 hold again ;
 -17 throws overfill
 -24 throws 5 1 base ! ' . catch decimal throw

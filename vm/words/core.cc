@@ -36,13 +36,9 @@ void AddCore(WordSet& words) {
   words.Add("hex", [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
   words.Add("depth", [](Vm& vm) { vm.Push(vm.depth()); });
 
-  words.Add("here", [](Vm& vm) { vm.PushUnsigned(vm.memory().here()); });
-  words.Constant("dp", Signed(words.vm().memory().dp()));
+  words.Constant("dp", kDpAddress);
   words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
-  words.Add("allot", [](Vm& vm) { vm.memory().Allot(vm.Pop()); });
   words.Add("align", [](Vm& vm) { vm.memory().Align(); });
-  words.Add(",", [](Vm& vm) { vm.memory().Comma(vm.Pop()); });
-  words.Add("c,", [](Vm& vm) { vm.memory().Comma<uint8_t>(vm.Pop()); });
   words.Add("fill", [](Vm& vm) { Fill(vm, vm.Pop()); });
   words.Add("erase", [](Vm& vm) { Fill(vm, 0); });
   words.Add("blank", [](Vm& vm) { Fill(vm, ' '); });
