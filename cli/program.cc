@@ -11,7 +11,7 @@
 #include "cli/prompt.h"
 #include "cli/signals.h"
 #include "vm/fault_report.h"
-#include "vm/sources.h"
+#include "vm/text/sources.h"
 
 namespace forthsight::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/commands.h"
 #include "cli/lookups.h"
+#include "jit/jit.h"
 #include "profile/profile_file.h"
-#include "replay/native/native.h"
 
 namespace forthsight::cli {
 
@@ -39,10 +39,10 @@ absl::StatusOr<int> Run(const Program& program, const RunFlags& flags) {
   const auto finder =
       profile ? replay::NameFinder::Attach(*profile, **vm, flags.lookups)
               : nullptr;
-  const auto compiler = native::NativeCompiler::Attach(
-      **vm, {.mode = flags.compile == "none"  ? native::Mode::kNone
-                     : flags.compile == "all" ? native::Mode::kAll
-                                              : native::Mode::kHot,
+  const auto compiler = jit::NativeCompiler::Attach(
+      **vm, {.mode = flags.compile == "none"  ? jit::Mode::kNone
+                     : flags.compile == "all" ? jit::Mode::kAll
+                                              : jit::Mode::kHot,
              .profile = profile ? &*profile : nullptr,
              .log = flags.compile_log ? stderr : nullptr,
              .perf_map = perf_map.get()});

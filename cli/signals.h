@@ -6,7 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "vm/machine.h"
+#include "vm/engine/machine.h"
 
 namespace forthsight::cli {
 

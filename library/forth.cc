@@ -7,11 +7,11 @@
 #include <exception>
 #include <utility>
 
+#include "jit/jit.h"
 #include "library/checked.h"
 #include "library/recording.h"
 #include "profile/profile_file.h"
 #include "replay/name_finder.h"
-#include "replay/native/native.h"
 #include "vm/fault_report.h"
 #include "vm/throw_messages.h"
 #include "vm/vm.h"
@@ -100,10 +100,9 @@ class Forth::State {
       finder_ =
           replay::NameFinder::Attach(*profile_, *vm_, replay::kWinningLookups);
     }
-    compiler_ = native::NativeCompiler::Attach(
-        *vm_,
-        {.mode = options_.compile ? native::Mode::kHot : native::Mode::kNone,
-         .profile = profile_ ? &*profile_ : nullptr});
+    compiler_ = jit::NativeCompiler::Attach(
+        *vm_, {.mode = options_.compile ? jit::Mode::kHot : jit::Mode::kNone,
+               .profile = profile_ ? &*profile_ : nullptr});
   }
 
   vm::Vm& vm() { return *vm_; }
@@ -203,7 +202,7 @@ class Forth::State {
   std::optional<library::Recording> recording_;
   std::unique_ptr<vm::Vm> vm_;
   std::unique_ptr<replay::NameFinder> finder_;
-  std::unique_ptr<native::NativeCompiler> compiler_;
+  std::unique_ptr<jit::NativeCompiler> compiler_;
 };
 
 Forth::Forth(ForthOptions options)

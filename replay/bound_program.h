@@ -10,8 +10,8 @@
 #include "profile/binding.h"
 #include "profile/event.h"
 #include "profile/profile.h"
-#include "vm/cell.h"
-#include "vm/ops.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/ops.h"
 #include "vm/vm.h"
 
 namespace forthsight::replay {

@@ -1,6 +1,6 @@
 #include "replay/event_probe.h"
 
-#include "vm/threaded_engine.h"
+#include "vm/engine/threaded_engine.h"
 
 namespace forthsight::replay {
 

@@ -7,14 +7,14 @@
 
 #include <memory>
 
-#include "vm/cell.h"
-#include "vm/engine.h"
-#include "vm/machine.h"
-#include "vm/probe.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/engine.h"
+#include "vm/engine/machine.h"
+#include "vm/engine/probe.h"
 
 namespace forthsight::replay {
 
-// vm/probe.h says what each of these means.
+// vm/engine/probe.h says what each of these means.
 class EventListener {
  public:
   virtual ~EventListener() = default;

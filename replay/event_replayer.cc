@@ -10,8 +10,8 @@
 #include "absl/types/span.h"
 #include "replay/bound_program.h"
 #include "replay/event_probe.h"
-#include "vm/observer.h"
-#include "vm/shadow_stack.h"
+#include "vm/engine/observer.h"
+#include "vm/engine/shadow_stack.h"
 
 namespace forthsight::replay {
 namespace {

@@ -18,9 +18,9 @@
 #include <vector>
 
 #include "profile/profile.h"
-#include "vm/cell.h"
-#include "vm/dictionary.h"
-#include "vm/name_table.h"
+#include "vm/engine/cell.h"
+#include "vm/text/dictionary.h"
+#include "vm/text/name_table.h"
 #include "vm/vm.h"
 
 namespace forthsight::replay {

@@ -16,12 +16,12 @@
 #include <string_view>
 #include <utility>
 
+#include "jit/jit.h"
 #include "profile/predictor.h"
 #include "profile/profile_file.h"
 #include "proto/container.h"
 #include "proto/profile.pb.h"
 #include "replay/name_finder.h"
-#include "replay/native/native.h"
 #include "replay/replayer.h"
 #include "replay/staleness.h"
 #include "replay/summary.h"
@@ -79,7 +79,7 @@ void Replay(const profile::Profile& profile, const Options& options) {
 
 void Compile(const profile::Profile& profile) {
   vm::Sandbox sandbox;
-  const auto compiler = native::NativeCompiler::Attach(
+  const auto compiler = jit::NativeCompiler::Attach(
       sandbox.vm(), {.profile = &profile, .patience = 3});
   RunAndCompare(sandbox);
 }

@@ -19,7 +19,7 @@
 #include "profile/predictor.h"
 #include "profile/profile.h"
 #include "replay/adaptive.h"
-#include "vm/engine.h"
+#include "vm/engine/engine.h"
 #include "vm/vm.h"
 
 namespace forthsight::replay {

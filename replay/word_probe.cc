@@ -1,6 +1,6 @@
 #include "replay/word_probe.h"
 
-#include "vm/threaded_engine.h"
+#include "vm/engine/threaded_engine.h"
 
 namespace forthsight::replay {
 

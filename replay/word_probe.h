@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "vm/cell.h"
-#include "vm/engine.h"
-#include "vm/machine.h"
-#include "vm/probe.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/engine.h"
+#include "vm/engine/machine.h"
+#include "vm/engine/probe.h"
 
 namespace forthsight::replay {
 

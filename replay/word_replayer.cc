@@ -6,8 +6,8 @@
 
 #include "replay/bound_program.h"
 #include "replay/word_probe.h"
-#include "vm/limits.h"
-#include "vm/observer.h"
+#include "vm/engine/limits.h"
+#include "vm/engine/observer.h"
 
 namespace forthsight::replay {
 namespace {

@@ -1,7 +1,5 @@
 // Machine code must do exactly what the interpreter does, whatever the profile.
 
-#include "replay/native/native.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -12,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "jit/jit.h"
 #include "tests/effort.h"
 #include "trace/testing/record_forth.h"
 #include "trainer/train.h"
@@ -19,7 +18,7 @@
 #include "vm/testing/program_generator.h"
 #include "vm/testing/sandbox.h"
 
-namespace forthsight::native {
+namespace forthsight::jit {
 namespace {
 
 using profile::Profile;
@@ -236,4 +235,4 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
 }
 
 }  // namespace
-}  // namespace forthsight::native
+}  // namespace forthsight::jit

@@ -13,7 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "trace/program.h"
 #include "trace/trace_writer.h"
-#include "vm/name_table.h"
+#include "vm/text/name_table.h"
 #include "vm/vm.h"
 
 namespace forthsight::trace {

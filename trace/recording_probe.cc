@@ -1,6 +1,6 @@
 #include "trace/recording_probe.h"
 
-#include "vm/threaded_engine.h"
+#include "vm/engine/threaded_engine.h"
 
 namespace forthsight::trace {
 

@@ -9,11 +9,11 @@
 #include <cstdint>
 #include <memory>
 
-#include "vm/cell.h"
-#include "vm/engine.h"
-#include "vm/machine.h"
-#include "vm/probe.h"
-#include "vm/shadow_stack.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/engine.h"
+#include "vm/engine/machine.h"
+#include "vm/engine/probe.h"
+#include "vm/engine/shadow_stack.h"
 
 namespace forthsight::trace {
 

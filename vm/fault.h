@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "vm/cell.h"
+#include "vm/engine/cell.h"
 
 namespace forthsight::vm {
 

@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "vm/text/utf8.h"
 #include "vm/throw_messages.h"
-#include "vm/utf8.h"
 #include "vm/vm.h"
 
 namespace forthsight::vm {

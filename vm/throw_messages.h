@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "vm/cell.h"
-#include "vm/memory.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/memory.h"
 
 namespace forthsight::vm {
 

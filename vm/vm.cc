@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "vm/arithmetic.h"
-#include "vm/plain_engine.h"
-#include "vm/words/streams.h"
+#include "vm/engine/arithmetic.h"
+#include "vm/engine/plain_engine.h"
+#include "vm/io/streams.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {

@@ -13,20 +13,20 @@
 #include <string_view>
 #include <vector>
 
-#include "vm/cell.h"
-#include "vm/code.h"
-#include "vm/compiler.h"
-#include "vm/dictionary.h"
-#include "vm/engine.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/engine.h"
+#include "vm/engine/heap.h"
+#include "vm/engine/machine.h"
+#include "vm/engine/memory.h"
+#include "vm/engine/observer.h"
+#include "vm/engine/throw.h"
 #include "vm/fault.h"
-#include "vm/files.h"
-#include "vm/heap.h"
-#include "vm/input.h"
-#include "vm/machine.h"
-#include "vm/memory.h"
-#include "vm/numbers.h"
-#include "vm/observer.h"
-#include "vm/throw.h"
+#include "vm/io/files.h"
+#include "vm/text/code.h"
+#include "vm/text/compiler.h"
+#include "vm/text/dictionary.h"
+#include "vm/text/input.h"
+#include "vm/text/numbers.h"
 
 namespace forthsight::vm {
 

@@ -1,7 +1,7 @@
 #include "vm/testing/naive_probe.h"
 
+#include "vm/engine/threaded_engine.h"
 #include "vm/testing/sandbox.h"
-#include "vm/threaded_engine.h"
 
 namespace forthsight::vm {
 

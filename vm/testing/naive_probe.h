@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "vm/cell.h"
-#include "vm/engine.h"
-#include "vm/observer.h"
-#include "vm/probe.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/engine.h"
+#include "vm/engine/observer.h"
+#include "vm/engine/probe.h"
 
 namespace forthsight::vm {
 

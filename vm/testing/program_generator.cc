@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "vm/ops.h"
+#include "vm/engine/ops.h"
 
 namespace forthsight::vm {
 namespace {

@@ -4,8 +4,8 @@
 #ifndef FORTHSIGHT_VM_WORDS_CORE_DEFINING_H_
 #define FORTHSIGHT_VM_WORDS_CORE_DEFINING_H_
 
-#include "vm/cell.h"
-#include "vm/ops.h"
+#include "vm/engine/cell.h"
+#include "vm/engine/ops.h"
 
 namespace forthsight::vm {
 

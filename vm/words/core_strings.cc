@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "vm/numbers.h"
-#include "vm/utf8.h"
+#include "vm/text/numbers.h"
+#include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

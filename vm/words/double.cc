@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "vm/arithmetic.h"
+#include "vm/engine/arithmetic.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
 #include "vm/words/word_sets.h"

@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <initializer_list>
 
-#include "vm/utf8.h"
+#include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

@@ -5,7 +5,7 @@
 #include <cwchar>
 #include <string>
 
-#include "vm/utf8.h"
+#include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

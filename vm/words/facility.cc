@@ -11,9 +11,9 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "vm/utf8.h"
+#include "vm/io/streams.h"
+#include "vm/text/utf8.h"
 #include "vm/vm.h"
-#include "vm/words/streams.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {

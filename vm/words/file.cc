@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <string>
 
+#include "vm/io/streams.h"
 #include "vm/vm.h"
-#include "vm/words/streams.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {

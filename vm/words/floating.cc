@@ -5,8 +5,8 @@
 #include <numbers>
 #include <optional>
 
-#include "vm/arithmetic.h"
-#include "vm/numbers.h"
+#include "vm/engine/arithmetic.h"
+#include "vm/text/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
 #include "vm/words/word_sets.h"

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/strings/str_format.h"
-#include "vm/arithmetic.h"
+#include "vm/engine/arithmetic.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

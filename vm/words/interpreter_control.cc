@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "vm/arithmetic.h"
+#include "vm/engine/arithmetic.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "vm/numbers.h"
+#include "vm/text/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "vm/utf8.h"
+#include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 

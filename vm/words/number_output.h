@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "vm/cell.h"
+#include "vm/engine/cell.h"
 
 namespace forthsight::vm {
 

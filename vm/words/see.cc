@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "vm/arithmetic.h"
+#include "vm/engine/arithmetic.h"
 #include "vm/vm.h"
 #include "vm/words/number_output.h"
 #include "vm/words/word_sets.h"

@@ -5,9 +5,9 @@
 
 #include <string_view>
 
-#include "vm/cell.h"
-#include "vm/compiler.h"
-#include "vm/dictionary.h"
+#include "vm/engine/cell.h"
+#include "vm/text/compiler.h"
+#include "vm/text/dictionary.h"
 
 namespace forthsight::vm {
 

@@ -1,0 +1,91 @@
+// What the compiler believes about how code behaves: the profile's counts where
+// it has them, guesses where it does not, and the lessons of compiled code that
+// has had to give up. Advice affects only speed.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
+#define FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "vm/engine/cell.h"
+
+namespace forthsight::profile {
+struct Profile;
+}
+namespace forthsight::vm {
+class Vm;
+}
+
+namespace forthsight::jit {
+
+struct LikelyTarget {
+  // The word may not have been defined when the advice was gathered.
+  std::string_view key;
+  double share;
+};
+
+struct SiteAdvice {
+  double executions = 0;
+  // For a branch, the share of its executions that take it.
+  double taken = 0;
+  // The part of `executions` that came round a loop.
+  double repeats = 0;
+  // For the start of a word, the calls of it that have been inlined so far.
+  double inlined = 0;
+  // Control can come here from somewhere other than the site before.
+  bool label = false;
+  // Its fast form fails too often, so leave it to the engine's careful path.
+  bool slow = false;
+  std::vector<LikelyTarget> targets;
+};
+
+struct DefinitionAdvice {
+  SiteAdvice& at(vm::SiteId site) {
+    return sites[vm::Index(site) - vm::Index(first)];
+  }
+
+  vm::SiteId first;
+  std::vector<SiteAdvice> sites;
+  // The counts were measured, not guessed.
+  bool profiled = false;
+  double events = 0;
+  // A path that never ran in training has turned out to be used.
+  bool keep_cold_paths = false;
+  // It uses addresses that the quick check refuses, such as a negative index.
+  bool exact_addresses = false;
+};
+
+class Advice {
+ public:
+  // `profile` may be null.
+  Advice(vm::Vm& vm, const profile::Profile* profile);
+
+  DefinitionAdvice& DefinitionAt(vm::SiteId site);
+  SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
+  // The instructions that would be compiled for a call of `entry`.
+  int SizeFrom(vm::SiteId entry);
+  // Whether that call would make no other.
+  bool IsLeaf(vm::SiteId entry);
+  // kNoWord if no word has that key yet.
+  vm::WordId WordWithKey(std::string_view key);
+
+ private:
+  DefinitionAdvice Gather(vm::CodeId code);
+  bool Measure(vm::CodeId code, DefinitionAdvice& advice);
+  void Guess(DefinitionAdvice& advice);
+
+  vm::Vm& vm_;
+  const profile::Profile* profile_;
+  std::vector<std::unique_ptr<DefinitionAdvice>> definitions_;
+  absl::flat_hash_map<vm::SiteId, int> sizes_;
+  absl::flat_hash_map<std::string_view, vm::WordId> words_by_key_;
+  uint32_t words_keyed_ = 0;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_ADVICE_H_

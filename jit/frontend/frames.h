@@ -1,0 +1,49 @@
+// The shapes that the return stack takes within a region: which of its cells
+// are known return tokens. Equal shapes have equal numbers.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_FRAMES_H_
+#define FORTHSIGHT_JIT_FRONTEND_FRAMES_H_
+
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "vm/engine/cell.h"
+
+namespace forthsight::jit {
+
+class Frames {
+ public:
+  // Nothing may be taken from this shape: what lies below is not the region's.
+  static constexpr int kBottom = 0;
+  // In place of a return site: any data, and the token of the region's caller.
+  static constexpr vm::SiteId kData = vm::kStartSite;
+  static constexpr vm::SiteId kCaller = vm::kFinishSite;
+
+  int Push(int shape, vm::SiteId cell) {
+    const auto [found, is_new] =
+        numbers_.try_emplace({shape, cell}, static_cast<int>(shapes_.size()));
+    if (is_new) {
+      shapes_.push_back({shape, cell, Calls(shape) + (cell > kCaller ? 1 : 0)});
+    }
+    return found->second;
+  }
+  int Pop(int shape) const { return shapes_[shape].below; }
+  vm::SiteId Top(int shape) const { return shapes_[shape].top; }
+  // The inlined calls that are in progress.
+  int Calls(int shape) const { return shapes_[shape].calls; }
+
+ private:
+  struct Shape {
+    int below;
+    vm::SiteId top;
+    int calls;
+  };
+
+  std::vector<Shape> shapes_ = {{kBottom, kData, 0}};
+  absl::flat_hash_map<std::pair<int, vm::SiteId>, int> numbers_;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_FRAMES_H_

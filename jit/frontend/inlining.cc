@@ -1,0 +1,56 @@
+#include "jit/frontend/inlining.h"
+
+namespace forthsight::jit {
+namespace {
+
+constexpr int kDeepestInlining = 16;
+// A callee this small takes no more code than the call would.
+constexpr int kTinyCallee = 8;
+// A small word is inlined in itself, to a depth that falls as it grows.
+constexpr int kRecursionBudget = 100;
+struct InliningLimits {
+  int callee;
+  int region;
+};
+constexpr InliningLimits kProfiledLimits = {250, 2000};
+constexpr InliningLimits kGuessedLimits = {50, 500};
+// Compiling one instruction takes about as long as inlining saves on this many
+// calls.
+constexpr double kCallsPerInstruction = 1500;
+
+}  // namespace
+
+const char* WhyNotInline(Advice& advice, vm::Machine& machine,
+                         const Frames& frames, const Candidate& call) {
+  if (frames.Calls(call.shape) >= kDeepestInlining) {
+    return "called: the calls nest too deeply";
+  }
+  const vm::SiteInfo* info = machine.info();
+  int copies = 0;
+  for (int shape = call.shape; shape != Frames::kBottom;
+       shape = frames.Pop(shape)) {
+    if (info[Index(frames.Top(shape))].code == info[Index(call.callee)].code)
+      ++copies;
+  }
+  const int size = advice.SizeFrom(call.callee);
+  if (copies > 0 && size << copies > kRecursionBudget)
+    return "called: it is recursive";
+  const InliningLimits limits = advice.DefinitionAt(call.region_entry).profiled
+                                    ? kProfiledLimits
+                                    : kGuessedLimits;
+  const bool tiny = size <= kTinyCallee;
+  if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
+    return "called: the region is full";
+  }
+  if (tiny) {
+    const double least = advice.IsLeaf(call.callee) ? 0 : kCallsPerInstruction;
+    return call.frequency > least ? nullptr : "called: it is cold";
+  }
+  if (size > limits.callee) return "called: it is too large";
+  if (call.frequency < size * kCallsPerInstruction) {
+    return "called: it is too cold for its size";
+  }
+  return nullptr;
+}
+
+}  // namespace forthsight::jit

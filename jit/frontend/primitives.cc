@@ -1,0 +1,366 @@
+#include "jit/frontend/primitives.h"
+
+#include <array>
+
+#include "jit/frontend/stack_model.h"
+#include "vm/engine/step.h"
+
+namespace forthsight::jit {
+namespace {
+
+using vm::kDataStack;
+using vm::Op;
+using enum Condition;
+
+class Translator {
+ public:
+  Translator(const Step& step, bool exact_addresses, StackModel& model)
+      : step_(step),
+        op_(step.action.op),
+        operand_(vm::Signed(step.action.operand)),
+        exact_addresses_(exact_addresses),
+        model_(model) {}
+
+  Value Apply() {
+    const vm::Effect& effect = Traits(op_).effect;
+    for (int nth = 0; nth < effect.inputs; ++nth) {
+      const vm::Place place = vm::PlaceOf(effect.in, nth);
+      in_[nth] =
+          model_.Get(place.stack, effect.in[place.stack] - 1 - place.position);
+    }
+    // The inputs are still on the stacks, as any exit needs them to be.
+    if (!Traits(op_).only_shuffles) Compute(in_[0], in_[1], in_[2], in_[3]);
+
+    for (const auto stack : {kDataStack, vm::kReturnStack, vm::kFloatStack}) {
+      if (effect.Growth(stack) < 0) model_.Drop(stack, -effect.Growth(stack));
+    }
+    for (int nth = 0; nth < effect.outputs; ++nth) {
+      const int copied = effect.copies[nth];
+      const ValueId value =
+          copied == vm::Effect::kNew ? out_[nth] : in_[copied];
+      const auto [stack, position] = vm::PlaceOf(effect.out, nth);
+      const auto kept = std::min(effect.in[stack], effect.out[stack]);
+      if (position < kept) {
+        model_.Set(stack, kept - 1 - position, value);
+      } else {
+        model_.Push(stack, value);
+      }
+    }
+    if (op_ == Op::kRoll) Roll(static_cast<int>(operand_));
+    return branch_;
+  }
+
+ private:
+  ValueId K(int64_t number) { return model_.function().Constant(number); }
+  ValueId Int(Opcode op, ValueId a, ValueId b, ValueId c = kNoValue) {
+    return model_.Emit({op, a, b, c});
+  }
+  ValueId Real(Opcode op, ValueId a, ValueId b = kNoValue) {
+    return model_.Emit({.op = op, .a = a, .b = b, .is_float = true});
+  }
+  ValueId Add(ValueId a, ValueId b) { return Int(Opcode::kAdd, a, b); }
+  ValueId Sub(ValueId a, ValueId b) { return Int(Opcode::kSubtract, a, b); }
+  ValueId Mul(ValueId a, ValueId b) { return Int(Opcode::kMultiply, a, b); }
+  ValueId And(ValueId a, ValueId b) { return Int(Opcode::kAnd, a, b); }
+  ValueId Xor(ValueId a, ValueId b) { return Int(Opcode::kXor, a, b); }
+  ValueId Sign(ValueId a) { return Int(Opcode::kShiftRightSigned, a, K(63)); }
+  ValueId Is(ValueId a, Condition condition, ValueId b) {
+    return model_.Emit(
+        {.op = Opcode::kCompare, .a = a, .b = b, .condition = condition});
+  }
+  ValueId Zero() { return model_.function().Constant(0, /*is_float=*/true); }
+
+  void TakeIf(ValueId a, Condition condition, ValueId b) {
+    branch_ = {.op = Opcode::kBranch, .a = a, .b = b, .condition = condition};
+  }
+  void LeaveIf(ValueId a, Condition condition, ValueId b,
+               Reason reason = Reason::kUnusualOperand) {
+    model_.EmitExit(
+        {.op = Opcode::kGuard, .a = a, .b = b, .condition = condition},
+        step_.site, reason);
+  }
+
+  ValueId Checked(ValueId address) {
+    model_.CheckAddress(address, step_.site, exact_addresses_);
+    return address;
+  }
+  ValueId Load(ValueId address, Width width = Width::kCell) {
+    return model_.Emit({.op = Opcode::kLoad, .a = address, .width = width});
+  }
+  void Store(ValueId address, ValueId value, Width width = Width::kCell) {
+    model_.Emit(
+        {.op = Opcode::kStore, .a = address, .b = value, .width = width});
+  }
+  void LoadPair(ValueId address) {
+    out_ = {Load(Add(address, K(8))), Load(address)};
+  }
+  void StorePair(ValueId address) {
+    Store(Add(address, K(8)), in_[0]);
+    Store(address, in_[1]);
+  }
+
+  // Gives HERE as it was.
+  ValueId Allot(ValueId bytes) {
+    const ValueId start = Load(K(vm::kDataStartAddress));
+    const ValueId size = Sub(Load(K(vm::kDataEndAddress)), start);
+    const ValueId here = Load(K(vm::kDpAddress));
+    for (const ValueId place : {here, Add(here, bytes)}) {
+      LeaveIf(Sub(place, start), kAbove, size, Reason::kExpected);
+    }
+    Store(K(vm::kDpAddress), Add(here, bytes));
+    return here;
+  }
+
+  // Sets the remainder and the quotient. Only a positive divisor is fast.
+  void Divide(ValueId dividend, ValueId divisor) {
+    LeaveIf(divisor, kLessEqual, K(0));
+    const ValueId quotient = Int(Opcode::kDivide, dividend, divisor);
+    out_ = {Sub(dividend, Mul(quotient, divisor)), quotient};
+  }
+  // And only a dividend that fits a cell.
+  void Divide(ValueId low, ValueId high, ValueId divisor) {
+    LeaveIf(high, kNotEqual, Sign(low));
+    Divide(low, divisor);
+  }
+  void AddDouble(ValueId low, ValueId high) {
+    const ValueId sum = Add(in_[0], low);
+    out_ = {sum, Sub(Add(in_[1], high), Is(sum, kBelow, low))};
+  }
+
+  ValueId Local(int64_t slot, bool is_float = false) {
+    return model_.Get(kLocalsStack, static_cast<int>(slot), is_float);
+  }
+  void SetLocal(int64_t slot, ValueId value) {
+    model_.Set(kLocalsStack, static_cast<int>(slot), value);
+  }
+  ValueId LocalAddress() {
+    const ValueId depth =
+        model_.Emit({.op = Opcode::kDepth, .stack = kLocalsStack});
+    const int position =
+        model_.state()[kLocalsStack].PositionOf(static_cast<int>(operand_));
+    return Add(Mul(Add(depth, K(position)), K(vm::kCellSize)),
+               K(vm::kLocalTwinsAddress));
+  }
+
+  void Roll(int item) {
+    const ValueId rolled = model_.Get(kDataStack, item);
+    for (; item > 0; --item) {
+      model_.Set(kDataStack, item, model_.Get(kDataStack, item - 1));
+    }
+    model_.Set(kDataStack, 0, rolled);
+  }
+
+  void PlusLoop(ValueId step, ValueId limit, ValueId index) {
+    out_[1] = Add(index, step);
+    const ValueId offset = Sub(index, limit);
+    const Function& function = model_.function();
+    if (function.IsConstant(step) && function[step].number > 0) {
+      TakeIf(Sub(out_[1], limit), kAboveEqual, step);
+    } else if (function.IsConstant(step) && function[step].number < 0) {
+      TakeIf(offset, kAboveEqual, Sub(K(0), step));
+    } else {
+      TakeIf(And(Xor(offset, Add(offset, step)), Xor(offset, step)),
+             kGreaterEqual, K(0));
+    }
+  }
+
+  void Compute(ValueId a, ValueId b, ValueId c, ValueId d);
+
+  const Step& step_;
+  const Op op_;
+  const int64_t operand_;
+  const bool exact_addresses_;
+  StackModel& model_;
+  std::array<ValueId, vm::Effect::kMaxItems> in_{};
+  std::array<ValueId, vm::Effect::kMaxItems> out_{};
+  Value branch_{Opcode::kJump};
+};
+
+// Each case is the twin of the body in vm/engine/primitives.inc.
+void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
+  using enum Opcode;
+  ValueId& result = out_[0];
+  const auto token = [&] { return K(ReturnToken(step_.site + 1)); };
+  // clang-format off
+  switch (op_) {
+    case Op::kCall: result = token(); break;
+    case Op::kDoes: out_ = {K(vm::Signed(vm::PackedAddress(operand_))), token()}; break;
+    case Op::kExitLocals: model_.Drop(kLocalsStack, static_cast<int>(operand_)); break;
+    case Op::kThrow:
+    case Op::kAbortIf: LeaveIf(a, kNotEqual, K(0), Reason::kExpected); break;
+
+    case Op::kIf:
+    case Op::kUntil:
+    case Op::kQuestionDup: TakeIf(a, kEqual, K(0)); break;
+    case Op::kOf: TakeIf(a, kNotEqual, b); break;
+    case Op::kQuestionDo: TakeIf(a, kEqual, b); break;
+    case Op::kPlusDo: TakeIf(b, kGreaterEqual, a); break;
+    case Op::kUPlusDo: TakeIf(b, kAboveEqual, a); break;
+    case Op::kMinusDo: TakeIf(b, kLessEqual, a); break;
+    case Op::kUMinusDo: TakeIf(b, kBelowEqual, a); break;
+    case Op::kFor: result = K(0); break;
+    case Op::kLoop: out_[1] = Add(b, K(1)); TakeIf(out_[1], kNotEqual, a); break;
+    case Op::kPlusLoop: PlusLoop(a, b, c); break;
+    case Op::kMinusLoop: out_[1] = Sub(c, a); TakeIf(Sub(c, b), kAbove, a); break;
+    case Op::kNext: out_[1] = Add(b, K(-1)); TakeIf(out_[1], kNotEqual, K(-1)); break;
+
+    case Op::kLiteral: result = K(operand_); break;
+    case Op::kString: out_ = {K(vm::Signed(vm::PackedAddress(operand_))), K(vm::PackedSmall(operand_))}; break;
+    case Op::kField: result = Add(a, K(operand_)); break;
+    case Op::kFetchAt: result = Load(K(operand_)); break;
+    case Op::kStoreAt:
+    case Op::kFStoreAt: Store(K(operand_), a); break;
+    case Op::kTwoFetchAt: LoadPair(K(operand_)); break;
+    case Op::kTwoStoreAt: StorePair(K(operand_)); break;
+    case Op::kFLiteral: result = model_.function().Constant(operand_, /*is_float=*/true); break;
+    case Op::kFFetchAt: result = Real(kLoad, K(operand_)); break;
+
+    case Op::kLocals: for (int64_t i = 0; i < operand_; ++i) model_.Push(kLocalsStack, K(0)); break;
+    case Op::kLocalFetch: result = Local(operand_); break;
+    case Op::kFLocalFetch: result = Local(operand_, /*is_float=*/true); break;
+    case Op::kLocalStore:
+    case Op::kFLocalStore: SetLocal(operand_, a); break;
+    case Op::kTwoLocalFetch: out_ = {Local(operand_), Local(operand_ + 1)}; break;
+    case Op::kTwoLocalStore: SetLocal(operand_, a); SetLocal(operand_ + 1, b); break;
+    case Op::kLocalAddress: result = LocalAddress(); break;
+    case Op::kPick: result = model_.Get(kDataStack, static_cast<int>(operand_) + 1); break;
+
+    case Op::kPlus: result = Add(a, b); break;
+    case Op::kMinus: result = Sub(a, b); break;
+    case Op::kStar: result = Mul(a, b); break;
+    case Op::kSlash: Divide(a, b); result = out_[1]; break;
+    case Op::kMod:
+    case Op::kSlashMod: Divide(a, b); break;
+    case Op::kStarSlash: Divide(Mul(a, b), Int(kMultiplyHigh, a, b), c); result = out_[1]; break;
+    case Op::kStarSlashMod: Divide(Mul(a, b), Int(kMultiplyHigh, a, b), c); break;
+    case Op::kNegate: result = Sub(K(0), a); break;
+    case Op::kAbs: result = Int(kMax, a, Sub(K(0), a)); break;
+    case Op::kMin: result = Int(kMin, a, b); break;
+    case Op::kMax: result = Int(kMax, a, b); break;
+    case Op::kOnePlus:
+    case Op::kCharPlus: result = Add(a, K(1)); break;
+    case Op::kOneMinus: result = Add(a, K(-1)); break;
+    case Op::kTwoStar: result = Mul(a, K(2)); break;
+    case Op::kTwoSlash: result = Int(kShiftRightSigned, a, K(1)); break;
+    case Op::kAnd: result = And(a, b); break;
+    case Op::kOr: result = Int(kOr, a, b); break;
+    case Op::kXor: result = Xor(a, b); break;
+    case Op::kInvert: result = Xor(a, K(-1)); break;
+    case Op::kLShift: result = Int(kShiftLeft, a, b); break;
+    case Op::kRShift: result = Int(kShiftRight, a, b); break;
+    case Op::kARShift: result = Int(kShiftRightSigned, a, b); break;
+    case Op::kUnderPlus: result = Add(a, c); break;
+
+    case Op::kEqual: result = Is(a, kEqual, b); break;
+    case Op::kNotEqual: result = Is(a, kNotEqual, b); break;
+    case Op::kLess: result = Is(a, kLess, b); break;
+    case Op::kGreater: result = Is(a, kGreater, b); break;
+    case Op::kLessEqual: result = Is(a, kLessEqual, b); break;
+    case Op::kGreaterEqual: result = Is(a, kGreaterEqual, b); break;
+    case Op::kULess: result = Is(a, kBelow, b); break;
+    case Op::kUGreater: result = Is(a, kAbove, b); break;
+    case Op::kULessEqual: result = Is(a, kBelowEqual, b); break;
+    case Op::kUGreaterEqual: result = Is(a, kAboveEqual, b); break;
+    case Op::kZeroEqual: result = Is(a, kEqual, K(0)); break;
+    case Op::kZeroNotEqual: result = Is(a, kNotEqual, K(0)); break;
+    case Op::kZeroLess: result = Is(a, kLess, K(0)); break;
+    case Op::kZeroGreater: result = Is(a, kGreater, K(0)); break;
+    case Op::kZeroLessEqual: result = Is(a, kLessEqual, K(0)); break;
+    case Op::kZeroGreaterEqual: result = Is(a, kGreaterEqual, K(0)); break;
+    case Op::kWithin: result = Is(Sub(a, b), kBelow, Sub(c, b)); break;
+
+    case Op::kSToD: out_[1] = Sign(a); break;
+    case Op::kMStar: out_ = {Mul(a, b), Int(kMultiplyHigh, a, b)}; break;
+    case Op::kUMStar: out_ = {Mul(a, b), Int(kMultiplyHighUnsigned, a, b)}; break;
+    case Op::kUMSlashMod:
+      LeaveIf(b, kAboveEqual, c, Reason::kExpected);
+      out_[1] = Int(kDivideUnsigned, a, c, b);
+      result = Sub(a, Mul(out_[1], c));
+      break;
+    case Op::kFMSlashMod: Divide(a, b, c); break;
+    case Op::kSMSlashRem: LeaveIf(a, kLess, K(0)); Divide(a, b, c); break;
+    case Op::kDPlus: AddDouble(c, d); break;
+    case Op::kMPlus: AddDouble(c, Sign(c)); break;
+    case Op::kDMinus: out_ = {Sub(a, c), Add(Sub(b, d), Is(a, kBelow, c))}; break;
+    case Op::kDEqual: result = Is(Int(kOr, Xor(a, c), Xor(b, d)), kEqual, K(0)); break;
+    case Op::kDZeroEqual: result = Is(Int(kOr, a, b), kEqual, K(0)); break;
+
+    case Op::kCells:
+    case Op::kFloats: result = Mul(a, K(8)); break;
+    case Op::kCellPlus:
+    case Op::kFloatPlus: result = Add(a, K(8)); break;
+    case Op::kAligned: result = And(Add(a, K(7)), K(-8)); break;
+    case Op::kBounds: result = Add(a, b); break;
+    case Op::kSlashString: out_ = {Add(a, c), Sub(b, c)}; break;
+
+    case Op::kFetch: result = Load(Checked(a)); break;
+    case Op::kStore: Store(Checked(b), a); break;
+    case Op::kPlusStore: Store(b, Add(Load(Checked(b)), a)); break;
+    case Op::kCFetch: result = Load(Checked(a), Width::kU8); break;
+    case Op::kCStore: Store(Checked(b), a, Width::kU8); break;
+    case Op::kUWFetch: result = Load(Checked(a), Width::kU16); break;
+    case Op::kSWFetch: result = Load(Checked(a), Width::kS16); break;
+    case Op::kWStore: Store(Checked(b), a, Width::kU16); break;
+    case Op::kULFetch: result = Load(Checked(a), Width::kU32); break;
+    case Op::kSLFetch: result = Load(Checked(a), Width::kS32); break;
+    case Op::kLStore: Store(Checked(b), a, Width::kU32); break;
+    case Op::kTwoFetch: LoadPair(Checked(a)); break;
+    case Op::kTwoStore: StorePair(Checked(c)); break;
+    case Op::kCount: out_[1] = Load(Checked(a), Width::kU8); result = Add(a, K(1)); break;
+    case Op::kOn: Store(Checked(a), K(-1)); break;
+    case Op::kOff: Store(Checked(a), K(0)); break;
+
+    case Op::kHere: result = Load(K(vm::kDpAddress)); break;
+    case Op::kAllot: Allot(a); break;
+    case Op::kComma: Store(Allot(K(vm::kCellSize)), a); break;
+    case Op::kCComma: Store(Allot(K(1)), a, Width::kU8); break;
+
+    case Op::kFFetch: result = Real(kLoad, Checked(a)); break;
+    case Op::kFStore: Store(Checked(a), b); break;
+    case Op::kFPlus: result = Real(kFloatAdd, a, b); break;
+    case Op::kFMinus: result = Real(kFloatSubtract, a, b); break;
+    case Op::kFStar: result = Real(kFloatMultiply, a, b); break;
+    case Op::kFSlash: result = Real(kFloatDivide, a, b); break;
+    case Op::kFNegate: result = Real(kFloatNegate, a); break;
+    case Op::kFAbs: result = Real(kFloatAbs, a); break;
+    case Op::kFSqrt: result = Real(kFloatRoot, a); break;
+    case Op::kFEqual: result = Is(a, kFloatEqual, b); break;
+    case Op::kFNotEqual: result = Xor(Is(a, kFloatEqual, b), K(-1)); break;
+    case Op::kFLess: result = Is(b, kFloatGreater, a); break;
+    case Op::kFGreater: result = Is(a, kFloatGreater, b); break;
+    case Op::kFLessEqual: result = Is(b, kFloatGreaterEqual, a); break;
+    case Op::kFGreaterEqual: result = Is(a, kFloatGreaterEqual, b); break;
+    case Op::kFZeroEqual: result = Is(a, kFloatEqual, Zero()); break;
+    case Op::kFZeroLess: result = Is(Zero(), kFloatGreater, a); break;
+    case Op::kFZeroGreater: result = Is(a, kFloatGreater, Zero()); break;
+    case Op::kSToF: result = Real(kToFloat, a); break;
+    case Op::kFToS: result = Int(kToInteger, a, kNoValue); break;
+
+    default: break;  // The region has made an edge of it.
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+bool StandsAlone(Op op) {
+  const vm::Effect& effect = Traits(op).effect;
+  return Traits(op).flow == vm::Flow::kPlain && op != Op::kHost &&
+         op != Op::kInvalid && op != Op::kQuestionDup && op != Op::kPick &&
+         op != Op::kRoll &&
+         effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
+}
+
+bool MayLeave(Op op) {
+  Function function;
+  function.blocks.resize(1);
+  StackModel model(function, 0, {});
+  ApplyStep({vm::kStartSite, {op}}, /*exact_addresses=*/true, model);
+  return !function.exits.empty();
+}
+
+Value ApplyStep(const Step& step, bool exact_addresses, StackModel& model) {
+  return Translator(step, exact_addresses, model).Apply();
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,26 @@
+// What each primitive computes, as values. Stack effects, and so all shuffling,
+// come from the engine's own table.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_PRIMITIVES_H_
+#define FORTHSIGHT_JIT_FRONTEND_PRIMITIVES_H_
+
+#include "jit/frontend/region.h"
+#include "vm/engine/ops.h"
+
+namespace forthsight::jit {
+
+class StackModel;
+struct Value;
+
+// Whether the op does the same at any site, and in any frame.
+bool StandsAlone(vm::Op op);
+// Whether it has a check of its own, besides those of the stacks.
+bool MayLeave(vm::Op op);
+
+// Applies a step to the model. For a branch, it gives the Opcode::kBranch that
+// is still to be emitted.
+Value ApplyStep(const Step& step, bool exact_addresses, StackModel& model);
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_PRIMITIVES_H_

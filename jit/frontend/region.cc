@@ -1,0 +1,503 @@
+#include "jit/frontend/region.h"
+
+#include <algorithm>
+#include <optional>
+#include <queue>
+#include <tuple>
+#include <utility>
+
+#include "jit/frontend/frames.h"
+#include "jit/frontend/inlining.h"
+#include "jit/frontend/primitives.h"
+#include "jit/frontend/region_order.h"
+#include "vm/vm.h"
+
+namespace forthsight::jit {
+namespace {
+
+using vm::Action;
+using vm::Flow;
+using vm::Op;
+using vm::SiteId;
+using vm::WordId;
+
+// Sizes are in Forth instructions.
+constexpr int kLargestRegion = 20'000;
+// A word keeps this share of its calls, however many seem to have been inlined.
+constexpr double kLeastCallsLeft = 0.05;
+// A branch must have run this often for its unused side to count as cold.
+constexpr double kRunsToTrust = 20;
+// The cells that a loop's region may take from the return stack.
+constexpr int kLoopFrameCells = 16;
+// A loop that piles items on the return stack has endlessly many shapes.
+constexpr int kShapesPerSite = 3;
+constexpr vm::UCell kDeepestPick = 24;
+// The most instructions that are copied to give a flag a test of its own.
+constexpr int kLongestWayToTest = 8;
+
+// A site, and what is known on reaching it.
+struct Point {
+  SiteId site;
+  int shape;
+  int locals;
+  // The inlined call that it belongs to, or 0.
+  int frame;
+  // The frequency here over the advised executions of the site.
+  double scale;
+
+  Point At(SiteId other) const { return {other, shape, locals, frame, scale}; }
+};
+
+// The block's last step that touches the data stack, or null.
+const Step* LastOnDataStack(const RegionBlock& block, int skipping = 0) {
+  const auto found = std::find_if(
+      block.steps.rbegin() + skipping, block.steps.rend(),
+      [](const Step& step) {
+        const vm::Effect& effect = Traits(step.action.op).effect;
+        return effect.in[vm::kDataStack] + effect.out[vm::kDataStack] > 0;
+      });
+  return found == block.steps.rend() ? nullptr : &*found;
+}
+
+bool GivesFlag(Op op) {
+  return op == Op::kLiteral || op == Op::kInvert || op == Op::kDup ||
+         (op >= Op::kEqual && op <= Op::kWithin);
+}
+
+class Chooser {
+ public:
+  Chooser(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind)
+      : vm_(vm),
+        machine_(vm.machine()),
+        advice_(advice),
+        entry_(entry),
+        kind_(kind) {}
+
+  Region Choose() && {
+    Point start = {entry_, Frames::kBottom, 0, 0, 1};
+    if (kind_ == EntryKind::kWord) {
+      if (advice_.DefinitionAt(entry_).profiled) {
+        start.scale = std::max(kLeastCallsLeft,
+                               1 - advice_.At(entry_).inlined / Calls(entry_));
+      }
+      start.shape = frames_.Push(start.shape, Frames::kCaller);
+    } else {
+      for (int i = 0; i < kLoopFrameCells; ++i) {
+        start.shape = frames_.Push(start.shape, Frames::kData);
+      }
+    }
+    const int first = AddBlock(entry_, Calls(entry_) * start.scale);
+    Goto(first, start);
+    // The hottest calls get the first claim on the room for inlining.
+    while (size_ <= kLargestRegion && (!unfilled_.empty() || !calls_.empty())) {
+      if (unfilled_.empty()) {
+        const PendingCall call = calls_.top();
+        calls_.pop();
+        Decide(call);
+      } else {
+        const auto [block, point] = unfilled_.back();
+        unfilled_.pop_back();
+        Fill(block, point);
+      }
+    }
+    if (size_ > kLargestRegion) return {.refusal = "it is too large"};
+    if (uneven_ && kind_ == EntryKind::kLoop) {
+      return {.refusal = "it changes the depth of the return stack"};
+    }
+    if (!OrderBlocks(region_.blocks)) {
+      return {.refusal = "a loop in it has two ways in"};
+    }
+    region_.kind = kind_;
+    return std::move(region_);
+  }
+
+ private:
+  struct PendingCall {
+    double frequency;
+    int block;
+    // At the call.
+    Point point;
+    WordId word;
+
+    bool operator<(const PendingCall& other) const {
+      return frequency < other.frequency;
+    }
+  };
+
+  RegionBlock& Block(int block) { return region_.blocks[block]; }
+
+  // How often control reaches the site from outside any loop that it heads.
+  double Calls(SiteId entry) {
+    const SiteAdvice& site = advice_.At(entry);
+    return std::max(site.executions - site.repeats, 1.0);
+  }
+
+  int AddBlock(SiteId site, double frequency) {
+    RegionBlock& block = region_.blocks.emplace_back();
+    block.site = site;
+    block.frequency = frequency;
+    return static_cast<int>(region_.blocks.size()) - 1;
+  }
+
+  int AddLeave(SiteId site, Reason reason) {
+    const int block = AddBlock(site, 0);
+    End(block, RegionBlock::kLeave, site).reason = reason;
+    return block;
+  }
+
+  RegionBlock& End(int block, RegionBlock::End end, SiteId site) {
+    Block(block).end = end;
+    Block(block).end_site = site;
+    return Block(block);
+  }
+
+  int BlockAt(const Point& point) {
+    const std::tuple key(point.site, point.shape, point.locals);
+    if (const auto found = blocks_.find(key); found != blocks_.end()) {
+      return found->second;
+    }
+    if (++shapes_[{point.site, point.frame}] > kShapesPerSite) {
+      uneven_ = true;
+      return AddLeave(point.site, Reason::kExpected);
+    }
+    const int block =
+        AddBlock(point.site, advice_.At(point.site).executions * point.scale);
+    blocks_.emplace(key, block);
+    unfilled_.emplace_back(block, point);
+    return block;
+  }
+
+  // A loop is entered through an empty block, where its checks can go.
+  int Approach(const Point& point, double frequency) {
+    const int target = BlockAt(point);
+    if (!machine_.info()[Index(point.site)].loop_head) return target;
+    const int before = AddBlock(point.site, frequency);
+    Block(before).edges = {{target, frequency}};
+    return before;
+  }
+
+  int Repeat(const Point& point) {
+    // The engine enters an outer loop's own region, once that is hot too.
+    if (point.frame == 0 && point.site < entry_) {
+      return AddLeave(point.site, Reason::kExpected);
+    }
+    return BlockAt(point);
+  }
+
+  void Goto(int block, const Point& point) {
+    const double frequency = Block(block).frequency;
+    const int to = Approach(point, frequency);
+    Block(block).edges = {{to, frequency}};
+  }
+
+  // Whether the code at `point` does little else before it tests the top item.
+  bool TestsSoon(Point point) {
+    for (int left = kLongestWayToTest; left > 0; --left) {
+      if (machine_.info()[Index(point.site)].loop_head) return false;
+      const Action action = machine_.ActionAt(point.site);
+      const Op op = action.op;
+      if (op == Op::kIf || op == Op::kUntil) return true;
+      if (op == Op::kJump) {
+        point.site = machine_.Destination(action);
+      } else if (Traits(op).flow == Flow::kReturn) {
+        if (frames_.Top(point.shape) <= Frames::kCaller) return false;
+        point = continuations_.at(point.shape);
+      } else if (op == Op::kZeroEqual || op == Op::kInvert || op == Op::kDup ||
+                 op == Op::kQuestionDup) {
+        point.site = point.site + 1;
+      } else {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  // Where paths meet only for a flag to be tested, each gets a test of its own.
+  // That folds away if its flag is a literal, and fuses with a comparison.
+  void Continue(int block, const Point& point) {
+    const Step* last = LastOnDataStack(Block(block));
+    if (last != nullptr && GivesFlag(last->action.op) && TestsSoon(point)) {
+      return Fill(block, point);
+    }
+    Goto(block, point);
+  }
+
+  // Applies the op's effect on the return stack, unless it would take what is
+  // not the region's own.
+  bool MoveReturnStack(Op op, Point& point) {
+    const vm::Effect& effect = Traits(op).effect;
+    const bool only_reads = op == Op::kI || op == Op::kJ || op == Op::kK ||
+                            op == Op::kLimit || op == Op::kRFetch ||
+                            op == Op::kTwoRFetch;
+    if (only_reads) return true;
+    int shape = point.shape;
+    for (int i = 0; i < effect.in[vm::kReturnStack]; ++i) {
+      if (shape == Frames::kBottom || frames_.Top(shape) == Frames::kCaller) {
+        return false;
+      }
+      shape = frames_.Pop(shape);
+    }
+    for (int i = 0; i < effect.out[vm::kReturnStack]; ++i) {
+      shape = frames_.Push(shape, Frames::kData);
+    }
+    point.shape = shape;
+    return true;
+  }
+
+  // The literal that the block has just pushed, if it has.
+  std::optional<vm::UCell> LastLiteral(int block) {
+    const std::vector<Step>& steps = Block(block).steps;
+    if (steps.empty() || steps.back().action.op != Op::kLiteral) return {};
+    return steps.back().action.operand;
+  }
+
+  void Fill(int block, Point point) {
+    for (;; point.site = point.site + 1) {
+      ++size_;
+      const SiteId site = point.site;
+      Action action = machine_.ActionAt(site);
+      const Flow flow = Traits(action.op).flow;
+      if (flow == Flow::kReturn) return Return(block, point, action);
+      if (flow == Flow::kIndirect) return Indirect(block, point, action);
+      if (flow == Flow::kCall) {
+        return Call(block, point, action, machine_.info()[Index(site)].word);
+      }
+
+      bool slow = advice_.At(site).slow || action.op == Op::kHost;
+      if (action.op == Op::kPick || action.op == Op::kRoll) {
+        action.operand = LastLiteral(block).value_or(kDeepestPick + 1);
+        slow = action.operand > kDeepestPick;
+      }
+      if (slow) {
+        End(block, RegionBlock::kSlowStep, site);
+        return Goto(block, point.At(site + 1));
+      }
+      if (!OwnsLocal(action, point) || !MoveReturnStack(action.op, point)) {
+        Note(site, "left to the engine: it reaches below its frame");
+        End(block, RegionBlock::kLeave, site);
+        return;
+      }
+      if (action.op == Op::kLocals) {
+        point.locals += static_cast<int>(action.operand);
+      }
+      Block(block).steps.push_back({site, action});
+      if (flow == Flow::kJump) return Jump(block, point, action);
+      if (flow == Flow::kBranch) return Branch(block, point, action);
+      if (action.op == Op::kQuestionDup) return QuestionDup(block, point);
+      if (advice_.At(site + 1).label)
+        return Continue(block, point.At(site + 1));
+    }
+  }
+
+  bool OwnsLocal(Action action, const Point& point) const {
+    if (action.op < Op::kLocalFetch || action.op > Op::kLocalAddress)
+      return true;
+    const bool pair =
+        action.op == Op::kTwoLocalFetch || action.op == Op::kTwoLocalStore;
+    return kind_ == EntryKind::kLoop ||
+           vm::Signed(action.operand) + (pair ? 1 : 0) < point.locals;
+  }
+
+  void Jump(int block, const Point& point, Action action) {
+    const Point target = point.At(machine_.Destination(action));
+    if (!ClosesLoop(action.op)) return Continue(block, target);
+    const int to = Repeat(target);
+    Block(block).edges = {{to, Block(block).frequency}};
+  }
+
+  // One side of the branch at `from`. A loop's end is never cold: that a loop
+  // did not end in training only means that it is a long one.
+  RegionEdge Side(int block, SiteId from, const Point& to, double share) {
+    const double frequency = Block(block).frequency * share;
+    const Op op = machine_.info()[Index(from)].op;
+    if (ClosesLoop(op) && to.site <= from) return {Repeat(to), frequency};
+    DefinitionAdvice& definition = advice_.DefinitionAt(from);
+    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
+        definition.at(from).executions >= kRunsToTrust &&
+        definition.at(to.site).executions == 0) {
+      return {AddLeave(to.site, Reason::kColdPath), 0};
+    }
+    return {Approach(to, frequency), frequency};
+  }
+
+  void Branch(int block, const Point& point, Action action) {
+    const SiteId site = point.site;
+    Point sides[] = {point.At(site + 1),
+                     point.At(machine_.Destination(action))};
+    // LOOP and its kin end the loop by going on, and ?DO skips it by branching.
+    const bool counted = Traits(action.op).effect.out[vm::kReturnStack] > 0;
+    const int outside = ClosesLoop(action.op) ? 0 : 1;
+    if (counted) MoveReturnStack(Op::kUnloop, sides[outside]);
+    double taken = advice_.At(site).taken;
+    if (const Step* flag = LastOnDataStack(Block(block), /*skipping=*/1);
+        flag != nullptr && flag->action.op == Op::kLiteral &&
+        (action.op == Op::kIf || action.op == Op::kUntil)) {
+      taken = flag->action.operand == 0 ? 1 : 0;
+    }
+    RegionEdge edges[] = {Side(block, site, sides[0], 1 - taken),
+                          Side(block, site, sides[1], taken)};
+    edges[outside].unloops = counted;
+    edges[0].drops = action.op == Op::kOf ? 1 : 0;
+    End(block, RegionBlock::kBranch, site).edges = {edges[0], edges[1]};
+  }
+
+  // ?DUP is a branch that is taken on zero. With an IF after it the two sides
+  // need never meet, so each keeps a known depth.
+  void QuestionDup(int block, const Point& point) {
+    const SiteId next = point.site + 1;
+    const Action after = machine_.ActionAt(next);
+    const bool fused = after.op == Op::kIf && !advice_.At(next).label;
+    Block(block).steps.back().action.operand = fused ? 1 : 0;
+    const double taken = fused ? advice_.At(next).taken : 0.5;
+    const SiteId on_zero = fused ? machine_.Destination(after) : next;
+    RegionEdge edges[] = {
+        Side(block, point.site, point.At(fused ? next + 1 : next), 1 - taken),
+        Side(block, point.site, point.At(on_zero), taken)};
+    edges[0].drops = fused ? 1 : 0;
+    edges[1].drops = fused ? 2 : 1;
+    End(block, RegionBlock::kBranch, point.site).edges = {edges[0], edges[1]};
+  }
+
+  void Return(int block, Point point, Action action) {
+    const SiteId site = point.site;
+    const SiteId to = frames_.Top(point.shape);
+    point.locals -= static_cast<int>(action.operand);
+    if (to == Frames::kData ||
+        (kind_ == EntryKind::kWord && point.locals < 0) ||
+        (to == Frames::kCaller && point.locals != 0)) {
+      End(block, RegionBlock::kLeave, site);
+      return;
+    }
+    Block(block).steps.push_back({site, action});
+    if (to == Frames::kCaller) {
+      End(block, RegionBlock::kReturn, site);
+      return;
+    }
+    Point after = continuations_.at(point.shape);
+    after.locals = point.locals;
+    Continue(block, after);
+  }
+
+  void Call(int block, const Point& point, Action action, WordId word) {
+    Block(block).steps.push_back({point.site, action});
+    End(block, RegionBlock::kCall, point.site).callee =
+        machine_.Destination(action);
+    Goto(block, point.At(point.site + 1));
+    Block(block).edges[0].returns = true;
+    calls_.push({Block(block).frequency, block, point, word});
+  }
+
+  void Decide(const PendingCall& call) {
+    const SiteId callee = Block(call.block).callee;
+    const char* refusal =
+        WhyNotInline(advice_, machine_, frames_,
+                     {entry_, size_, call.point.shape, callee, call.frequency});
+    const SiteId site = call.point.site;
+    region_.decisions.push_back(
+        {site, call.word, refusal != nullptr ? refusal : "inlined"});
+    if (refusal != nullptr) return;
+    advice_.At(callee).inlined += call.frequency;
+    const int shape = frames_.Push(call.point.shape, site + 1);
+    continuations_.emplace(shape, call.point.At(site + 1));
+    Block(call.block).end = RegionBlock::kGoto;
+    Goto(call.block, {callee, shape, call.point.locals, shape,
+                      call.frequency / Calls(callee)});
+  }
+
+  // With no profile, the best guess is the token that is there now.
+  std::vector<std::pair<WordId, double>> Targets(int block, SiteId site,
+                                                 Action action) {
+    const vm::Dictionary& dictionary = vm_.dictionary();
+    if (const auto token = LastLiteral(block);
+        token && action.op == Op::kExecute) {
+      return {{dictionary.Executable(vm::Signed(*token)), 1}};
+    }
+    std::vector<std::pair<WordId, double>> targets;
+    for (const LikelyTarget& target : advice_.At(site).targets) {
+      targets.emplace_back(advice_.WordWithKey(target.key), target.share);
+    }
+    if (action.op == Op::kDefer && !advice_.DefinitionAt(site).profiled) {
+      const vm::Cell token = vm_.memory().Fetch(action.operand);
+      targets.emplace_back(dictionary.Executable(token), 0.9);
+    }
+    return targets;
+  }
+
+  bool CanGuard(WordId word) const {
+    if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word)) {
+      return false;
+    }
+    const Op op = vm_.dictionary().ActionOf(word).op;
+    // Nothing can resume in the middle of the EXECUTE.
+    return Traits(op).flow == Flow::kCall || (StandsAlone(op) && !MayLeave(op));
+  }
+
+  void Indirect(int block, const Point& point, Action action) {
+    const SiteId site = point.site;
+    const double frequency = Block(block).frequency;
+    double rest = 1;
+    for (const auto& [word, share] : Targets(block, site, action)) {
+      if (!CanGuard(word)) continue;
+      region_.decisions.push_back({site, word, "guarded"});
+      rest = std::max(rest - share, 0.0);
+      const int miss = AddBlock(site, frequency * rest);
+      const int hit = AddBlock(site, frequency * share);
+      End(block, RegionBlock::kGuard, site).guarded = word;
+      Block(block).edges = {{miss, frequency * rest}, {hit, frequency * share}};
+      if (action.op != Op::kDefer)
+        Block(hit).steps.push_back({site, {Op::kDrop}});
+      const Action performed = vm_.dictionary().ActionOf(word);
+      if (Traits(performed.op).flow == Flow::kCall) {
+        Call(hit, point, performed, word);
+      } else {
+        Block(hit).steps.push_back({site, performed});
+        Goto(hit, point.At(site + 1));
+      }
+      block = miss;
+    }
+    if (rest == 1) Note(site, "called indirectly: it has no likely target");
+    End(block, RegionBlock::kCallIndirect, site);
+    Goto(block, point.At(site + 1));
+  }
+
+  void Note(SiteId site, const char* verdict) {
+    region_.decisions.push_back(
+        {site, machine_.info()[Index(site)].word, verdict});
+  }
+
+  vm::Vm& vm_;
+  vm::Machine& machine_;
+  Advice& advice_;
+  const SiteId entry_;
+  const EntryKind kind_;
+
+  Region region_;
+  int size_ = 0;
+  bool uneven_ = false;
+  Frames frames_;
+  absl::flat_hash_map<std::tuple<SiteId, int, int>, int> blocks_;
+  absl::flat_hash_map<std::pair<SiteId, int>, int> shapes_;
+  // For a shape with a return token on top, where that leads.
+  absl::flat_hash_map<int, Point> continuations_;
+  std::vector<std::pair<int, Point>> unfilled_;
+  std::priority_queue<PendingCall> calls_;
+};
+
+}  // namespace
+
+Region ChooseRegion(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind) {
+  return Chooser(vm, advice, entry, kind).Choose();
+}
+
+Region PrimitiveRegion(Action action, SiteId caller) {
+  Region region = {EntryKind::kPrimitive};
+  if (!StandsAlone(action.op)) return region;
+  RegionBlock& block = region.blocks.emplace_back();
+  block.site = block.end_site = caller;
+  block.frequency = 1;
+  block.steps = {{caller, action}, {caller, {Op::kExit}}};
+  block.end = RegionBlock::kReturn;
+  return region;
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,119 @@
+// The first pass: choose what to compile together. A region is a graph of runs
+// of Forth instructions, with callees inlined, likely targets guarded and cold
+// paths cut off.
+//
+// Each block has one known shape of the return and locals stacks. So an inlined
+// EXIT is a jump, even after R> DROP, and a compiled word that returns has left
+// both stacks as it found them. Code that would break this is left to the
+// engine.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_REGION_H_
+#define FORTHSIGHT_JIT_FRONTEND_REGION_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "jit/frontend/advice.h"
+#include "vm/engine/machine.h"
+
+namespace forthsight::jit {
+
+inline constexpr int kStacks = vm::Machine::kStacks;
+inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
+// One number for each stack.
+using Depths = std::array<int, kStacks>;
+
+// Why compiled code hands back to the engine.
+enum class Reason : uint8_t {
+  kExpected,  // A request, a THROW, the end of the region: nothing to learn.
+  kColdPath,
+  kStackCheck,
+  kAddressCheck,
+  kUnusualOperand,
+};
+
+// An instruction. For PICK and ROLL the operand is their constant argument; for
+// ?DUP it is 1 if the branch that follows has been made part of it.
+struct Step {
+  vm::SiteId site;
+  vm::Action action;
+};
+
+struct RegionEdge {
+  int to;
+  double frequency;
+  // Items that the edge takes off the stacks, beyond the last step's effect.
+  int drops = 0;
+  bool unloops = false;
+  // It follows a call, whose token the callee has taken.
+  bool returns = false;
+};
+
+struct RegionBlock {
+  // Where there is an instruction to end the block, it is at `end_site`.
+  enum End : uint8_t {
+    kGoto,
+    kBranch,        // The last step chooses: edge 1 if taken, else edge 0.
+    kGuard,         // Edge 1 if EXECUTE or DEFER has `guarded`, else edge 0.
+    kCall,          // Of `callee`. The last step has pushed the return token.
+    kCallIndirect,  // EXECUTE or DEFER.
+    kSlowStep,      // The engine's careful path does the instruction.
+    kReturn,        // The last step has popped the region's own return token.
+    kLeave,         // The engine goes on from the instruction.
+  };
+  bool Calls() const { return end >= kCall && end <= kSlowStep; }
+
+  vm::SiteId site;
+  double frequency = 0;
+  std::vector<Step> steps;
+  End end = kGoto;
+  vm::SiteId end_site{};
+  vm::SiteId callee{};
+  vm::WordId guarded{};
+  Reason reason = Reason::kExpected;
+  absl::InlinedVector<RegionEdge, 2> edges;
+  // For the head of a loop, its blocks in order, the head first.
+  std::vector<int> loop;
+
+  // Set by PlaceStackChecks: what must be checked before the block, or 0.
+  Depths check_items{};
+  Depths check_room{};
+};
+
+enum class EntryKind : uint8_t {
+  kWord,       // Its return token is on top of the return stack.
+  kLoop,       // The head of a loop that the engine has been running.
+  kPrimitive,  // One instruction, as a word that indirect calls can reach.
+};
+
+struct Region {
+  EntryKind kind = EntryKind::kWord;
+  // In reverse postorder, the entry first. An edge to the same or an earlier
+  // block goes to the head of a loop, and that is the only way into the loop.
+  std::vector<RegionBlock> blocks;
+  // If there are no blocks, why.
+  std::string refusal;
+
+  // What became of each call, for the log.
+  struct Decision {
+    vm::SiteId site;
+    vm::WordId word;
+    const char* verdict;
+  };
+  std::vector<Decision> decisions;
+};
+
+Region ChooseRegion(vm::Vm& vm, Advice& advice, vm::SiteId entry,
+                    EntryKind kind);
+
+// The region that does `action` and returns. It has no blocks if the op needs
+// its caller's frame or a site of its own. `caller` is any site that performs
+// it.
+Region PrimitiveRegion(vm::Action action, vm::SiteId caller);
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_REGION_H_

@@ -1,0 +1,16 @@
+// Puts a region's blocks in order and finds its loops.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_REGION_ORDER_H_
+#define FORTHSIGHT_JIT_FRONTEND_REGION_ORDER_H_
+
+#include "jit/frontend/region.h"
+
+namespace forthsight::jit {
+
+// Drops the blocks that cannot be reached from block 0, and sorts the rest.
+// Gives false if some loop has two ways in.
+bool OrderBlocks(std::vector<RegionBlock>& blocks);
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_REGION_ORDER_H_

@@ -1,0 +1,124 @@
+#include "jit/frontend/stack_model.h"
+
+#include <algorithm>
+
+namespace forthsight::jit {
+namespace {
+
+using vm::kDataStack;
+
+// Every exit lists the pending items, so a tall pile of them is stored.
+constexpr int kMostSlots = 48;
+
+}  // namespace
+
+ValueId StackModel::Emit(const Value& value) {
+  const ValueId id = function_->Add(value);
+  function_->blocks[block_].code.push_back(id);
+  return id;
+}
+
+void StackModel::EmitExit(Value value, vm::SiteId site, Reason reason) {
+  std::vector<PendingItem>& pending = function_->pending;
+  Exit exit = {site, reason, {}, static_cast<uint32_t>(pending.size()), 0};
+  for (int stack = 0; stack < kStacks; ++stack) {
+    const StackState& state = state_[stack];
+    exit.tops[stack] = state.top;
+    for (int item = 0; item < state.Count(); ++item) {
+      if (const Slot slot = state.Peek(item); slot.pending) {
+        pending.push_back(
+            {slot.value, state.PositionOf(item), static_cast<uint8_t>(stack)});
+      }
+    }
+  }
+  exit.item_count = pending.size() - exit.first_item;
+  value.exit = static_cast<int32_t>(function_->exits.size());
+  function_->exits.push_back(exit);
+  Emit(value);
+}
+
+void StackModel::CheckAddress(ValueId address, vm::SiteId site, bool exact) {
+  EmitExit({.op = Opcode::kCheckAddress, .a = address, .number = exact ? 1 : 0},
+           site, exact ? Reason::kExpected : Reason::kAddressCheck);
+}
+
+ValueId StackModel::Get(int stack, int item, bool is_float) {
+  Slot& slot = state_[stack].Item(item);
+  if (slot.value == kNoValue) {
+    slot.value = Emit({.op = Opcode::kStackLoad,
+                       .number = state_[stack].PositionOf(item),
+                       .stack = static_cast<uint8_t>(stack),
+                       .is_float = is_float});
+  } else if ((*function_)[slot.value].is_float != is_float) {
+    // A local, which starts as an integer zero.
+    slot.value = Emit(
+        {.op = Opcode::kReinterpret, .a = slot.value, .is_float = is_float});
+  }
+  return slot.value;
+}
+
+void StackModel::Set(int stack, int item, ValueId value) {
+  Slot& slot = state_[stack].Item(item);
+  if (slot.value != value) slot = {value, true};
+}
+
+void StackModel::Push(int stack, ValueId value) {
+  StackState& state = state_[stack];
+  state.slots.push_back({value, true});
+  ++state.top;
+  if (state.Count() > kMostSlots) {
+    Store(stack, state.Count() - 1);
+    state.slots.erase(state.slots.begin());
+  }
+}
+
+void StackModel::Drop(int stack, int count) {
+  StackState& state = state_[stack];
+  state.slots.resize(std::max(state.Count() - count, 0));
+  state.top -= count;
+}
+
+void StackModel::Store(int stack, int item) {
+  if (!state_[stack].Peek(item).pending) return;
+  Slot& slot = state_[stack].Item(item);
+  slot.pending = false;
+  Emit({.op = Opcode::kStackStore,
+        .a = slot.value,
+        .number = state_[stack].PositionOf(item),
+        .stack = static_cast<uint8_t>(stack)});
+}
+
+void StackModel::MoveTop(int stack, int top) {
+  if (state_[stack].top == top) return;
+  Emit({.op = Opcode::kAdjust,
+        .number = state_[stack].top - top,
+        .stack = static_cast<uint8_t>(stack)});
+  state_[stack].top = top;
+}
+
+void StackModel::HandOver(Value value) {
+  value.a = Get(kDataStack, 0);
+  const int returns = state_[vm::kReturnStack].top;
+  const int locals = state_[kLocalsStack].top;
+  for (int stack = 0; stack < kStacks; ++stack) {
+    for (int item = stack == kDataStack ? 1 : 0; item < state_[stack].Count();
+         ++item) {
+      Store(stack, item);
+    }
+    state_[stack].slots.clear();
+    // The caller pops the token, so a return leaves the depth as it was.
+    const bool token = value.op == Opcode::kReturn && stack == vm::kReturnStack;
+    if (!token) MoveTop(stack, 0);
+  }
+  Emit(value);
+  if (value.op == Opcode::kReturn) return;
+  TakeOver();
+  MoveTop(vm::kReturnStack, returns);
+  MoveTop(kLocalsStack, locals);
+}
+
+void StackModel::TakeOver() {
+  state_[kDataStack].slots = {{Emit({Opcode::kTop}), true}};
+}
+
+}  // namespace forthsight::jit

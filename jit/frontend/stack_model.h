@@ -1,0 +1,84 @@
+// The Forth stacks at compile time: which items are values, and which of those
+// have yet to be stored. It writes the loads and stores that this leaves to do.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_STACK_MODEL_H_
+#define FORTHSIGHT_JIT_FRONTEND_STACK_MODEL_H_
+
+#include <array>
+
+#include "absl/container/inlined_vector.h"
+#include "jit/ir/ir.h"
+
+namespace forthsight::jit {
+
+struct Slot {
+  // kNoValue if the item is only in memory.
+  ValueId value = kNoValue;
+  // Memory does not have it.
+  bool pending = false;
+};
+
+struct StackState {
+  // Items are counted down from the top, from 0.
+  Slot& Item(int item) {
+    if (item >= Count())
+      slots.insert(slots.begin(), item + 1 - Count(), Slot{});
+    return slots[Count() - 1 - item];
+  }
+  Slot Peek(int item) const {
+    return item < Count() ? slots[Count() - 1 - item] : Slot{};
+  }
+  int Count() const { return static_cast<int>(slots.size()); }
+  int PositionOf(int item) const { return top - 1 - item; }
+
+  // The position just above the top item.
+  int top = 0;
+  // The topmost items, deepest first.
+  absl::InlinedVector<Slot, 8> slots;
+};
+using State = std::array<StackState, kStacks>;
+
+// Appends to one block of a function.
+class StackModel {
+ public:
+  StackModel(Function& function, int block, State state)
+      : function_(&function), block_(block), state_(std::move(state)) {}
+
+  Function& function() const { return *function_; }
+  int block() const { return block_; }
+  void set_block(int block) { block_ = block; }
+  State& state() { return state_; }
+
+  ValueId Emit(const Value& value);
+  // For an instruction that may fail: the engine then goes on at `site`, with
+  // the stacks as they are now.
+  void EmitExit(Value value, vm::SiteId site, Reason reason);
+  void CheckAddress(ValueId address, vm::SiteId site, bool exact);
+
+  ValueId Get(int stack, int item, bool is_float);
+  ValueId Get(int stack, int item) {
+    return Get(stack, item, stack == vm::kFloatStack);
+  }
+  void Set(int stack, int item, ValueId value);
+  void Push(int stack, ValueId value);
+  void Drop(int stack, int count);
+
+  // Makes sure that memory has the item.
+  void Store(int stack, int item);
+  // Renumbers the stack's positions so that its `top` is this.
+  void MoveTop(int stack, int top);
+
+  // Emits a call or a return, with the stacks as compiled words hand them over.
+  void HandOver(Value value);
+  // Takes the stacks as they are on entry or after a call.
+  void TakeOver();
+
+ private:
+  Function* function_;
+  int block_;
+  State state_;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_STACK_MODEL_H_

@@ -1,0 +1,285 @@
+#include "jit/frontend/values.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "jit/frontend/primitives.h"
+#include "jit/frontend/stack_checks.h"
+#include "jit/frontend/stack_model.h"
+
+namespace forthsight::jit {
+namespace {
+
+using vm::kDataStack;
+using vm::kFloatStack;
+using vm::kReturnStack;
+using vm::Op;
+
+// A loop keeps at most this many items of a stack as values.
+constexpr int kMostLoopItems = 24;
+// A loop that calls in more than this share of its rounds keeps none.
+constexpr double kOftenCalls = 0.5;
+
+// How the items lie where paths meet.
+struct Meeting {
+  int block = -1;
+  // Each value here is a phi, in the order of ForEachSlot.
+  State state;
+};
+
+template <typename Visit>
+void ForEachSlot(State& state, Visit visit) {
+  for (int stack = 0; stack < kStacks; ++stack) {
+    for (int item = 0; item < state[stack].Count(); ++item) {
+      visit(stack, item, state[stack].Item(item));
+    }
+  }
+}
+
+class Builder {
+ public:
+  Builder(const Region& region, vm::Machine& machine, Advice& advice)
+      : blocks_(region.blocks),
+        machine_(machine),
+        advice_(advice),
+        arrivals_(blocks_.size()),
+        loops_(blocks_.size()) {}
+
+  Function Build() && {
+    StackModel entry(function_, AddBlock(blocks_[0].frequency), {});
+    entry.TakeOver();
+    if (std::any_of(blocks_.begin(), blocks_.end(),
+                    [](const RegionBlock& block) {
+                      return block.end == RegionBlock::kCall ||
+                             block.end == RegionBlock::kCallIndirect;
+                    })) {
+      entry.EmitExit({Opcode::kCheckHostStack}, blocks_[0].site,
+                     Reason::kExpected);
+    }
+    arrivals_[0].push_back({std::move(entry), blocks_[0].frequency});
+    for (size_t index = 0; index < blocks_.size(); ++index) {
+      StackModel model = Enter(static_cast<int>(index));
+      Translate(static_cast<int>(index), model);
+    }
+    return std::move(function_);
+  }
+
+ private:
+  struct Arrival {
+    StackModel model;
+    double frequency;
+  };
+
+  int AddBlock(double frequency) {
+    function_.blocks.emplace_back().frequency = frequency;
+    return static_cast<int>(function_.blocks.size()) - 1;
+  }
+
+  void Link(int from, int to) {
+    function_.blocks[from].successors.push_back(to);
+    function_.blocks[to].predecessors.push_back(from);
+  }
+
+  // The likeliest way in keeps its items as they are, and the others conform.
+  StackModel Enter(int index) {
+    std::vector<Arrival> arrivals = std::move(arrivals_[index]);
+    const RegionBlock& block = blocks_[index];
+    if (arrivals.size() == 1 && block.loop.empty()) {
+      return std::move(arrivals[0].model);
+    }
+    Meeting meeting = {AddBlock(block.frequency)};
+    meeting.state = std::max_element(arrivals.begin(), arrivals.end(),
+                                     [](const Arrival& a, const Arrival& b) {
+                                       return a.frequency < b.frequency;
+                                     })
+                        ->model.state();
+    if (!block.loop.empty()) ShapeForLoop(block, meeting.state);
+    ForEachSlot(meeting.state, [&](int, int, Slot& slot) {
+      if (slot.value == kNoValue) return;
+      slot.value = function_.Add(
+          {.op = Opcode::kPhi, .is_float = function_[slot.value].is_float});
+      function_.blocks[meeting.block].phis.push_back({slot.value});
+    });
+    for (Arrival& arrival : arrivals) Conform(arrival.model, meeting);
+    if (!block.loop.empty()) loops_[index] = meeting;
+    return {function_, meeting.block, std::move(meeting.state)};
+  }
+
+  void Conform(StackModel& model, Meeting& meeting) {
+    ForEachSlot(model.state(), [&](int stack, int item, Slot&) {
+      if (!meeting.state[stack].Peek(item).pending) model.Store(stack, item);
+    });
+    size_t nth = 0;
+    ForEachSlot(meeting.state, [&](int stack, int item, Slot& slot) {
+      if (slot.value == kNoValue) return;
+      const ValueId input =
+          model.Get(stack, item, function_[slot.value].is_float);
+      function_.blocks[meeting.block].phis[nth++].inputs.push_back(input);
+    });
+    for (int stack = 0; stack < kStacks; ++stack) {
+      model.MoveTop(stack, meeting.state[stack].top);
+    }
+    model.Emit({Opcode::kJump});
+    Link(model.block(), meeting.block);
+  }
+
+  // Makes values of the items that the loop works on. Only the kind of the
+  // value put in each slot matters.
+  void ShapeForLoop(const RegionBlock& head, State& state) {
+    double calls = 0;
+    for (const int member : head.loop) {
+      if (blocks_[member].Calls()) calls += blocks_[member].frequency;
+    }
+    const auto keep = [&](int stack, int item, bool is_float, bool changes) {
+      if (item < 0 || item >= kMostLoopItems) return;
+      Slot& slot = state[stack].Item(item);
+      slot = {function_.Constant(0, is_float), slot.pending || changes};
+    };
+    if (calls > kOftenCalls * head.frequency) {
+      for (StackState& stack : state) stack.slots.clear();
+      return keep(kDataStack, 0, false, true);
+    }
+
+    // Each block's depths, relative to the head's, while they are known.
+    absl::flat_hash_map<int, Depths> depths = {{head.loop[0], {}}};
+    constexpr int kUnknown = 1 << 20;
+    for (const int member : head.loop) {
+      const RegionBlock& block = blocks_[member];
+      const Depths start = depths[member];
+      const Demand demand = DemandOf(block, machine_);
+      for (const int stack : {kDataStack, kReturnStack, kFloatStack}) {
+        for (int item = 0; item < demand.items[stack] - start[stack]; ++item) {
+          keep(stack, item, stack == kFloatStack, true);
+        }
+      }
+      int locals = start[kLocalsStack];
+      for (const Step& step : block.steps) {
+        const Op op = step.action.op;
+        const int operand = static_cast<int>(step.action.operand);
+        if (op == Op::kLocals) locals += operand;
+        if (op < Op::kLocalFetch || op > Op::kFLocalStore) continue;
+        const vm::Effect& effect = Traits(op).effect;
+        for (int cell = 0; cell < effect.inputs + effect.outputs; ++cell) {
+          keep(kLocalsStack, operand + cell - locals, op >= Op::kFLocalFetch,
+               effect.inputs > 0);
+        }
+      }
+      for (const RegionEdge& edge : block.edges) {
+        Depths& next = depths
+                           .try_emplace(edge.to, Depths{kUnknown, kUnknown,
+                                                        kUnknown, kUnknown})
+                           .first->second;
+        for (int stack = 0; stack < kStacks; ++stack) {
+          if (next[stack] < kUnknown / 2 || Unsettles(block, stack)) continue;
+          next[stack] = start[stack] + GrowthAlong(demand, edge, stack);
+        }
+      }
+    }
+  }
+
+  void EmitChecks(const RegionBlock& block, StackModel& model) {
+    for (uint8_t stack = 0; stack < kStacks; ++stack) {
+      const int top = model.state()[stack].top;
+      if (const int items = block.check_items[stack]) {
+        model.EmitExit(
+            {.op = Opcode::kCheckItems, .number = items - top, .stack = stack},
+            block.site, Reason::kStackCheck);
+      }
+      if (const int room = block.check_room[stack]) {
+        model.EmitExit(
+            {.op = Opcode::kCheckRoom, .number = top + room, .stack = stack},
+            block.site, Reason::kExpected);
+      }
+    }
+    // Recursion needs none: checking the return stack's room sees requests too.
+    if (!block.loop.empty()) {
+      model.EmitExit({Opcode::kCheckRequests}, block.site, Reason::kExpected);
+    }
+  }
+
+  // The token that EXECUTE, PERFORM or a deferred word is about to perform.
+  ValueId TokenAt(vm::SiteId site, StackModel& model) {
+    const vm::Action action = machine_.ActionAt(site);
+    if (action.op == Op::kExecute) return model.Get(kDataStack, 0);
+    ValueId address = function_.Constant(vm::Signed(action.operand));
+    if (action.op == Op::kPerform) {
+      address = model.Get(kDataStack, 0);
+      model.CheckAddress(address, site,
+                         advice_.DefinitionAt(site).exact_addresses);
+    }
+    return model.Emit({Opcode::kLoad, address});
+  }
+
+  void Translate(int index, StackModel& model) {
+    const RegionBlock& block = blocks_[index];
+    EmitChecks(block, model);
+    const bool exact = advice_.DefinitionAt(block.site).exact_addresses;
+    Value branch{Opcode::kJump};
+    for (const Step& step : block.steps) branch = ApplyStep(step, exact, model);
+
+    const vm::SiteId site = block.end_site;
+    switch (block.end) {
+      case RegionBlock::kGoto:
+        break;
+      case RegionBlock::kGuard:
+        branch = {Opcode::kBranch, TokenAt(site, model),
+                  function_.Constant(ExecutionToken(block.guarded))};
+        [[fallthrough]];
+      case RegionBlock::kBranch:
+        model.Emit(branch);
+        for (const RegionEdge& edge : block.edges) {
+          StackModel side = model;
+          side.set_block(AddBlock(edge.frequency));
+          Link(model.block(), side.block());
+          Follow(index, edge, std::move(side));
+        }
+        return;
+      case RegionBlock::kCall:
+        model.HandOver({.op = Opcode::kCall, .number = Index(block.callee)});
+        break;
+      case RegionBlock::kCallIndirect: {
+        const ValueId token = TokenAt(site, model);
+        model.Drop(kDataStack,
+                   Traits(machine_.ActionAt(site).op).effect.inputs);
+        model.Push(kReturnStack, function_.Constant(ReturnToken(site + 1)));
+        model.HandOver({.op = Opcode::kCallIndirect, .b = token});
+        model.Drop(kReturnStack, 1);
+        break;
+      }
+      case RegionBlock::kSlowStep:
+        model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)});
+        break;
+      case RegionBlock::kReturn:
+        return model.HandOver({Opcode::kReturn});
+      case RegionBlock::kLeave:
+        return model.EmitExit({Opcode::kLeave}, site, block.reason);
+    }
+    Follow(index, block.edges[0], std::move(model));
+  }
+
+  void Follow(int from, const RegionEdge& edge, StackModel model) {
+    model.Drop(kDataStack, edge.drops);
+    model.Drop(kReturnStack, (edge.unloops ? 2 : 0) + (edge.returns ? 1 : 0));
+    if (edge.to <= from) return Conform(model, loops_[edge.to]);
+    arrivals_[edge.to].push_back({std::move(model), edge.frequency});
+  }
+
+  const std::vector<RegionBlock>& blocks_;
+  vm::Machine& machine_;
+  Advice& advice_;
+  Function function_;
+  // By the region's block.
+  std::vector<std::vector<Arrival>> arrivals_;
+  std::vector<Meeting> loops_;
+};
+
+}  // namespace
+
+Function BuildValues(const Region& region, vm::Machine& machine,
+                     Advice& advice) {
+  return Builder(region, machine, advice).Build();
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,19 @@
+// The second pass: turn the stack into values. Stack items, loop counters and
+// locals become values, and reach memory only at calls and exits.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_VALUES_H_
+#define FORTHSIGHT_JIT_FRONTEND_VALUES_H_
+
+#include "jit/frontend/advice.h"
+#include "jit/frontend/region.h"
+#include "jit/ir/ir.h"
+
+namespace forthsight::jit {
+
+// The region must have had its stack checks placed.
+Function BuildValues(const Region& region, vm::Machine& machine,
+                     Advice& advice);
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_VALUES_H_

@@ -1,0 +1,314 @@
+#include "jit/opt/allocate.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace forthsight::jit {
+namespace {
+
+// An instruction reads its operands at an even position, and writes its result
+// at the odd one after. Both ends are included.
+struct Span {
+  int first;
+  int last;
+
+  bool operator<(const Span& other) const { return first < other.first; }
+};
+using Spans = absl::InlinedVector<Span, 2>;
+
+// Both are sorted.
+bool Overlap(const Spans& a, const Spans& b) {
+  for (auto x = a.begin(), y = b.begin(); x != a.end() && y != b.end();) {
+    if (x->last < y->first) {
+      ++x;
+    } else if (y->last < x->first) {
+      ++y;
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The positions at which one home is taken.
+class Timeline {
+ public:
+  explicit Timeline(int positions) : words_(positions / 64 + 1) {}
+
+  bool IsFree(const Spans& spans) {
+    bool free = true;
+    ForEachWord(spans, [&](uint64_t word, uint64_t mask) {
+      return free = (word & mask) == 0;
+    });
+    return free;
+  }
+  void Take(const Spans& spans) {
+    ForEachWord(spans, [](uint64_t& word, uint64_t mask) {
+      word |= mask;
+      return true;
+    });
+  }
+
+ private:
+  template <typename Visit>
+  void ForEachWord(const Spans& spans, Visit visit) {
+    for (const auto [first, last] : spans) {
+      for (int word = first / 64; word <= last / 64; ++word) {
+        uint64_t mask = ~uint64_t{0};
+        if (word == first / 64) mask &= mask << first % 64;
+        if (word == last / 64) mask &= ~uint64_t{0} >> (63 - last % 64);
+        if (!visit(words_[word], mask)) return;
+      }
+    }
+  }
+
+  std::vector<uint64_t> words_;
+};
+
+class Allocator {
+ public:
+  explicit Allocator(Function& function)
+      : function_(function),
+        lives_(function.values.size()),
+        extents_(function.blocks.size()) {}
+
+  Allocation Run() && {
+    FindUses();
+    std::vector<int> live_in(extents_.size(), -1);
+    std::vector<int> live_out(extents_.size(), -1);
+    for (const ValueId value : defined_) FindSpans(value, live_in, live_out);
+    JoinPhis();
+    return Assign();
+  }
+
+ private:
+  struct Use {
+    int block;
+    int position;
+    // The value's use before this one, or -1.
+    int previous;
+  };
+  struct Life {
+    int block = 0;
+    int position = 0;
+    int last_use = -1;
+    // The value whose home this one shares. The rest is for such leaders.
+    ValueId leader = kNoValue;
+    Spans spans;
+    double weight = 0;
+    bool prefers_top = false;
+    // Sharing a register with one of these saves a move.
+    absl::InlinedVector<ValueId, 2> friends;
+  };
+
+  void Define(ValueId value, int block, int position, double weight) {
+    Life& life = lives_[value];
+    life.block = block;
+    life.position = position;
+    life.leader = value;
+    life.weight += weight;
+    defined_.push_back(value);
+  }
+
+  void AddUse(ValueId value, int block, int position, double weight) {
+    if (function_.IsConstant(value)) return;
+    if (const Value& deferred = function_[value]; deferred.deferred) {
+      AddUse(deferred.a, block, position, weight);
+      return AddUse(deferred.b, block, position, weight);
+    }
+    Life& life = lives_[value];
+    uses_.push_back({block, position, life.last_use});
+    life.last_use = static_cast<int>(uses_.size()) - 1;
+    life.weight += weight;
+  }
+
+  void Befriend(ValueId a, ValueId b) {
+    if (b == kNoValue || function_.IsConstant(b)) return;
+    lives_[a].friends.push_back(b);
+    lives_[b].friends.push_back(a);
+  }
+
+  void FindUses() {
+    const int count = static_cast<int>(extents_.size());
+    for (int index = 0; index < count; ++index) {
+      const Block& block = function_.blocks[index];
+      const double weight = block.frequency + 1e-3;
+      const int start = positions_ + 1;
+      for (const Phi& phi : block.phis) Define(phi.value, index, start, 0);
+      for (const ValueId id : block.code) {
+        positions_ += 2;
+        Value& value = function_[id];
+        for (const ValueId operand : {value.a, value.b, value.c}) {
+          if (operand != kNoValue) AddUse(operand, index, positions_, weight);
+        }
+        // An exit can take a value from anywhere at no cost.
+        for (const PendingItem& item : function_.ItemsOf(value)) {
+          AddUse(item.value, index, positions_, 0);
+        }
+        if (!value.HasEffect()) Define(id, index, positions_ + 1, weight);
+        if (value.IsPure()) Befriend(id, value.a);
+        if (value.op == Opcode::kTop) lives_[id].prefers_top = true;
+        if (value.IsCall() || value.op == Opcode::kReturn) {
+          lives_[value.a].prefers_top = true;
+        }
+      }
+      extents_[index] = {start, positions_};
+    }
+    for (const Block& block : function_.blocks) {
+      for (const Phi& phi : block.phis) {
+        for (size_t nth = 0; nth < phi.inputs.size(); ++nth) {
+          const int from = block.predecessors[nth];
+          const double weight = function_.blocks[from].frequency;
+          AddUse(phi.inputs[nth], from, extents_[from].last, 0);
+          if (function_.IsConstant(phi.inputs[nth])) continue;
+          moves_.push_back({weight, phi.value, phi.inputs[nth]});
+        }
+      }
+    }
+  }
+
+  // Walks back from each use to the definition. The two vectors say which value
+  // each block was last found to carry in and out.
+  void FindSpans(ValueId value, std::vector<int>& live_in,
+                 std::vector<int>& live_out) {
+    Life& life = lives_[value];
+    scratch_ = {{life.position, life.position}};
+    const auto reach = [&](int block, int position) {
+      const bool home = block == life.block;
+      scratch_.push_back(
+          {home ? life.position : extents_[block].first, position});
+      if (!home && std::exchange(live_in[block], value) != value) {
+        unwalked_.push_back(block);
+      }
+    };
+    for (int use = life.last_use; use >= 0; use = uses_[use].previous) {
+      reach(uses_[use].block, uses_[use].position);
+    }
+    while (!unwalked_.empty()) {
+      const int block = unwalked_.back();
+      unwalked_.pop_back();
+      for (const int from : function_.blocks[block].predecessors) {
+        if (std::exchange(live_out[from], value) != value) {
+          reach(from, extents_[from].last);
+        }
+      }
+    }
+    SetSpans(life);
+  }
+
+  // To the union of `scratch_`.
+  void SetSpans(Life& life) {
+    std::sort(scratch_.begin(), scratch_.end());
+    life.spans.clear();
+    for (const Span& span : scratch_) {
+      if (life.spans.empty() || span.first > life.spans.back().last + 1) {
+        life.spans.push_back(span);
+      }
+      life.spans.back().last = std::max(life.spans.back().last, span.last);
+    }
+  }
+
+  ValueId Leader(ValueId value) {
+    while (lives_[value].leader != value) value = lives_[value].leader;
+    return value;
+  }
+
+  void JoinPhis() {
+    std::stable_sort(
+        moves_.begin(), moves_.end(),
+        [](const Move& a, const Move& b) { return a.frequency > b.frequency; });
+    for (const Move& move : moves_) {
+      Life& to = lives_[Leader(move.to)];
+      Life& from = lives_[Leader(move.from)];
+      if (&to == &from) continue;
+      if (Overlap(to.spans, from.spans)) {
+        to.weight += move.frequency;
+        from.weight += move.frequency;
+        continue;
+      }
+      scratch_.assign(to.spans.begin(), to.spans.end());
+      scratch_.insert(scratch_.end(), from.spans.begin(), from.spans.end());
+      SetSpans(to);
+      to.weight += from.weight;
+      to.prefers_top = to.prefers_top || from.prefers_top;
+      to.friends.insert(to.friends.end(), from.friends.begin(),
+                        from.friends.end());
+      from.leader = to.leader;
+    }
+  }
+
+  Home Choose(ValueId value, const std::vector<Home>& homes) {
+    const Life& life = lives_[value];
+    const Home::Kind kind =
+        function_[value].is_float ? Home::kFloat : Home::kInteger;
+    std::vector<Timeline>& registers = timelines_[kind];
+    if (life.prefers_top && registers[0].IsFree(life.spans)) return {kind, 0};
+    for (const ValueId other : life.friends) {
+      const Home home = homes[Leader(other)];
+      if (home.kind == kind && registers[home.index].IsFree(life.spans))
+        return home;
+    }
+    for (int index = static_cast<int>(registers.size()) - 1; index >= 0;
+         --index) {
+      if (registers[index].IsFree(life.spans)) return {kind, index};
+    }
+    std::vector<Timeline>& frame = timelines_[Home::kFrame];
+    for (int cell = 0;; ++cell) {
+      if (cell == static_cast<int>(frame.size()))
+        frame.emplace_back(positions_ + 2);
+      if (frame[cell].IsFree(life.spans)) return {Home::kFrame, cell};
+    }
+  }
+
+  Allocation Assign() {
+    std::vector<std::pair<double, ValueId>> order;
+    for (const ValueId value : defined_) {
+      const Life& life = lives_[value];
+      if (life.leader != value) continue;
+      int length = 0;
+      for (const Span& span : life.spans) length += span.last - span.first + 1;
+      order.emplace_back(-life.weight / std::sqrt(length), value);
+    }
+    std::sort(order.begin(), order.end());
+
+    timelines_[Home::kInteger].assign(kIntegerRegisters,
+                                      Timeline(positions_ + 2));
+    timelines_[Home::kFloat].assign(kFloatRegisters, Timeline(positions_ + 2));
+    std::vector<Home> homes(lives_.size());
+    for (const auto& [priority, value] : order) {
+      const Home home = homes[value] = Choose(value, homes);
+      timelines_[home.kind][home.index].Take(lives_[value].spans);
+    }
+    for (const ValueId value : defined_) homes[value] = homes[Leader(value)];
+    return {std::move(homes),
+            static_cast<int>(timelines_[Home::kFrame].size())};
+  }
+
+  // From a phi's input to the phi.
+  struct Move {
+    double frequency;
+    ValueId to;
+    ValueId from;
+  };
+
+  Function& function_;
+  std::vector<Life> lives_;
+  std::vector<Span> extents_;
+  int positions_ = 0;
+  std::vector<ValueId> defined_;
+  std::vector<Use> uses_;
+  std::vector<Move> moves_;
+  std::vector<Span> scratch_;
+  std::vector<int> unwalked_;
+  // By kind of home.
+  std::array<std::vector<Timeline>, 4> timelines_;
+};
+
+}  // namespace
+
+Allocation Allocate(Function& function) { return Allocator(function).Run(); }
+
+}  // namespace forthsight::jit

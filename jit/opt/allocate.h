@@ -1,0 +1,38 @@
+// Gives each value one home, a register or a cell of the frame, for its whole
+// life. Values that meet in a phi share theirs where they can, and those used
+// most for the time that they live choose first.
+
+#ifndef FORTHSIGHT_JIT_OPT_ALLOCATE_H_
+#define FORTHSIGHT_JIT_OPT_ALLOCATE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "jit/ir/ir.h"
+
+namespace forthsight::jit {
+
+// Integer register 0 is where the top of the data stack is handed over.
+inline constexpr int kIntegerRegisters = 10;
+inline constexpr int kFloatRegisters = 15;
+
+struct Home {
+  enum Kind : uint8_t { kConstant, kInteger, kFloat, kFrame };
+  Kind kind = kConstant;
+  // The register, or the cell of the frame.
+  int32_t index = 0;
+
+  bool operator==(const Home&) const = default;
+};
+
+struct Allocation {
+  // By value. A result may share the home of an operand that dies there.
+  std::vector<Home> homes;
+  int frame_cells = 0;
+};
+
+Allocation Allocate(Function& function);
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_OPT_ALLOCATE_H_

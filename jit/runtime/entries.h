@@ -1,0 +1,111 @@
+// The places where compiled code can begin: when each is due, and its trip
+// through the passes.
+//
+// Finished definitions never change, so compiled code never becomes wrong. It
+// is replaced only when it keeps handing back for a reason that advice can
+// cure.
+
+#ifndef FORTHSIGHT_JIT_RUNTIME_ENTRIES_H_
+#define FORTHSIGHT_JIT_RUNTIME_ENTRIES_H_
+
+#include <cstdint>
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "jit/frontend/advice.h"
+#include "jit/jit.h"
+#include "jit/runtime/exits.h"
+#include "jit/runtime/log.h"
+#include "jit/x64/code_space.h"
+#include "jit/x64/stubs.h"
+#include "vm/vm.h"
+
+namespace forthsight::jit {
+
+struct SlowSite {
+  vm::SiteId site;
+  vm::Action action;
+  // For a word in C++ that needs no operand, a short cut to it.
+  const vm::HostFunction* function;
+};
+
+struct Entry : Gate {
+  vm::SiteId site;
+  EntryKind kind;
+  vm::WordId primitive = vm::kNoWord;
+  uint32_t visits = 0;
+  // How often it has been compiled.
+  uint32_t version = 0;
+  bool cautious = false;
+  bool refused = false;
+};
+
+class Entries {
+ public:
+  Entries(vm::Vm& vm, const Options& options, const Helpers& helpers);
+  ~Entries();
+
+  // Has the engine turn to `accelerator` at each entry of a new definition.
+  void Add(vm::CodeId code, vm::Accelerator* accelerator);
+  // Null for most sites.
+  Entry* At(vm::SiteId site) const { return entry_at_[Index(site)]; }
+
+  // Counts a visit by the engine. Gives whether there is code to run.
+  bool Visit(Entry& entry) {
+    return entry.code != stubs_.compile ||
+           ((entry.version > 0 || IsDue(entry)) && Compile(entry));
+  }
+  bool Compile(Entry& entry);
+  // What an indirect call of the word from `caller` goes through, now and from
+  // here on. Null if it is for the engine.
+  const Gate* GateOf(vm::WordId word, vm::SiteId caller);
+
+  // Rebuilds the engine's state, and learns from the exit if it keeps being
+  // taken. Gives the entry that the code belongs to.
+  const Entry& TakeExit(uint32_t number, const SavedHomes& homes);
+
+  // All null until something has been compiled.
+  const Stubs& stubs() const { return stubs_; }
+  HostStack& host_stack() { return host_stack_; }
+  const Statistics& statistics() const { return statistics_; }
+
+ private:
+  struct Free {
+    void operator()(void* memory) const { free(memory); }
+  };
+
+  bool IsDue(Entry& entry);
+  bool Start();
+  bool Refuse(Entry& entry, std::string_view why);
+  const Gate* MakeGate(vm::WordId word, vm::SiteId caller);
+  const SlowSite* AddSlowSite(vm::SiteId site);
+  void Learn(Entry& entry, const Exit& exit);
+
+  vm::Vm& vm_;
+  vm::Machine& machine_;
+  const Options options_;
+  const Helpers helpers_;
+  Advice advice_;
+  Log log_;
+  Statistics statistics_;
+
+  std::unique_ptr<CodeSpace> space_;
+  Stubs stubs_{};
+  HostStack host_stack_;
+  ExitTable exits_;
+  std::deque<Entry> entries_;
+  std::vector<Entry*> entry_at_;
+  // By word. It comes from calloc, so that only the pages in use are committed.
+  std::unique_ptr<const Gate*[], Free> word_gates_;
+  std::deque<Gate> pushers_;
+  std::map<vm::WordId, Entry> primitives_;
+  std::deque<SlowSite> slow_sites_;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_RUNTIME_ENTRIES_H_

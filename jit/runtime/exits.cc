@@ -1,0 +1,62 @@
+#include "jit/runtime/exits.h"
+
+namespace forthsight::jit {
+
+uint32_t ExitTable::Add(Function& function, const Allocation& allocation,
+                        const Value& instruction, Gate* entry,
+                        uint32_t version) {
+  Row& row =
+      rows_.emplace_back(Row{function.exits[instruction.exit], entry, version});
+  row.exit.first_item = items_.size();
+  for (const PendingItem& item : function.ItemsOf(instruction)) {
+    items_.push_back({RecipeFor(function, allocation, item.value),
+                      item.position, item.stack});
+  }
+  return rows_.size() - 1;
+}
+
+uint32_t ExitTable::RecipeFor(const Function& function,
+                              const Allocation& allocation, ValueId id) {
+  if (known_[id] != 0) return known_[id] - 1;
+  const Value& value = function[id];
+  Recipe recipe = {static_cast<vm::UCell>(value.number), allocation.homes[id],
+                   Opcode::kConstant, value.condition};
+  if (value.deferred) {
+    recipe.op = value.op;
+    recipe.a = RecipeFor(function, allocation, value.a);
+    recipe.b = RecipeFor(function, allocation, value.b);
+  }
+  recipes_.push_back(recipe);
+  known_[id] = recipes_.size();
+  return known_[id] - 1;
+}
+
+vm::UCell ExitTable::Follow(uint32_t number, const SavedHomes& homes) const {
+  const Recipe& recipe = recipes_[number];
+  if (recipe.op == Opcode::kConstant) {
+    return recipe.home.kind == Home::kConstant ? recipe.constant
+                                               : homes.At(recipe.home);
+  }
+  const vm::UCell a = Follow(recipe.a, homes);
+  const vm::UCell b = Follow(recipe.b, homes);
+  return recipe.op == Opcode::kCompare ? vm::Flag(Holds(a, recipe.condition, b))
+                                       : *Fold(recipe.op, a, b);
+}
+
+ExitTable::Row& ExitTable::Take(uint32_t number, const SavedHomes& homes,
+                                vm::Machine& machine) {
+  Row& row = rows_[number];
+  ++row.taken;
+  for (uint32_t nth = 0; nth < row.exit.item_count; ++nth) {
+    const Item& item = items_[row.exit.first_item + nth];
+    machine.stack(item.stack)[machine.depth[item.stack] + item.position] =
+        Follow(item.recipe, homes);
+  }
+  for (int stack = 0; stack < kStacks; ++stack) {
+    machine.depth[stack] += row.exit.tops[stack];
+  }
+  machine.site = row.exit.site;
+  return row;
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,37 @@
+// Tells people, and perf, what has been compiled.
+
+#ifndef FORTHSIGHT_JIT_RUNTIME_LOG_H_
+#define FORTHSIGHT_JIT_RUNTIME_LOG_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "jit/frontend/region.h"
+#include "jit/jit.h"
+
+namespace forthsight::jit {
+
+class Log {
+ public:
+  Log(vm::Vm& vm, const Options& options) : vm_(vm), options_(options) {}
+
+  void Compiled(vm::SiteId entry, const Region& region,
+                std::span<const char> code);
+  void NotCompiled(vm::SiteId entry, EntryKind kind, std::string_view why);
+  void Discarded(vm::SiteId entry, EntryKind kind, vm::SiteId at,
+                 Reason reason);
+  void Totals(const Statistics& statistics);
+
+ private:
+  std::string Place(vm::SiteId site) const;
+  std::string Title(vm::SiteId entry, EntryKind kind) const;
+  void Write(const std::string& text) const;
+
+  vm::Vm& vm_;
+  const Options options_;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_RUNTIME_LOG_H_

@@ -1,0 +1,12 @@
+// The build for processors other than x86-64.
+
+#include "jit/jit.h"
+
+namespace forthsight::jit {
+
+std::unique_ptr<NativeCompiler> NativeCompiler::Attach(
+    vm::Vm& /*vm*/, const Options& /*options*/) {
+  return nullptr;
+}
+
+}  // namespace forthsight::jit

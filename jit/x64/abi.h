@@ -1,0 +1,41 @@
+// The conventions of compiled code. A compiled word is called with its return
+// token already on the return stack, and leaves that for its caller to pop. It
+// keeps no register for its caller but the four that are named here.
+
+#ifndef FORTHSIGHT_JIT_X64_ABI_H_
+#define FORTHSIGHT_JIT_X64_ABI_H_
+
+#include <asmjit/x86.h>
+
+#include "jit/opt/allocate.h"
+#include "vm/engine/machine.h"
+
+namespace forthsight::jit {
+
+namespace x86 = asmjit::x86;
+
+inline constexpr x86::Gp kMachine = x86::r15;
+inline constexpr x86::Gp kDataDepth = x86::r14;
+inline constexpr x86::Gp kReturnDepth = x86::r13;
+inline constexpr x86::Gp kTopOfStack = x86::rbx;
+
+// rax, rdx and xmm15 are scratch.
+inline constexpr x86::Gp kIntegerHomes[kIntegerRegisters] = {
+    kTopOfStack, x86::r12, x86::rbp, x86::r11, x86::r10,
+    x86::r9,     x86::r8,  x86::rcx, x86::rdi, x86::rsi};
+
+inline x86::Mem MachineField(size_t offset) {
+  return x86::qword_ptr(kMachine, static_cast<int32_t>(offset));
+}
+inline x86::Mem DepthField(int stack) {
+  return MachineField(offsetof(vm::Machine, depth) + stack * sizeof(int64_t));
+}
+inline x86::Mem StackCell(int stack, const x86::Gp& depth, int64_t position) {
+  return x86::qword_ptr(
+      kMachine, depth, 3,
+      static_cast<int32_t>(vm::Machine::StackOffset(stack) + position * 8));
+}
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_X64_ABI_H_

@@ -1,0 +1,261 @@
+#include "jit/x64/emit.h"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "jit/opt/layout.h"
+#include "jit/x64/code_space.h"
+#include "jit/x64/emit_pure.h"
+#include "jit/x64/operands.h"
+
+namespace forthsight::jit {
+namespace {
+
+using asmjit::Label;
+using x86::CondCode;
+namespace Inst = x86::Inst;
+using x86::rax;
+using x86::rdx;
+
+class Emitter {
+ public:
+  Emitter(x86::Assembler& assembler, const Function& function,
+          const Allocation& allocation, const Linkage& linkage)
+      : a_(assembler),
+        function_(function),
+        allocation_(allocation),
+        linkage_(linkage),
+        operands_(assembler, function, allocation),
+        layout_(LayOut(function, allocation)),
+        labels_(function.blocks.size()) {}
+
+  void Emit() {
+    for (const int block : layout_.order) labels_[block] = a_.newLabel();
+    if (FrameBytes() != 0) a_.sub(x86::rsp, FrameBytes());
+    for (size_t nth = 0; nth < layout_.order.size(); ++nth) {
+      block_ = layout_.order[nth];
+      next_ = nth + 1 < layout_.order.size() ? layout_.order[nth + 1] : -1;
+      const Block& block = function_.blocks[block_];
+      if (!block.predecessors.empty() && block.predecessors.back() >= block_) {
+        a_.align(asmjit::AlignMode::kCode, 16);
+      }
+      a_.bind(labels_[block_]);
+      for (const ValueId id : block.code) Instruction(id, function_[id]);
+    }
+
+    for (const IndirectCall& call : indirect_calls_) {
+      a_.bind(call.no_gate);
+      a_.lea(rax, x86::ptr(rdx, vm::kExecutionTokenBase));
+      a_.call(linkage_.stubs.call_indirect);
+      a_.jmp(call.done);
+    }
+    const Label to_stub = a_.newLabel();
+    for (const auto& [label, number] : exits_) {
+      a_.bind(label);
+      a_.mov(x86::eax, number);
+      a_.jmp(to_stub);
+    }
+    a_.bind(to_stub);
+    a_.jmp(linkage_.stubs.exit);
+    operands_.WritePool();
+  }
+
+ private:
+  struct IndirectCall {
+    Label no_gate;
+    Label done;
+  };
+
+  int FrameBytes() const { return 8 * allocation_.frame_cells; }
+
+  Label ExitOf(const Value& value) {
+    return exits_.emplace_back(a_.newLabel(), linkage_.add_exit(value)).first;
+  }
+
+  // The two busiest depths are in registers, and the others in the Machine.
+  static asmjit::Operand Depth(int stack) {
+    if (stack == vm::kDataStack) return kDataDepth;
+    if (stack == vm::kReturnStack) return kReturnDepth;
+    return DepthField(stack);
+  }
+
+  x86::Mem StackPlace(const Value& value) {
+    asmjit::Operand depth = Depth(value.stack);
+    if (depth.isMem()) {
+      operands_.Copy(rax, depth);
+      depth = rax;
+    }
+    return StackCell(value.stack, depth.as<x86::Gp>(), value.number);
+  }
+
+  x86::Mem MemoryPlace(const Value& value) {
+    const auto offset =
+        static_cast<int32_t>(vm::Machine::kMemoryOffset + value.number);
+    const auto bytes = static_cast<uint32_t>(BytesOf(value.width));
+    if (value.a == kNoValue) return x86::ptr(kMachine, offset, bytes);
+    return x86::ptr(kMachine, operands_.InRegister(value.a, rax), value.shift,
+                    offset, bytes);
+  }
+
+  void Load(ValueId id, const Value& value) {
+    const x86::Mem place = MemoryPlace(value);
+    if (value.width == Width::kCell) return operands_.Finish(id, place);
+    const x86::Gp result = operands_.IntegerResult(id);
+    if (value.width == Width::kS16) {
+      a_.movsx(result, place);
+    } else if (value.width == Width::kS32) {
+      a_.movsxd(result, place);
+    } else {
+      a_.emit(value.width == Width::kU32 ? Inst::kIdMov : Inst::kIdMovzx,
+              result.r32(), place);
+    }
+    operands_.Finish(id, result);
+  }
+
+  void Store(const Value& value) {
+    const x86::Mem place = MemoryPlace(value);
+    if (value.width == Width::kCell) return operands_.Load(place, value.b);
+    const x86::Gp from = operands_.InRegister(value.b, rdx);
+    a_.mov(place, value.width == Width::kU8    ? x86::Gp(from.r8())
+                  : value.width == Width::kU16 ? x86::Gp(from.r16())
+                                               : x86::Gp(from.r32()));
+  }
+
+  void CheckRoom(const Value& value) {
+    if (value.stack == vm::kReturnStack) {
+      a_.lea(rax, x86::ptr(kReturnDepth, static_cast<int32_t>(value.number)));
+      a_.cmp(rax, MachineField(offsetof(vm::Machine, return_check)));
+    } else {
+      a_.emit(Inst::kIdCmp, Depth(value.stack),
+              linkage_.stack_cells - value.number);
+    }
+    a_.jg(ExitOf(value));
+  }
+
+  void CallIndirect(const Value& value) {
+    const IndirectCall& call = indirect_calls_.emplace_back(
+        IndirectCall{a_.newLabel(), a_.newLabel()});
+    a_.lea(rdx, x86::ptr(operands_.InRegister(value.b, rdx),
+                         -vm::kExecutionTokenBase));
+    operands_.Load(kTopOfStack, value.a);
+    a_.cmp(rdx, vm::kMaxWords);
+    a_.jae(call.no_gate);
+    a_.mov(rax, linkage_.word_gates);
+    a_.mov(rax, x86::qword_ptr(rax, rdx, 3));
+    a_.test(rax, rax);
+    a_.jz(call.no_gate);
+    a_.call(x86::qword_ptr(rax));
+    a_.bind(call.done);
+  }
+
+  int Successor(int nth) const {
+    return layout_.landing[function_.blocks[block_].successors[nth]];
+  }
+  void JumpTo(int block) {
+    if (block != next_) a_.jmp(labels_[block]);
+  }
+
+  void Branch(const Value& value) {
+    const CondCode holds = EmitTest(a_, operands_, value);
+    const auto& sides = function_.blocks[block_].successors;
+    const bool rather_not = function_.blocks[sides[0]].frequency >
+                            function_.blocks[sides[1]].frequency;
+    const bool invert =
+        Successor(1) == next_ || (Successor(0) != next_ && rather_not);
+    a_.j(invert ? x86::negateCond(holds) : holds,
+         labels_[Successor(invert ? 0 : 1)]);
+    JumpTo(Successor(invert ? 1 : 0));
+  }
+
+  void Instruction(ValueId id, const Value& value) {
+    switch (value.op) {
+      case Opcode::kTop:
+        return operands_.Finish(id, kTopOfStack);
+      case Opcode::kDepth:
+        return operands_.Finish(id, Depth(value.stack));
+      case Opcode::kStackLoad:
+        return operands_.Finish(id, StackPlace(value));
+      case Opcode::kStackStore:
+        return operands_.Load(StackPlace(value), value.a);
+      case Opcode::kLoad:
+        return Load(id, value);
+      case Opcode::kStore:
+        return Store(value);
+      case Opcode::kAdjust:
+        a_.emit(Inst::kIdAdd, Depth(value.stack), value.number);
+        return;
+      case Opcode::kCall:
+        operands_.Load(kTopOfStack, value.a);
+        a_.mov(rax, linkage_.gate_at(static_cast<vm::SiteId>(value.number)));
+        a_.call(x86::qword_ptr(rax));
+        return;
+      case Opcode::kCallIndirect:
+        return CallIndirect(value);
+      case Opcode::kSlowStep:
+        operands_.Load(kTopOfStack, value.a);
+        a_.mov(rax, linkage_.slow_site(static_cast<vm::SiteId>(value.number)));
+        a_.call(linkage_.stubs.slow_step);
+        return;
+      case Opcode::kGuard:
+        a_.j(EmitTest(a_, operands_, value), ExitOf(value));
+        return;
+      case Opcode::kCheckItems:
+        a_.emit(Inst::kIdCmp, Depth(value.stack), value.number);
+        a_.jl(ExitOf(value));
+        return;
+      case Opcode::kCheckRoom:
+        return CheckRoom(value);
+      case Opcode::kCheckRequests:
+        a_.cmp(kReturnDepth, MachineField(offsetof(vm::Machine, return_check)));
+        a_.jg(ExitOf(value));
+        return;
+      case Opcode::kCheckHostStack:
+        a_.mov(rax, &linkage_.host_stack->limit);
+        a_.cmp(x86::rsp, x86::qword_ptr(rax));
+        a_.jb(ExitOf(value));
+        return;
+      case Opcode::kJump:
+        operands_.MoveAll(MovesAfter(function_, allocation_, block_));
+        return JumpTo(Successor(0));
+      case Opcode::kBranch:
+        return Branch(value);
+      case Opcode::kReturn:
+        operands_.Load(kTopOfStack, value.a);
+        if (FrameBytes() != 0) a_.add(x86::rsp, FrameBytes());
+        a_.ret();
+        return;
+      case Opcode::kLeave:
+        a_.jmp(ExitOf(value));
+        return;
+      default:
+        return EmitPure(a_, operands_, function_, id);
+    }
+  }
+
+  x86::Assembler& a_;
+  const Function& function_;
+  const Allocation& allocation_;
+  const Linkage& linkage_;
+  Operands operands_;
+  const Layout layout_;
+  std::vector<Label> labels_;
+  int block_ = 0;
+  // The block that is written after this one.
+  int next_ = -1;
+  // Both are written after all the blocks.
+  std::vector<std::pair<Label, uint32_t>> exits_;
+  std::vector<IndirectCall> indirect_calls_;
+};
+
+}  // namespace
+
+std::span<const char> Emit(const Function& function,
+                           const Allocation& allocation, const Linkage& linkage,
+                           CodeSpace& space) {
+  return space.Add([&](x86::Assembler& assembler) {
+    Emitter(assembler, function, allocation, linkage).Emit();
+  });
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,272 @@
+#include "jit/x64/emit_pure.h"
+
+#include <utility>
+
+namespace forthsight::jit {
+namespace {
+
+using asmjit::InstId;
+using asmjit::Operand;
+namespace Inst = x86::Inst;
+using x86::rax;
+using x86::rcx;
+using x86::rdx;
+
+class PureEmitter {
+ public:
+  PureEmitter(x86::Assembler& assembler, Operands& operands,
+              const Function& function, ValueId id)
+      : a_(assembler),
+        operands_(operands),
+        function_(function),
+        value_(function[id]),
+        result_(operands.IntegerResult(id)),
+        float_result_(operands.FloatResult(id)) {}
+
+  // Gives the register that has the result.
+  Operand Emit() {
+    // clang-format off
+    switch (value_.op) {
+      case Opcode::kAdd: return Add();
+      case Opcode::kSubtract: return Subtract();
+      case Opcode::kMultiply: return Multiply();
+      case Opcode::kAnd: return TwoAddress(Inst::kIdAnd, true);
+      case Opcode::kOr: return TwoAddress(Inst::kIdOr, true);
+      case Opcode::kXor: return TwoAddress(Inst::kIdXor, true);
+      case Opcode::kShiftLeft: return Shift(Inst::kIdShl, Inst::kIdShlx);
+      case Opcode::kShiftRight: return Shift(Inst::kIdShr, Inst::kIdShrx);
+      case Opcode::kShiftRightSigned: return Shift(Inst::kIdSar, Inst::kIdSarx);
+      case Opcode::kMin: return Choose(Inst::kIdCmovg);
+      case Opcode::kMax: return Choose(Inst::kIdCmovl);
+      case Opcode::kMultiplyHigh: return MultiplyHigh(Inst::kIdImul);
+      case Opcode::kMultiplyHighUnsigned: return MultiplyHigh(Inst::kIdMul);
+      case Opcode::kDivide: return Divide();
+      case Opcode::kDivideUnsigned: return DivideUnsigned();
+      case Opcode::kCompare: return Compare();
+      case Opcode::kFloatAdd: return Float(Inst::kIdAddsd);
+      case Opcode::kFloatSubtract: return Float(Inst::kIdSubsd);
+      case Opcode::kFloatMultiply: return Float(Inst::kIdMulsd);
+      case Opcode::kFloatDivide: return Float(Inst::kIdDivsd);
+      case Opcode::kFloatNegate: return Unary(Inst::kIdXorps, operands_.Pooled(INT64_MIN));
+      case Opcode::kFloatAbs: return Unary(Inst::kIdAndps, operands_.Pooled(INT64_MAX));
+      case Opcode::kFloatRoot: return Unary(Inst::kIdSqrtsd, float_result_);
+      case Opcode::kToFloat: return ToFloat();
+      case Opcode::kToInteger:
+        a_.cvttsd2si(result_, operands_.InRegister(value_.a, kFloatScratch));
+        return result_;
+      default:
+        operands_.Load(rax, value_.a);
+        return rax;
+    }
+    // clang-format on
+  }
+
+ private:
+  bool InRegister(ValueId value) const {
+    return operands_.HomeOf(value).kind == Home::kInteger;
+  }
+  int32_t Immediate() const {
+    return static_cast<int32_t>(function_[value_.b].number);
+  }
+
+  Operand TwoAddress(InstId instruction, bool commutes) {
+    ValueId first = value_.a;
+    ValueId second = value_.b;
+    if (commutes && operands_.IsIn(second, result_)) std::swap(first, second);
+    const x86::Gp result =
+        operands_.IsIn(second, result_) && first != second ? rax : result_;
+    operands_.Load(result, first);
+    a_.emit(instruction, result,
+            instruction == Inst::kIdImul ? operands_.NotImmediate(second, rdx)
+                                         : operands_.Any(second, rdx));
+    return result;
+  }
+
+  Operand Add() {
+    if (!InRegister(value_.a) || operands_.IsIn(value_.a, result_)) {
+      return TwoAddress(Inst::kIdAdd, true);
+    }
+    const x86::Gp first = operands_.InRegister(value_.a, rax);
+    a_.lea(result_, operands_.IsImmediate(value_.b)
+                        ? x86::ptr(first, Immediate())
+                        : x86::ptr(first, operands_.InRegister(value_.b, rdx)));
+    return result_;
+  }
+
+  Operand Subtract() {
+    if (!function_.IsConstant(value_.a) || function_[value_.a].number != 0) {
+      return TwoAddress(Inst::kIdSub, false);
+    }
+    operands_.Load(result_, value_.b);
+    a_.neg(result_);
+    return result_;
+  }
+
+  Operand Multiply() {
+    if (!operands_.IsImmediate(value_.b))
+      return TwoAddress(Inst::kIdImul, true);
+    a_.emit(Inst::kIdImul, result_, operands_.NotImmediate(value_.a, rax),
+            Immediate());
+    return result_;
+  }
+
+  Operand Shift(InstId instruction, InstId with_bmi2) {
+    if (operands_.IsImmediate(value_.b)) {
+      if (instruction == Inst::kIdShl && Immediate() <= 3 &&
+          InRegister(value_.a) && !operands_.IsIn(value_.a, result_)) {
+        a_.lea(result_,
+               x86::ptr(0, operands_.InRegister(value_.a, rax), Immediate()));
+      } else {
+        operands_.Load(result_, value_.a);
+        a_.emit(instruction, result_, Immediate() & 63);
+      }
+      return result_;
+    }
+    if (__builtin_cpu_supports("bmi2")) {
+      a_.emit(with_bmi2, result_, operands_.NotImmediate(value_.a, rax),
+              operands_.InRegister(value_.b, rdx));
+      return result_;
+    }
+    operands_.Load(rax, value_.a);
+    a_.mov(rdx, rcx);
+    operands_.Load(rcx, value_.b);
+    a_.emit(instruction, rax, x86::cl);
+    a_.mov(rcx, rdx);
+    return rax;
+  }
+
+  Operand Choose(InstId take_second) {
+    operands_.Load(rax, value_.a);
+    const Operand second = operands_.NotImmediate(value_.b, rdx);
+    a_.emit(Inst::kIdCmp, rax, second);
+    a_.emit(take_second, rax, second);
+    return rax;
+  }
+
+  Operand MultiplyHigh(InstId instruction) {
+    operands_.Load(rax, value_.b);
+    a_.emit(instruction, rdx, rax, operands_.NotImmediate(value_.a, rdx));
+    return rdx;
+  }
+
+  // A division leaves no scratch register for a constant.
+  Operand Divisor() {
+    if (!function_.IsConstant(value_.b))
+      return operands_.NotImmediate(value_.b, rax);
+    x86::Mem divisor = operands_.Pooled(function_[value_.b].number);
+    divisor.setSize(8);
+    return divisor;
+  }
+
+  static Operand LowHalf(const Operand& operand) {
+    if (operand.isReg()) return operand.as<x86::Gp>().r32();
+    x86::Mem half = operand.as<x86::Mem>();
+    half.setSize(4);
+    return half;
+  }
+
+  // Small operands are divided in 32 bits, as in vm::DivideFloored.
+  Operand Divide() {
+    const asmjit::Label wide = a_.newLabel();
+    const asmjit::Label done = a_.newLabel();
+    const Operand divisor = Divisor();
+    operands_.Load(rax, value_.a);
+    a_.mov(rdx, rax);
+    a_.emit(Inst::kIdOr, rdx, divisor);
+    a_.shr(rdx, 32);
+    a_.short_().jnz(wide);
+    a_.emit(Inst::kIdDiv, x86::edx, x86::eax, LowHalf(divisor));
+    a_.short_().jmp(done);
+    a_.bind(wide);
+    a_.cqo(rdx, rax);
+    a_.emit(Inst::kIdIdiv, rdx, rax, divisor);
+    a_.sar(rdx, 63);
+    a_.add(rax, rdx);
+    a_.bind(done);
+    return rax;
+  }
+
+  Operand DivideUnsigned() {
+    operands_.Load(rax, value_.a);
+    operands_.Load(rdx, value_.c);
+    a_.emit(Inst::kIdDiv, rdx, rax, Divisor());
+    return rax;
+  }
+
+  Operand Compare() {
+    a_.set(EmitTest(a_, operands_, value_), x86::al);
+    a_.movzx(result_.r32(), x86::al);
+    a_.neg(result_);
+    return result_;
+  }
+
+  // The operands stay in order, so that a NaN is passed on as the engine has
+  // it.
+  Operand Float(InstId instruction) {
+    const bool clashes =
+        operands_.IsIn(value_.b, float_result_) && value_.a != value_.b;
+    const x86::Xmm result = clashes ? kFloatScratch : float_result_;
+    operands_.Load(result, value_.a);
+    a_.emit(instruction, result, operands_.FloatOperand(value_.b));
+    return result;
+  }
+
+  Operand Unary(InstId instruction, const Operand& second) {
+    operands_.Load(float_result_, value_.a);
+    a_.emit(instruction, float_result_, second);
+    return float_result_;
+  }
+
+  Operand ToFloat() {
+    a_.xorps(float_result_, float_result_);  // Or it waits for the old value.
+    a_.cvtsi2sd(float_result_, operands_.InRegister(value_.a, rax));
+    return float_result_;
+  }
+
+  x86::Assembler& a_;
+  Operands& operands_;
+  const Function& function_;
+  const Value& value_;
+  const x86::Gp result_;
+  const x86::Xmm float_result_;
+};
+
+}  // namespace
+
+void EmitPure(x86::Assembler& assembler, Operands& operands,
+              const Function& function, ValueId id) {
+  operands.Finish(id, PureEmitter(assembler, operands, function, id).Emit());
+}
+
+x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
+                       const Value& value) {
+  using enum x86::CondCode;
+  constexpr x86::CondCode kCodes[] = {kE, kNE, kL, kGE, kG,  kLE, kB, kAE,
+                                      kA, kBE, kZ, kNZ, kNZ, kA,  kAE};
+  if (value.condition == Condition::kFloatEqual) {
+    operands.Load(kFloatScratch, value.a);
+    assembler.emit(Inst::kIdCmpsd, kFloatScratch,
+                   operands.FloatOperand(value.b), 0);
+    assembler.movd(x86::eax, kFloatScratch);
+    assembler.test(x86::eax, x86::eax);
+  } else if (IsFloat(value.condition)) {
+    assembler.emit(Inst::kIdUcomisd,
+                   operands.InRegister(value.a, kFloatScratch),
+                   operands.FloatOperand(value.b));
+  } else if (value.condition >= Condition::kNoCommonBits) {
+    const x86::Gp first = operands.InRegister(value.a, rax);
+    assembler.emit(Inst::kIdTest, first,
+                   operands.IsImmediate(value.b)
+                       ? operands.Any(value.b, rdx)
+                       : operands.InRegister(value.b, rdx));
+  } else {
+    const Operand second = operands.Any(value.b, rdx);
+    assembler.emit(Inst::kIdCmp,
+                   second.isMem() ? operands.InRegister(value.a, rax)
+                                  : operands.NotImmediate(value.a, rax),
+                   second);
+  }
+  return kCodes[static_cast<int>(value.condition)];
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,125 @@
+#include "jit/x64/operands.h"
+
+#include <algorithm>
+
+namespace forthsight::jit {
+
+using asmjit::Operand;
+namespace Inst = x86::Inst;
+
+Operand Operands::Of(Home home) {
+  if (home.kind == Home::kInteger) return kIntegerHomes[home.index];
+  if (home.kind == Home::kFloat) return x86::xmm(home.index);
+  return x86::qword_ptr(x86::rsp, 8 * home.index);
+}
+
+x86::Gp Operands::InRegister(ValueId value, const x86::Gp& scratch) {
+  if (homes_[value].kind == Home::kInteger)
+    return kIntegerHomes[homes_[value].index];
+  Load(scratch, value);
+  return scratch;
+}
+
+Operand Operands::NotImmediate(ValueId value, const x86::Gp& scratch) {
+  if (function_.IsConstant(value)) return InRegister(value, scratch);
+  return Of(homes_[value]);
+}
+
+Operand Operands::Any(ValueId value, const x86::Gp& scratch) {
+  if (IsImmediate(value)) return asmjit::Imm(function_[value].number);
+  return NotImmediate(value, scratch);
+}
+
+x86::Xmm Operands::InRegister(ValueId value, const x86::Xmm& scratch) {
+  if (homes_[value].kind == Home::kFloat) return x86::xmm(homes_[value].index);
+  Load(scratch, value);
+  return scratch;
+}
+
+Operand Operands::FloatOperand(ValueId value) {
+  if (function_.IsConstant(value)) return Pooled(function_[value].number);
+  return Of(homes_[value]);
+}
+
+x86::Mem Operands::Pooled(int64_t bits) {
+  for (const auto& [known, label] : pool_) {
+    if (known == bits) return x86::ptr(label);
+  }
+  return x86::ptr(pool_.emplace_back(bits, a_.newLabel()).second);
+}
+
+void Operands::WritePool() {
+  if (!pool_.empty()) a_.align(asmjit::AlignMode::kData, 16);
+  for (const auto& [bits, label] : pool_) {
+    a_.bind(label);
+    a_.embedInt64(bits, 2);
+  }
+}
+
+x86::Gp Operands::IntegerResult(ValueId value) const {
+  const Home home = homes_[value];
+  return home.kind == Home::kInteger ? kIntegerHomes[home.index] : x86::rax;
+}
+
+x86::Xmm Operands::FloatResult(ValueId value) const {
+  const Home home = homes_[value];
+  return home.kind == Home::kFloat ? x86::xmm(home.index) : kFloatScratch;
+}
+
+void Operands::Load(const Operand& to, ValueId from) {
+  if (!function_.IsConstant(from)) return Copy(to, Of(homes_[from]));
+  const int64_t bits = function_[from].number;
+  if (x86::Reg::isXmm(to)) {
+    a_.movsd(to.as<x86::Xmm>(), Pooled(bits));
+  } else if (to.isReg() && bits == static_cast<uint32_t>(bits)) {
+    a_.mov(to.as<x86::Gp>().r32(), bits);
+  } else if (to.isReg() || IsImmediate(from)) {
+    a_.emit(Inst::kIdMov, to, asmjit::Imm(bits));
+  } else {
+    a_.mov(x86::rdx, bits);
+    a_.mov(to.as<x86::Mem>(), x86::rdx);
+  }
+}
+
+void Operands::Copy(const Operand& to, const Operand& from) {
+  if (to == from) return;
+  const bool to_float = x86::Reg::isXmm(to);
+  const bool from_float = x86::Reg::isXmm(from);
+  if (to.isMem() && from.isMem()) {
+    Copy(x86::rdx, from);
+    Copy(to, x86::rdx);
+  } else {
+    a_.emit(to_float && from_float   ? Inst::kIdMovaps
+            : to_float || from_float ? Inst::kIdMovq
+                                     : Inst::kIdMov,
+            to, from);
+  }
+}
+
+void Operands::MoveAll(std::vector<Move> moves) {
+  // The home whose old value is now in rax, to break a cycle.
+  Home saved;
+  while (!moves.empty()) {
+    auto ready =
+        std::find_if(moves.begin(), moves.end(), [&](const Move& move) {
+          return move.to == saved ||
+                 std::none_of(moves.begin(), moves.end(),
+                              [&](const Move& other) {
+                                return homes_[other.from] == move.to;
+                              });
+        });
+    if (ready == moves.end()) {
+      ready = moves.begin();
+      saved = ready->to;
+      Copy(x86::rax, Of(saved));
+    }
+    if (saved.kind != Home::kConstant && homes_[ready->from] == saved) {
+      Copy(Of(ready->to), x86::rax);
+    } else {
+      Load(Of(ready->to), ready->from);
+    }
+    moves.erase(ready);
+  }
+}
+
+}  // namespace forthsight::jit

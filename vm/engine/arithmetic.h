@@ -1,0 +1,71 @@
+// The arithmetic of the primitives that takes more than one C++ operator. Each
+// division gives 0 or a THROW code.
+
+#ifndef FORTHSIGHT_VM_ENGINE_ARITHMETIC_H_
+#define FORTHSIGHT_VM_ENGINE_ARITHMETIC_H_
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "vm/engine/cell.h"
+#include "vm/engine/throw.h"
+
+namespace forthsight::vm {
+
+constexpr DoubleCell Product(UCell a, UCell b) {
+  return DoubleCell{Signed(a)} * Signed(b);
+}
+
+constexpr void Split(UDoubleCell value, UCell* low_then_high) {
+  low_then_high[0] = static_cast<UCell>(value);
+  low_then_high[1] = static_cast<UCell>(value >> 64);
+}
+
+// Whether +LOOP ends: `offset` is the index minus the limit.
+constexpr bool CrossesLimit(UCell offset, UCell step) {
+  return Signed((offset ^ (offset + step)) & (offset ^ step)) < 0;
+}
+
+constexpr Cell DivideFloored(Cell dividend, Cell divisor, UCell& remainder,
+                             UCell& quotient) {
+  if (divisor == 0) return kDivisionByZero;
+  // Many processors divide 32 bits several times as fast as 64.
+  if ((dividend | divisor) >> 32 == 0) [[likely]] {
+    quotient = static_cast<uint32_t>(dividend) / static_cast<uint32_t>(divisor);
+    remainder =
+        static_cast<uint32_t>(dividend) % static_cast<uint32_t>(divisor);
+    return 0;
+  }
+  if (divisor == -1 && dividend == INT64_MIN) return kResultOutOfRange;
+  const Cell rest = dividend % divisor;
+  const bool round_down = rest != 0 && (rest ^ divisor) < 0;
+  quotient = dividend / divisor - (round_down ? 1 : 0);
+  remainder = rest + (round_down ? divisor : 0);
+  return 0;
+}
+
+Cell DivideFloored(DoubleCell dividend, Cell divisor, UCell& remainder,
+                   UCell& quotient);
+Cell DivideSymmetric(DoubleCell dividend, Cell divisor, UCell& remainder,
+                     UCell& quotient);
+Cell DivideUnsigned(UCell low, UCell high, UCell divisor, UCell& remainder,
+                    UCell& quotient);
+
+constexpr double Real(UCell bits) { return std::bit_cast<double>(bits); }
+constexpr UCell Bits(double real) { return std::bit_cast<UCell>(real); }
+
+// Leaves errno alone, so that it compiles to one instruction.
+inline double SquareRoot(double real) {
+  return real < 0 ? -std::numeric_limits<double>::quiet_NaN() : std::sqrt(real);
+}
+
+// Anything out of range becomes the most negative cell, as x86-64 has it.
+constexpr Cell Truncate(double real) {
+  return real > -0x1p63 && real < 0x1p63 ? static_cast<Cell>(real) : INT64_MIN;
+}
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_ENGINE_ARITHMETIC_H_

@@ -1,0 +1,175 @@
+#include "vm/engine/engine.h"
+
+#include <array>
+#include <cstring>
+
+#include "vm/engine/step.h"
+#include "vm/vm.h"
+
+namespace forthsight::vm {
+namespace {
+
+struct Fusion {
+  template <typename... Ops>
+  constexpr explicit Fusion(Ops... run) : ops{run...}, length(sizeof...(run)) {}
+
+  std::array<Op, 4> ops;
+  uint32_t length;
+};
+
+using enum Op;
+constexpr Fusion kFusions[] = {
+#define FUSE(name, ...) Fusion(__VA_ARGS__),
+#include "vm/engine/fusions.inc"
+#undef FUSE
+};
+
+// For each op, the first fusion that begins with it.
+constexpr auto kFirstFusion = [] {
+  std::array<size_t, kOpCount> first{};
+  first.fill(std::size(kFusions));
+  for (size_t i = std::size(kFusions); i-- > 0;) {
+    first[static_cast<size_t>(kFusions[i].ops[0])] = i;
+  }
+  return first;
+}();
+
+constexpr bool FusionsAreInOrder() {
+  for (size_t i = 1; i < std::size(kFusions); ++i) {
+    const Fusion& before = kFusions[i - 1];
+    const Op op = kFusions[i].ops[0];
+    if (op == before.ops[0] ? kFusions[i].length > before.length
+                            : kFirstFusion[static_cast<size_t>(op)] != i) {
+      return false;
+    }
+  }
+  return true;
+}
+static_assert(FusionsAreInOrder());
+
+// A fusion never covers a loop head, so that one can be diverted.
+bool Matches(const Fusion& fusion, const SiteInfo* info, uint32_t available) {
+  if (fusion.length > available) return false;
+  for (uint32_t i = 1; i < fusion.length; ++i) {
+    if (info[i].op != fusion.ops[i] || info[i].loop_head) return false;
+  }
+  return true;
+}
+
+struct CarefulProbe {
+  void Branch(bool taken) const { engine->Branch(taken); }
+  void Call(SiteId return_site) const { engine->Call(return_site); }
+  bool Return(SiteId to) const {
+    if (!engine->Return(to)) vm->observer().OnStrayReturn(to);
+    return true;
+  }
+
+  Engine* engine;
+  Vm* vm;
+};
+
+}  // namespace
+
+void Engine::Attach(Vm& vm) {
+  vm_ = &vm;
+  machine_ = &vm.machine();
+  handlers_ = Handlers();
+  for (const SiteId site : {kStartSite, kFinishSite}) {
+    machine_->info()[Index(site)] = {kNoWord, kNoCode, 0, kFinish, false};
+    Thread(site, site + 1);
+  }
+}
+
+void Engine::Thread(SiteId site, SiteId end) {
+  const SiteInfo* info = machine_->info() + Index(site);
+  size_t handler = static_cast<size_t>(info->op);
+  for (size_t i = kFirstFusion[handler];
+       i < std::size(kFusions) && kFusions[i].ops[0] == info->op; ++i) {
+    if (Matches(kFusions[i], info, Index(end) - Index(site))) {
+      handler = kOpCount + i;
+      break;
+    }
+  }
+  machine_->code()[Index(site)].handler = handlers_[handler];
+}
+
+void Engine::Divert(SiteId site, Accelerator* accelerator) {
+  accelerator_ = accelerator;
+  machine_->code()[Index(site)].handler = handlers_.back();
+}
+
+Cell Engine::CheckStacks(Op op) const {
+  constexpr Cell kUnderflow[] = {kStackUnderflow, kReturnStackUnderflow,
+                                 kFloatStackUnderflow};
+  constexpr Cell kOverflow[] = {kStackOverflow, kReturnStackOverflow,
+                                kFloatStackOverflow};
+  const Effect& effect = Traits(op).effect;
+  for (const StackKind stack : {kDataStack, kReturnStack, kFloatStack}) {
+    const int64_t depth = machine_->depth[stack];
+    if (depth < effect.in[stack]) return kUnderflow[stack];
+    if (effect.Growth(stack) > 0 && depth >= machine_->stack_cells) {
+      return kOverflow[stack];
+    }
+  }
+  return 0;
+}
+
+Cell Engine::StepPrimitive(Action action) {
+  Registers<CarefulProbe> r{machine_, {this, vm_}};
+  r.Load();
+  Cell code = 0;
+  switch (action.op) {
+#define OP(name, ...)                        \
+  case k##name:                              \
+    code = Step<k##name>(r, action.operand); \
+    break;
+#include "vm/engine/primitives.inc"
+#undef OP
+  }
+  r.Store();
+  if (code == kAbortQuote && action.op == kAbortIf) {
+    vm_->set_throw_detail(code,
+                          vm_->memory().Text(PackedAddress(action.operand),
+                                             PackedSmall(action.operand)));
+  }
+  return code;
+}
+
+Cell Engine::StepCarefully(Action action) {
+  Machine& m = *machine_;
+  for (;;) {
+    if (action.op == kHost) {
+      const Cell code = vm_->CallHost(action.operand);
+      if (code != 0) return code;
+      break;
+    }
+    if (const Cell code = vm_->Attend(); code != 0) return code;
+    if (const Cell code = CheckStacks(action.op); code != 0) return code;
+    if (Traits(action.op).flow != Flow::kIndirect) {
+      const Cell code = StepPrimitive(action);
+      if (code == 0) m.target = kNoWord;
+      return code;
+    }
+    // The token, or where it is.
+    UCell cell = action.operand;
+    if (action.op != kDefer)
+      cell = m.stack(kDataStack)[m.depth[kDataStack] - 1];
+    if (action.op != kExecute) {
+      if (!m.Reaches(cell)) return kInvalidAddress;
+      std::memcpy(&cell, m.memory() + cell, sizeof cell);
+    }
+    if (action.op != kDefer) --m.depth[kDataStack];
+    const WordId word = vm_->dictionary().Executable(Signed(cell));
+    if (word == kNoWord) return kInvalidAddress;
+    Target(word);
+    m.target = word;
+    action = m.actions()[Index(word)];
+  }
+  // Afterwards, so that a timer sample falls on the word that took the time.
+  if (const Cell code = vm_->Attend(); code != 0) return code;
+  m.target = kNoWord;
+  m.site = m.site + 1;
+  return 0;
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,73 @@
+// An engine runs instructions. It has a hot path, which is a template over a
+// probe (threaded_engine.h), and the careful path here, which takes one
+// instruction whenever the hot path or machine code meets anything unusual: a
+// failed check, a request, or a word written in C++.
+
+#ifndef FORTHSIGHT_VM_ENGINE_ENGINE_H_
+#define FORTHSIGHT_VM_ENGINE_ENGINE_H_
+
+#include <span>
+
+#include "vm/engine/cell.h"
+#include "vm/engine/machine.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// Takes over from the engine at chosen sites.
+class Accelerator {
+ public:
+  virtual ~Accelerator() = default;
+
+  // Runs from Machine::site for as long as it likes, which may be not at all.
+  // Gives a THROW code, or 0 with Machine::site where the engine is to go on.
+  virtual Cell Enter() = 0;
+};
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  void Attach(Vm& vm);
+
+  // Runs from Machine::site until kFinishSite. Gives 0 or a THROW code.
+  virtual Cell Run() = 0;
+
+  // Does the action of the word that is running (Machine::target, or else the
+  // site's), which has been counted as an event. Gives a THROW code, or 0 with
+  // Machine::site at the next instruction.
+  Cell StepCarefully(Action action);
+
+  // Sets the site's handler: the best one for the instructions there, given
+  // that its definition ends before `end`.
+  void Thread(SiteId site, SiteId end);
+  // Makes the engine call the accelerator whenever it reaches the site.
+  void Divert(SiteId site, Accelerator* accelerator);
+
+  // The probe, for the careful path.
+  virtual void Target(WordId word) = 0;
+  virtual void Branch(bool taken) = 0;
+  virtual void Call(SiteId return_site) = 0;
+  virtual bool Return(SiteId to) = 0;
+
+ protected:
+  // One for each op, then for each fusion, then for a diverted site.
+  virtual std::span<const void* const> Handlers() = 0;
+
+  Machine* machine() const { return machine_; }
+  Accelerator* accelerator() const { return accelerator_; }
+
+ private:
+  Cell CheckStacks(Op op) const;
+  Cell StepPrimitive(Action action);
+
+  Vm* vm_ = nullptr;
+  Machine* machine_ = nullptr;
+  Accelerator* accelerator_ = nullptr;
+  std::span<const void* const> handlers_;
+};
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_ENGINE_ENGINE_H_

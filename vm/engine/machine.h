@@ -1,0 +1,174 @@
+// The state that the engine and machine code work on. It is one reservation,
+// committed lazily, with every part at a constant distance from the Machine at
+// its start, so that one register reaches all of it:
+//
+//   Machine | four stacks | instructions | site info | actions | Forth memory
+//
+// A Forth program can address only the last part.
+
+#ifndef FORTHSIGHT_VM_ENGINE_MACHINE_H_
+#define FORTHSIGHT_VM_ENGINE_MACHINE_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "vm/engine/cell.h"
+#include "vm/engine/limits.h"
+#include "vm/engine/ops.h"
+
+namespace forthsight::vm {
+
+// One for each word of a definition's source. A fused handler runs several, but
+// all of them stay in place, so any site can be entered.
+struct Instruction {
+  const void* handler;
+  // If HasDestination(op), the bits of a pointer to an Instruction.
+  UCell operand;
+};
+
+struct alignas(sizeof(Instruction)) SiteInfo {
+  // The event that the instruction is.
+  WordId word;
+  CodeId code;
+  uint32_t line;
+  Op op;
+  bool loop_head;
+};
+
+// What a word does: the instruction that compiling it lays down.
+struct Action {
+  Op op = Op::kInvalid;
+  UCell operand = 0;
+};
+
+// Addresses below this are invalid, which catches null pointers.
+inline constexpr Address kLowestAddress = 0x1'0000;
+inline constexpr Address kStateAddress = kLowestAddress;
+inline constexpr Address kBaseAddress = kLowestAddress + 8;
+inline constexpr Address kToInAddress = kLowestAddress + 16;
+inline constexpr Address kBlkAddress = kLowestAddress + 24;
+// It holds HERE. A program can store anything there.
+inline constexpr Address kDpAddress = kLowestAddress + 32;
+// These hold the least and the greatest valid HERE, out of a program's reach.
+inline constexpr Address kDataStartAddress = kLowestAddress - 16;
+inline constexpr Address kDataEndAddress = kLowestAddress - 8;
+// Each slot of the locals stack has a twin here, for locals with an address.
+inline constexpr Address kLocalTwinsAddress = kLowestAddress + 0x1000;
+
+// Whether HERE is valid before and after it has moved by `bytes`.
+constexpr bool CanAllot(Address here, UCell bytes, Address start, Address end) {
+  return here - start <= end - start && here + bytes - start <= end - start;
+}
+
+// Why the engine should stop at its next check. These are bits.
+enum Request : uint32_t {
+  kRequestAttention = 1,  // Call Observer::OnAttention and go on.
+  kRequestInterrupt = 2,  // THROW -28.
+  kRequestStop = 4,       // End the program; CATCH cannot prevent it.
+};
+
+class Machine {
+ public:
+  static constexpr int kLocalsStack = kEffectStacks;
+  static constexpr int kStacks = kEffectStacks + 1;
+
+  // The margin around a stack takes the cached top of an empty one, the pushes
+  // of one handler past the limit, and the locals of a forged return. Its odd
+  // size keeps the stacks' bottoms in different cache sets.
+  static constexpr size_t kStackMargin = 0x1400;
+  static constexpr size_t kStackStride = kMaxStackCells * 8 + kStackMargin;
+  static constexpr size_t StackOffset(int stack) {
+    return 2 * kStackMargin + stack * kStackStride;
+  }
+  static constexpr size_t kCodeOffset = kStacks * kStackStride + 0x1'b000;
+  static constexpr size_t kInfoOffset =
+      kCodeOffset + (kMaxSites + 0x80) * sizeof(Instruction);
+  static constexpr size_t kActionsOffset =
+      kInfoOffset + (kMaxSites + 0x80) * sizeof(SiteInfo);
+  static constexpr size_t kMemoryOffset =
+      kActionsOffset + kMaxWords * sizeof(Action);
+
+  struct Unmap {
+    void operator()(Machine* machine) const;
+  };
+  using Owner = std::unique_ptr<Machine, Unmap>;
+
+  // Null, with errno set, if the address space cannot be had.
+  static Owner Reserve(uint64_t memory_bytes, uint64_t stack_cells);
+
+  UCell* stack(int kind) { return At<UCell>(StackOffset(kind)); }
+  Instruction* code() { return At<Instruction>(kCodeOffset); }
+  SiteInfo* info() { return At<SiteInfo>(kInfoOffset); }
+  Action* actions() { return At<Action>(kActionsOffset); }
+  char* memory() { return At<char>(kMemoryOffset); }
+
+  SiteId SiteOf(const Instruction* instruction) {
+    return static_cast<SiteId>(instruction - code());
+  }
+  // Where an op with a destination, or Op::kDoes, goes.
+  SiteId Destination(Action action) {
+    return action.op == Op::kDoes
+               ? SiteId{PackedSmall(action.operand)}
+               : SiteOf(reinterpret_cast<const Instruction*>(action.operand));
+  }
+  Action ActionAt(SiteId at) {
+    return {info()[Index(at)].op, code()[Index(at)].operand};
+  }
+
+  // Whether 16 bytes at `address` can be reached: the reservation has a margin
+  // past the last valid address.
+  bool Reaches(Address address) const {
+    return address - kLowestAddress < memory_span;
+  }
+
+  // Safe from a signal handler and from any thread. Lowering `return_check`
+  // makes every call and loop take the careful path, which looks at requests,
+  // so the hot path has no check of its own for them.
+  void Post(Request request) {
+    requests.fetch_or(request);
+    return_check.store(-1);
+  }
+  uint32_t TakeRequests() {
+    return_check.store(stack_cells);
+    return requests.exchange(0);
+  }
+  bool HasRequests() const {
+    return return_check.load(std::memory_order_relaxed) < 0;
+  }
+
+  // While the engine runs, it keeps the data and return stacks' depths and the
+  // site in registers. They are right here whenever other C++ runs.
+  int64_t depth[kStacks] = {};
+  SiteId site = kStartSite;
+  // The word being performed in the site's stead, if EXECUTE, a deferred word
+  // or C++ chose it; otherwise kNoWord.
+  WordId target = kNoWord;
+
+  // A stack this deep cannot grow.
+  int64_t stack_cells = 0;
+  std::atomic<int64_t> return_check = 0;
+  std::atomic<uint32_t> requests = 0;
+  // The valid addresses are this many, from kLowestAddress.
+  uint64_t memory_span = 0;
+  // Every site up to this one belongs to a finished definition.
+  uint64_t last_site = Index(kFinishSite);
+  uint64_t word_count = 0;
+
+ private:
+  template <typename T>
+  T* At(size_t offset) {
+    return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(this) + offset);
+  }
+};
+
+inline const SiteInfo& InfoOf(const Instruction* instruction) {
+  return *reinterpret_cast<const SiteInfo*>(
+      reinterpret_cast<const char*>(instruction) +
+      (Machine::kInfoOffset - Machine::kCodeOffset));
+}
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_ENGINE_MACHINE_H_

@@ -1,0 +1,129 @@
+// Forth memory as words written in C++ see it: checked access, and the data
+// space. The heap takes the rest. Anything out of bounds throws.
+
+#ifndef FORTHSIGHT_VM_ENGINE_MEMORY_H_
+#define FORTHSIGHT_VM_ENGINE_MEMORY_H_
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include <type_traits>
+
+#include "vm/engine/cell.h"
+#include "vm/engine/machine.h"
+#include "vm/engine/throw.h"
+
+namespace forthsight::vm {
+
+class Memory {
+ public:
+  // The data space is one part in this many.
+  static constexpr UCell kDataShare = 4;
+
+  explicit Memory(Machine& machine)
+      : bytes_(machine.memory()), end_(kLowestAddress + machine.memory_span) {
+    const Address start = kLocalTwinsAddress + machine.stack_cells * kCellSize;
+    for (const Address variable : {kDpAddress, kDataStartAddress}) {
+      StoreVariable(variable, Signed(start));
+    }
+    StoreVariable(kDataEndAddress,
+                  Signed(Aligned(start + (end_ - start) / kDataShare, 4096)));
+  }
+
+  // An empty range is valid anywhere.
+  char* Bytes(Address address, UCell length) const {
+    if (length == 0) return bytes_;
+    if (address < kLowestAddress || address > end_ || length > end_ - address) {
+      throw Throw{kInvalidAddress};
+    }
+    return bytes_ + address;
+  }
+  std::string_view Text(Address address, UCell length) const {
+    return {Bytes(address, length), length};
+  }
+  std::string_view CountedText(Address address) const {
+    return Text(address + 1, Fetch<uint8_t>(address));
+  }
+  // The address of text that lies in Forth memory.
+  Address AddressOf(std::string_view text) const {
+    return text.data() - bytes_;
+  }
+  void Write(Address address, std::string_view text) const {
+    if (text.empty()) return;
+    std::memmove(Bytes(address, text.size()), text.data(), text.size());
+  }
+
+  template <typename T = Cell>
+  T Fetch(Address address) const {
+    T value;
+    std::memcpy(&value, Bytes(address, sizeof value), sizeof value);
+    return value;
+  }
+  template <typename T = Cell>
+  void Store(Address address, std::type_identity_t<T> value) const {
+    std::memcpy(Bytes(address, sizeof value), &value, sizeof value);
+  }
+  // For the system's own variables, whose addresses need no check.
+  void StoreVariable(Address address, Cell value) const noexcept {
+    std::memcpy(bytes_ + address, &value, sizeof value);
+  }
+
+  Address here() const {
+    return std::clamp(Variable(kDpAddress), Variable(kDataStartAddress),
+                      heap_start());
+  }
+  UCell unused() const { return heap_start() - here(); }
+  // Gives HERE as it was.
+  Address Allot(Cell bytes) {
+    const Address old = Variable(kDpAddress);
+    if (!CanAllot(old, bytes, Variable(kDataStartAddress), heap_start())) {
+      throw Throw{kDictionaryOverflow};
+    }
+    Store<Address>(kDpAddress, old + bytes);
+    return old;
+  }
+  // The padding is spaces, as in gforth: there are programs that read it.
+  void Align(UCell alignment = kCellSize) {
+    const Cell padding = Signed(Aligned(here(), alignment) - here());
+    std::fill_n(bytes_ + Allot(padding), padding, ' ');
+  }
+  // These allot, fill, and give the address.
+  template <typename T = Cell>
+  Address Comma(std::type_identity_t<T> value) {
+    const Address address = Allot(sizeof value);
+    Store<T>(address, value);
+    return address;
+  }
+  Address CommaText(std::string_view text) {
+    const Address address = Allot(Signed(text.size()));
+    Write(address, text);
+    return address;
+  }
+  // A counted string, after which HERE is aligned.
+  void CommaCounted(std::string_view text) {
+    if (text.size() > UINT8_MAX) throw Throw{kParsedStringOverflow};
+    const Address address = Allot(Signed(1 + text.size()));
+    Write(address + 1, text);
+    Store<uint8_t>(address, text.size());
+    Align();
+  }
+  // What has been allotted so far is the system's, and cannot be released.
+  void Protect() { StoreVariable(kDataStartAddress, Signed(here())); }
+
+  Address heap_start() const { return Variable(kDataEndAddress); }
+  Address end() const { return end_; }
+
+ private:
+  Address Variable(Address address) const {
+    Address value;
+    std::memcpy(&value, bytes_ + address, sizeof value);
+    return value;
+  }
+
+  char* bytes_;
+  Address end_;
+};
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_ENGINE_MEMORY_H_

@@ -1,0 +1,56 @@
+// What a VM tells whoever watches it, off the hot path. The hot path is a probe
+// (probe.h). During each call, Machine::site and Machine::target say which word
+// is running.
+
+#ifndef FORTHSIGHT_VM_ENGINE_OBSERVER_H_
+#define FORTHSIGHT_VM_ENGINE_OBSERVER_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "vm/engine/cell.h"
+
+namespace forthsight::vm {
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // Sources are numbered from 1. Their lines come in order, though
+  // RESTORE-INPUT can bring some again.
+  virtual void OnSource(SourceId /*source*/, std::string_view /*path*/) {}
+  virtual void OnLine(SourceId /*source*/, uint32_t /*line*/,
+                      std::string_view /*text*/) {}
+
+  // A word has got its key. For a :NONAME that is when it ends, so ids can come
+  // out of order. It precedes any code or event that names the word.
+  virtual void OnWord(WordId /*word*/) {}
+  // A colon definition is finished.
+  virtual void OnCode(CodeId /*code*/) {}
+  // A word's Action has been replaced, as by DOES>.
+  virtual void OnAction(WordId /*word*/) {}
+
+  // A name is looked up in the search order. It is spelled as in the source.
+  virtual void OnLookup(std::string_view /*name*/) {}
+
+  // C++ is about to start `word`, which is an event. Each start is matched by a
+  // finish, whether the word returns or throws. The machine shows the word that
+  // does the starting, in both calls.
+  virtual void OnStart(WordId /*word*/) {}
+  virtual void OnFinish() {}
+
+  // The probe's Return refused this return, which now takes place.
+  virtual void OnStrayReturn(SiteId /*to*/) {}
+
+  // Someone posted kRequestAttention. The running word has been counted as an
+  // event, and the probe has not yet been told where control goes from it.
+  virtual void OnAttention() {}
+
+  // The VM is about to block, or has stopped blocking. In between it changes
+  // nothing that an observer can see.
+  virtual void OnWait(bool /*waiting*/) {}
+};
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_ENGINE_OBSERVER_H_

@@ -1,0 +1,137 @@
+// The text interpreter: the part of Vm that reads source.
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <climits>
+#include <filesystem>
+#include <system_error>
+
+#include "vm/text/numbers.h"
+#include "vm/text/sources.h"
+#include "vm/vm.h"
+
+namespace forthsight::vm {
+
+Outcome Vm::RunFile(std::string_view path) {
+  return Run([&] { Include(path); });
+}
+
+Outcome Vm::RunText(std::string_view name, std::string_view text) {
+  return Run([&] {
+    TextSource source(*this, name, text);
+    Interpret(source);
+  });
+}
+
+Outcome Vm::RunUserInput(const std::function<void()>& after_line) {
+  // It outlasts an error, so that its lines are counted on.
+  if (!user_source_) user_source_ = std::make_unique<UserSource>(*this);
+  const Input::Scope scope(input_, *user_source_);
+  return Run([&] {
+    while (input_.Refill()) {
+      InterpretLine();
+      if (after_line) after_line();
+    }
+  });
+}
+
+void Vm::Interpret(InputSource& source) {
+  const Input::Scope scope(input_, source);
+  try {
+    do {
+      InterpretLine();
+    } while (input_.Refill());
+  } catch (const Throw& thrown) {
+    NoteFault(thrown.code);
+    throw;
+  }
+}
+
+void Vm::InterpretLine() {
+  while (InterpretNextName()) continue;
+}
+
+bool Vm::InterpretNextName() {
+  const std::string_view name = input_.ParseName();
+  if (name.empty()) return false;
+  InputSource& source = input_.source();
+  source.word_start = name.data() - source.text.data();
+  source.word_length = name.size();
+  InterpretName(name);
+  return true;
+}
+
+void Vm::InterpretName(std::string_view name) {
+  const bool compiling = compiler_.compiling();
+  if (const Local* local = compiler_.FindLocal(name)) {
+    if (compiling) return compiler_.FetchLocal(*local);
+  }
+  const WordId id = Find(name);
+  if (id == kNoWord) {
+    if (!InterpretNumber(name)) Fail(kUndefinedWord, name);
+    return;
+  }
+  const Word& word = dictionary_[id];
+  if (compiling && !word.immediate) return compiler_.Compile(id);
+  if (!compiling && word.compile_only) Fail(kCompileOnly, name);
+  Execute(compiling ? word.compilation : id);
+}
+
+std::optional<Integer> Vm::ReadInteger(std::string_view text) {
+  const std::optional<Integer> number =
+      ParseInteger(text, memory_.Fetch(kBaseAddress));
+  if (number) memory_.StoreVariable(decimals_address_, number->decimals);
+  return number;
+}
+
+bool Vm::InterpretNumber(std::string_view name) {
+  const bool compiling = compiler_.compiling();
+  if (const std::optional<Integer> number = ReadInteger(name)) {
+    const auto cell = static_cast<Cell>(number->value);
+    if (number->decimals < 0) {
+      compiling ? compiler_.Literal(cell) : Push(cell);
+    } else {
+      compiling ? compiler_.DoubleLiteral(number->value)
+                : PushDouble(number->value);
+    }
+    return true;
+  }
+  const std::optional<double> real = ParseFloatLiteral(name);
+  if (!real || memory_.Fetch(kBaseAddress) != 10) return false;
+  compiling ? compiler_.FloatLiteral(*real) : PushFloat(*real);
+  return true;
+}
+
+WordId Vm::ParseWord() {
+  const std::string_view name = input_.ParseRequiredName();
+  const WordId word = Find(name);
+  if (word == kNoWord) Fail(kUndefinedWord, name);
+  return word;
+}
+
+void Vm::IncludeFile(Cell file_id) {
+  File* file = files_.Find(file_id);
+  if (file == nullptr) throw Throw{IorFromErrno(EBADF)};
+  if (file->being_included) Fail(IorFromErrno(EBUSY), file->path);
+  FileSource source(*this, file_id, *file);
+  Interpret(source);
+}
+
+void Vm::Include(std::string_view name, bool once) {
+  if (name.size() >= PATH_MAX) Fail(IorFromErrno(ENAMETOOLONG), name);
+  const std::string path =
+      files_.allowed() ? FindSourceFile(*this, name) : std::string(name);
+  const Cell id = files_.Open(path, O_RDONLY);
+  if (id < 0) Fail(id == IorFromErrno(ENOENT) ? kNoSuchFile : id, path);
+  std::error_code ignored;
+  const bool first =
+      files_.AddIncluded(std::filesystem::canonical(path, ignored));
+  if (once && !first) {
+    files_.Close(id);
+  } else {
+    IncludeFile(id);
+  }
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,32 @@
+// Numbers as the text interpreter reads them.
+
+#ifndef FORTHSIGHT_VM_TEXT_NUMBERS_H_
+#define FORTHSIGHT_VM_TEXT_NUMBERS_H_
+
+#include <optional>
+#include <string_view>
+
+#include "vm/engine/cell.h"
+
+namespace forthsight::vm {
+
+// As >NUMBER: adds leading digits to `value` and gives how many there were.
+size_t AccumulateDigits(std::string_view text, UCell base, UDoubleCell& value);
+
+struct Integer {
+  DoubleCell value;
+  // The digits after the last point, which makes it a double; -1 if none.
+  int decimals;
+};
+
+// Takes the prefixes # & $ % and 0x, a sign before or after them, and 'c'.
+std::optional<Integer> ParseInteger(std::string_view text, UCell base);
+
+// Takes a number with an exponent mark, such as 1e or -2.5E3.
+std::optional<double> ParseFloatLiteral(std::string_view text);
+// As >FLOAT, which also takes 1.5, .5, 1d3, 1+3, and blanks for zero.
+std::optional<double> ParseFloat(std::string_view text);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_TEXT_NUMBERS_H_

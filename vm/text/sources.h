@@ -1,0 +1,85 @@
+// The input sources that have lines: a file, text from the host, and the user.
+
+#ifndef FORTHSIGHT_VM_TEXT_SOURCES_H_
+#define FORTHSIGHT_VM_TEXT_SOURCES_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "vm/engine/heap.h"
+#include "vm/io/files.h"
+#include "vm/text/input.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// Copies each line into Forth memory and shows it to the observer. A byte-order
+// mark and a #! line at the start are passed over.
+class LineSource : public InputSource {
+ public:
+  LineSource(Vm& vm, std::string_view path);
+  bool Refill() final;
+  Cell Tell() const final { return line_start_; }
+  bool Seek(Cell position, uint32_t line) final;
+
+ protected:
+  // A source that can be read again sets `line_start_`, which MoveTo takes.
+  virtual bool Read(std::string& line) = 0;
+  virtual bool MoveTo(Cell /*position*/) { return false; }
+
+  Vm& vm_;
+  Cell line_start_ = 0;
+
+ private:
+  HeapText buffer_;
+  std::string line_;
+};
+
+// Reads an open file, and closes it.
+class FileSource final : public LineSource {
+ public:
+  FileSource(Vm& vm, Cell id, File& file);
+  ~FileSource() override;
+
+  Cell id() const override { return id_; }
+
+ private:
+  bool Read(std::string& line) override;
+  bool MoveTo(Cell position) override;
+
+  Cell id_;
+  File& file_;
+};
+
+class TextSource final : public LineSource {
+ public:
+  // `text` must outlast this.
+  TextSource(Vm& vm, std::string_view name, std::string_view text)
+      : LineSource(vm, name), whole_(text) {}
+
+ private:
+  bool Read(std::string& line) override;
+  bool MoveTo(Cell position) override;
+
+  std::string_view whole_;
+  size_t next_ = 0;
+};
+
+class UserSource final : public LineSource {
+ public:
+  explicit UserSource(Vm& vm) : LineSource(vm, "<stdin>") {}
+  Cell id() const override { return 0; }
+
+ private:
+  bool Read(std::string& line) override;
+};
+
+// Looks on the search path; for ./name, beside the file being included first.
+// Gives `name` itself if it is nowhere.
+std::string FindSourceFile(Vm& vm, std::string_view name);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_TEXT_SOURCES_H_
