@@ -8,12 +8,13 @@ from pathlib import Path
 import suites
 from harness import Harness, Peers
 from process import RunError
-from sections import SECTIONS
+from sections import COMMANDS, SECTIONS
 from workload import Workload
 
 EXAMPLES = """examples:
   ./dev bench
   ./dev bench --sections native --programs json reversi --repeat 1 --gforth PATH
+  ./dev bench --sections noise baseline --baseline PATH --only run record
   ./dev bench --suites own gforth appbench --appbench DIR --gforth PATH
 """
 
@@ -46,9 +47,11 @@ def make_parser() -> argparse.ArgumentParser:
     add("--suites", nargs="+", choices=["own", "gforth", "appbench"],
         help="default: own, and appbench when its folder is given")
     add("--programs", nargs="+", metavar="NAME", help="only these programs, from any suite")
-    add("--repeat", type=positive_number, default=3, metavar="N",
-        help="runs of each command (default: 3)")
-    add("--median", action="store_true", help="report the median time instead of the best")
+    add("--repeat", type=positive_number, default=15, metavar="N",
+        help="runs of each command (default: %(default)s)")
+    add("--baseline", type=existing_path, metavar="PATH", help="another build, to compare with")
+    add("--only", nargs="+", choices=COMMANDS, metavar="COMMAND",
+        help=f"in baseline and workflow, time only these: {', '.join(COMMANDS)}")
     add("--appbench", type=existing_path, metavar="DIR", help="the folder of appbench 1.4")
     add("--gforth", type=existing_path, metavar="PATH", help="a current gforth-fast")
     add("--debian-gforth", type=existing_path, default="/usr/bin/gforth-fast", metavar="PATH",
@@ -82,8 +85,8 @@ def main() -> int:
         workloads = choose_workloads(options)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    print(f"Wall time of whole processes: the {'median' if options.median else 'best'} of "
-          f"{options.repeat}, interleaved.\n")
+    print(f"Wall time of whole processes, in {options.repeat} rounds. A time is their median, and "
+          "a ratio is the median of each round's ratio.\n")
     with tempfile.TemporaryDirectory(prefix="forthsight-bench-") as scratch:
         harness = Harness(
             forthsight=options.forthsight,
@@ -91,7 +94,8 @@ def main() -> int:
             workloads=workloads,
             scratch=Path(scratch),
             repeat=options.repeat,
-            median=options.median,
+            baseline=options.baseline,
+            only=options.only,
         )
         try:
             for name in options.sections:

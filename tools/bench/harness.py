@@ -3,15 +3,16 @@
 import difflib
 import json
 import shutil
-import statistics
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
 import process
 from process import Command, RunError
+from race import Race
 from workload import Program, Workload
 
 
@@ -37,9 +38,22 @@ class Harness:
     workloads: list[Workload]
     scratch: Path
     repeat: int
-    # Of the repeated times, report the median and not the best.
-    median: bool
+    # Another build of forthsight, to compare with.
+    baseline: Path | None = None
+    # Of the commands that a section can time, those to time. None is all of them.
+    only: Collection[str] | None = None
+    # Starts the names of this build's traces and profiles.
+    prefix: str = ""
     _first_runs: dict[tuple[str, Program], tuple[Command, str]] = field(default_factory=dict)
+
+    def of_baseline(self) -> "Harness | None":
+        """Runs the other build, with files of its own making. It must print what this one does."""
+        if self.baseline is None:
+            return None
+        return replace(self, forthsight=self.baseline, prefix="baseline-")
+
+    def chosen(self, commands: Collection[str]) -> list[str]:
+        return [command for command in commands if self.only is None or command in self.only]
 
     def suites(self) -> Iterator[tuple[str, list[Workload]]]:
         """The chosen programs by suite, but for the kernels, which have their own section."""
@@ -55,12 +69,25 @@ class Harness:
         copy.mkdir(exist_ok=True)
         return copy
 
+    def file(self, workload: Workload, name: str) -> Path:
+        return self.folder(workload) / f"{self.prefix}{name}"
+
     def ours(self, program: Program, *arguments: str | Path) -> Contender:
         """`forthsight ARGUMENTS PROGRAM`."""
         return Contender([self.forthsight, *arguments, *program], program)
 
     def plain(self, program: Program) -> Contender:
         return self.ours(program, "run", "--compile=none")
+
+    def plain_record(self, program: Program, trace: Path) -> Contender:
+        """`record` in the interpreter."""
+        return self.ours(program, "record", *self._plain_record_flags, "-o", trace)
+
+    @cached_property
+    def _plain_record_flags(self) -> list[str]:
+        # Release 1.0.0 records in no other way, and has no flag for it.
+        usage = process.run([self.forthsight, "record", "--help"], self.scratch).output
+        return ["--compile=none"] if "--compile" in usage else []
 
     @staticmethod
     def gforth(program: Program, binary: Path) -> Contender:
@@ -79,20 +106,19 @@ class Harness:
 
     def race(
         self, workload: Workload, contenders: Mapping[str, Contender], rounds: int | None = None
-    ) -> dict[str, float]:
-        """Seconds for each contender. They take turns, so a slow spell falls on all of them."""
-        times: dict[str, list[float]] = {label: [] for label in contenders}
+    ) -> Race:
+        """The contenders take turns. Every other round runs backwards, so no place is favoured."""
+        seconds: dict[str, list[float]] = {label: [] for label in contenders}
+        order = list(contenders)
         for _ in range(rounds or self.repeat):
-            for label, contender in contenders.items():
-                times[label].append(self.run(workload, contender).seconds)
-        return {
-            label: statistics.median(seconds) if self.median else min(seconds)
-            for label, seconds in times.items()
-        }
+            for label in order:
+                seconds[label].append(self.run(workload, contenders[label]).seconds)
+            order.reverse()
+        return Race(seconds)
 
     def trace(self, workload: Workload, program: Program, name: str) -> Path:
         """A trace of the program, recorded when its name is first asked for."""
-        path = self.folder(workload) / f"{name}.fstrace"
+        path = self.file(workload, f"{name}.fstrace")
         if not path.exists():
             self.run(workload, self.ours(program, "record", "-o", path))
         return path
@@ -105,7 +131,7 @@ class Harness:
 
     def profile(self, workload: Workload, *knobs: str) -> Path:
         """A profile from the training input, trained when these knobs are first asked for."""
-        path = self.folder(workload) / f"training{''.join(knobs)}.fsprofile"
+        path = self.file(workload, f"training{''.join(knobs)}.fsprofile")
         if not path.exists():
             trace = self.training_trace(workload)
             self.run(workload, Contender([self.forthsight, "train", "-o", path, *knobs, trace]))

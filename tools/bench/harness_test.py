@@ -9,7 +9,8 @@ from pathlib import Path
 
 from harness import Contender, Harness, Peers
 from process import RunError
-from table import Table, milliseconds, ratio
+from race import Race
+from table import MEAN_AND_WORST, Table, milliseconds, ratio
 from workload import Workload
 
 WORKLOAD = Workload("sample", "own", None, measuring=("measure",), training=("train",))
@@ -22,11 +23,11 @@ def shell(script: str) -> Contender:
 class HarnessTest(unittest.TestCase):
     def setUp(self) -> None:
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.harness = Harness(Path(), Peers(Path(), None), [], scratch, repeat=2, median=False)
+        self.harness = Harness(Path(), Peers(Path(), None), [], scratch, repeat=3)
 
     def test_contenders_take_turns(self) -> None:
         self.harness.race(WORKLOAD, {name: shell(f"printf {name} >>log") for name in "ab"})
-        self.assertEqual((self.harness.folder(WORKLOAD) / "log").read_text(), "abab")
+        self.assertEqual((self.harness.folder(WORKLOAD) / "log").read_text(), "abbaab")
 
     def test_a_failed_run_is_refused(self) -> None:
         with self.assertRaisesRegex(RunError, "status 1\nbroken"):
@@ -42,6 +43,15 @@ class HarnessTest(unittest.TestCase):
         with self.assertRaises(RunError):
             self.harness.peak_mib(timed, shell("echo 42, 7 ms"))
 
+    def test_the_baseline_makes_its_own_files_and_must_print_the_same(self) -> None:
+        self.harness.forthsight, self.harness.baseline = Path("/bin/true"), Path("/bin/echo")
+        other = self.harness.of_baseline()
+        assert other is not None
+        self.assertNotEqual(other.file(WORKLOAD, "trace"), self.harness.file(WORKLOAD, "trace"))
+        self.harness.run(WORKLOAD, self.harness.ours(WORKLOAD.measuring))
+        with self.assertRaisesRegex(RunError, "printed different things"):
+            other.run(WORKLOAD, other.ours(WORKLOAD.measuring))
+
     def test_peak_memory_is_the_childs_alone(self) -> None:
         ballast = b"x" * 2**26
         self.assertLess(self.harness.peak_mib(WORKLOAD, shell("true")), 8)
@@ -49,12 +59,20 @@ class HarnessTest(unittest.TestCase):
         self.assertGreater(self.harness.peak_mib(WORKLOAD, hungry), 64)
 
 
+class RaceTest(unittest.TestCase):
+    def test_a_ratio_pairs_the_runs_of_one_round(self) -> None:
+        # The machine's speed drifts, and one run is lucky: the bests give 0.5, the medians 1.
+        race = Race({"a": [2, 6, 0.5, 10, 3], "b": [1, 3, 4, 5, 1.5]})
+        self.assertEqual(race.ratio("a", "b").value, 2)
+
+
 class TableTest(unittest.TestCase):
     def test_only_ratios_get_a_geometric_mean(self) -> None:
-        table = Table("title")
+        table = Table("title", summaries=MEAN_AND_WORST)
         table.add("a", {"time": milliseconds(1), "speed": ratio(2, 1)})
         table.add("b", {"time": milliseconds(2), "speed": ratio(8, 1)})
         self.assertRegex(str(table), r"\| geometric mean \| +\| 4\.00x \|")
+        self.assertRegex(str(table), r"\| worst +\| +\| 8\.00x \|")
 
 
 if __name__ == "__main__":

@@ -6,13 +6,17 @@ A section is a function from the harness to tables. Its one-line docstring is it
 from collections.abc import Callable, Iterator
 
 from harness import Harness
-from sections import adaptive, footprint, lookup, native, prediction, report, tracing, training
+from sections import (
+    adaptive, builds, footprint, lookup, native, prediction, tracing, training, workflow,
+)
 from table import Table
 
 SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
+    "noise": builds.noise,
+    "baseline": builds.baseline,
+    "workflow": workflow.against_run,
     "interpreter": tracing.interpreter,
     "record-memory": tracing.record_memory,
-    "train": training.train_time,
     "train-memory": training.train_memory,
     "thresholds": prediction.thresholds,
     "predictors": prediction.predictors,
@@ -22,7 +26,9 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "adaptive": adaptive.hits_and_cost,
     "native": native.programs,
     "kernels": native.kernels,
-    "report": report.time_and_size,
     "startup": footprint.startup,
     "memory": footprint.memory,
 }
+
+# What --only chooses from.
+COMMANDS = list(dict.fromkeys([*builds.COMMANDS, *workflow.COMMANDS]))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness import Harness
 from sections import native
-from table import Table, mebibytes, milliseconds, ratio
+from table import Table, mebibytes
 from workload import Workload
 
 EMPTY_RUN = Workload("empty", "startup", None, measuring=("-e", "bye"), training=())
@@ -21,12 +21,12 @@ def startup(harness: Harness) -> Iterator[Table]:
         contenders["current gforth-fast"] = harness.gforth(program, harness.peers.current)
     rounds = 10 * harness.repeat
     table = Table("An empty run", [f"{rounds} runs of each."])
-    seconds = harness.race(EMPTY_RUN, contenders, rounds)
-    for label, time in seconds.items():
-        table.add(label, {"time": milliseconds(time)})
+    race = harness.race(EMPTY_RUN, contenders, rounds)
+    for label in contenders:
+        table.add(label, {"time": race.time(label)})
     table.notes += [
-        f"forthsight takes {ratio(seconds['forthsight'], time)} the time of {label}."
-        for label, time in seconds.items() if label != "forthsight"
+        f"forthsight takes {race.ratio('forthsight', label)} the time of {label}."
+        for label in contenders if label != "forthsight"
     ]
     yield table
 

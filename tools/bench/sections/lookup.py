@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import process
 import suites
 from harness import Harness
-from table import Figure, Table, milliseconds, percent, ratio
+from race import Race
+from table import Figure, Table, percent
 from workload import Workload
 
 VARIANTS = {
@@ -33,8 +34,8 @@ def _lookup_heavy(harness: Harness) -> list[Workload]:
     ]
 
 
-def _speeds(times: dict[str, float]) -> dict[str, Figure]:
-    return {aid: ratio(times["neither"], times[aid]) for aid in VARIANTS if aid != "neither"}
+def _speeds(race: Race) -> dict[str, Figure]:
+    return {aid: race.ratio("neither", aid) for aid in VARIANTS if aid != "neither"}
 
 
 def each_lookup(harness: Harness) -> Iterator[Table]:
@@ -44,19 +45,19 @@ def each_lookup(harness: Harness) -> Iterator[Table]:
               for measure in ("latency", "throughput")}
     answered = Table("Name lookup: the share that each aid answers alone")
     for workload in _lookup_heavy(harness):
-        output = process.run([
-            binary, "--benchmark_format=json", "--benchmark_min_time=0.05",
-            f"--benchmark_repetitions={harness.repeat}", "--benchmark_enable_random_interleaving",
-            harness.profile(workload), workload.measuring[0], workload.measuring[-1],
-        ], harness.folder(workload)).output
-        runs = [run for run in json.loads(output)["benchmarks"] if run["run_type"] == "iteration"]
+        runs = []
+        for _ in range(harness.repeat):
+            runs += json.loads(process.run([
+                binary, "--benchmark_format=json", "--benchmark_min_time=0.05",
+                harness.profile(workload), workload.measuring[0], workload.measuring[-1],
+            ], harness.folder(workload)).output)["benchmarks"]
         for measure, table in tables.items():
-            times = {
-                aid: min(run["real_time"] for run in runs if run["name"] == f"{measure}/{aid}")
+            race = Race({
+                aid: [run["real_time"] / 1e9 for run in runs if run["name"] == f"{measure}/{aid}"]
                 for aid in VARIANTS
-            }
-            table.add(workload.name,
-                      {"neither": Figure(times["neither"], "{:.2f} ns")} | _speeds(times))
+            })
+            neither = Figure(race.time("neither").value * 1e6, "{:.2f} ns")
+            table.add(workload.name, {"neither": neither} | _speeds(race))
         shares = {}
         for aid in ("cache", "pipelining"):
             lookups = harness.replay_stats(workload, *VARIANTS[aid])["lookups"]
@@ -72,11 +73,10 @@ def whole_programs(harness: Harness) -> Iterator[Table]:
         table = Table(f"Name lookup in whole programs: {suite}", [SPEED_NOTE])
         for workload in workloads:
             profile = harness.profile(workload)
-            seconds = harness.race(workload, {
+            race = harness.race(workload, {
                 aid: harness.ours(workload.measuring, "run", "--profile", profile, *flags)
                 for aid, flags in VARIANTS.items()
             })
-            table.add(workload.name,
-                      {"neither": milliseconds(seconds["neither"])} | _speeds(seconds))
+            table.add(workload.name, {"neither": race.time("neither")} | _speeds(race))
         table.note_caveats(workloads)
         yield table

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import process
 from harness import Contender, Harness
-from table import Figure, Table, milliseconds, ratio
+from race import Race
+from table import Figure, Table
 from workload import Workload
 
 MODES_NOTE = ("none, all and hot are run --compile=MODE with no profile. profile is run --profile, "
@@ -23,12 +24,9 @@ def modes(harness: Harness, workload: Workload) -> dict[str, Contender]:
     return contenders
 
 
-def _figures(seconds: dict[str, float]) -> dict[str, Figure]:
-    times = {label: milliseconds(time) for label, time in seconds.items()}
-    speeds = {
-        f"vs {label}": ratio(time, seconds["profile"])
-        for label, time in seconds.items() if label != "profile"
-    }
+def _figures(race: Race) -> dict[str, Figure]:
+    times = {label: race.time(label) for label in race.seconds}
+    speeds = {f"vs {label}": race.ratio(label, "profile") for label in times if label != "profile"}
     return times | speeds
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness import Harness
-from table import Figure, Table, count, mebibytes, milliseconds, ratio
+from table import Figure, Table, count, mebibytes, ratio
 
 
 def interpreter(harness: Harness) -> Iterator[Table]:
@@ -11,24 +11,25 @@ def interpreter(harness: Harness) -> Iterator[Table]:
     for suite, workloads in harness.suites():
         table = Table(f"Interpreter, record and replay: {suite}")
         table.notes.append("speed is Debian's gforth-fast's time over the plain run's. "
-                           "record and replay are their time over the plain run's.")
+                           "record (with --compile=none) and replay are their time over the "
+                           "plain run's.")
         for workload in workloads:
             program = workload.measuring
             trace = harness.folder(workload) / "timed.fstrace"
-            seconds = harness.race(workload, {
+            race = harness.race(workload, {
                 "gforth": harness.gforth(program, harness.peers.debian),
                 "plain": harness.plain(program),
-                "record": harness.ours(program, "record", "-o", trace),
+                "record": harness.plain_record(program, trace),
                 "replay": harness.ours(program, "replay", "--profile", harness.profile(workload)),
             })
             events = harness.events(trace)
             table.add(workload.name, {
                 "events": count(events),
-                "gforth": milliseconds(seconds["gforth"]),
-                "plain": milliseconds(seconds["plain"]),
-                "speed": ratio(seconds["gforth"], seconds["plain"]),
-                "record": ratio(seconds["record"], seconds["plain"]),
-                "replay": ratio(seconds["replay"], seconds["plain"]),
+                "gforth": race.time("gforth"),
+                "plain": race.time("plain"),
+                "speed": race.ratio("gforth", "plain"),
+                "record": race.ratio("record", "plain"),
+                "replay": race.ratio("replay", "plain"),
                 "bits an event": Figure(8 * trace.stat().st_size / events, "{:.5f}", averaged=True),
             })
         table.note_caveats(workloads)

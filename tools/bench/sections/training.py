@@ -1,32 +1,15 @@
-"""What training costs."""
+"""The memory that training takes."""
 
 import math
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Contender, Harness
-from table import Table, count, mebibytes, milliseconds, ratio
+from table import Table, count, mebibytes
 
 
 def _train(harness: Harness, trace: Path) -> Contender:
     return Contender([harness.forthsight, "train", "-o", "timed.fsprofile", trace])
-
-
-def train_time(harness: Harness) -> Iterator[Table]:
-    """train against the plain run that was recorded"""
-    for suite, workloads in harness.suites():
-        table = Table(f"Training time: {suite}")
-        for workload in workloads:
-            seconds = harness.race(workload, {
-                "plain": harness.plain(workload.measuring),
-                "train": _train(harness, harness.measuring_trace(workload)),
-            })
-            table.add(workload.name, {
-                "plain": milliseconds(seconds["plain"]),
-                "train": milliseconds(seconds["train"]),
-                "train / plain": ratio(seconds["train"], seconds["plain"]),
-            })
-        yield table
 
 
 def train_memory(harness: Harness) -> Iterator[Table]:
