@@ -37,7 +37,7 @@ class EventReplayer final : public Replayer,
     calls_.emplace(vm.machine());
     program_.emplace(profile_, vm);
     predictor_ = profile::Predictor::Make(kind_, program_->binding());
-    vm.set_observer(this);
+    vm.AddObserver(this);
   }
 
   Results Count() const override {

@@ -80,12 +80,12 @@ int Run(const std::string& profile_path, const char* file, const char* code) {
   const std::unique_ptr<vm::Vm> vm = vm::Vm::Create({.output = stderr});
   if (vm == nullptr) return 1;
   NameLog log;
-  vm->set_observer(&log);
+  vm->AddObserver(&log);
   if (vm->RunFile(file).code != 0 || vm->RunText("-e", code).code != 0) {
     std::cerr << "the program failed\n";
     return 1;
   }
-  vm->set_observer(nullptr);
+  vm->RemoveObserver(&log);
   const std::vector<std::string_view> names = log.CopyInto(vm->memory());
 
   const std::pair<std::string, LookupOptions> variants[] = {

@@ -36,7 +36,7 @@ class WordReplayer final : public Replayer, private vm::Observer {
       for (const vm::WordId word : predicted_by_[Index(moved)])
         Aim(word, moved);
     });
-    vm.set_observer(this);
+    vm.AddObserver(this);
   }
 
   Results Count() const override {

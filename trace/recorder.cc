@@ -56,14 +56,14 @@ class Recorder::Session final : public vm::Observer {
     probe.machine = &vm.machine();
     hot_ = {.next_branch = branches_.get(), .next_target = targets_.get()};
     Grant();
-    vm.set_observer(this);
+    vm.AddObserver(this);
     ticker_ = StartThreadWithoutSignals([this] { Tick(); });
   }
   ~Session() override { StopTicker(); }
 
   absl::StatusOr<Recording> Finish() {
     StopTicker();
-    vm_.set_observer(nullptr);
+    vm_.RemoveObserver(this);
     Cut();
     return writer_.Finish();
   }

@@ -67,11 +67,11 @@ Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
       engine_(std::move(engine)),
       memory_(*machine_),
       heap_(memory_),
-      dictionary_(*machine_, observer_),
+      dictionary_(*machine_, observers_),
       code_(*this),
       files_(options_.input, options_.output, options_.errors,
              options_.allow_files),
-      input_(memory_, observer_),
+      input_(memory_, observers_),
       compiler_(*this),
       decimals_address_(memory_.Comma(-1)),
       outfile_address_(memory_.Comma(Files::kStandardOutput)) {
@@ -86,13 +86,13 @@ Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
   dictionary_.set_latest(kNoWord);
 }
 
-void Vm::set_observer(Observer* observer) {
-  observer_ = observer != nullptr ? observer : &no_observer_;
+void Vm::AddObserver(Observer* observer) {
+  observers_.Add(observer);
   for (uint32_t word = 0; word < dictionary_.size(); ++word) {
-    if (!dictionary_[WordId{word}].key.empty()) observer_->OnWord(WordId{word});
+    if (!dictionary_[WordId{word}].key.empty()) observer->OnWord(WordId{word});
   }
   for (uint32_t code = 0; code < code_.size(); ++code) {
-    observer_->OnCode(CodeId{code});
+    observer->OnCode(CodeId{code});
   }
 }
 
@@ -131,7 +131,7 @@ void Vm::Unwind(Outcome outcome) {
 
 Cell Vm::ServeRequests() {
   const uint32_t requests = machine_->TakeRequests();
-  if ((requests & kRequestAttention) != 0) observer_->OnAttention();
+  if ((requests & kRequestAttention) != 0) observers_.OnAttention();
   if ((requests & kRequestStop) != 0) unwinding_ = {Outcome::kStopped};
   return (requests & (kRequestStop | kRequestInterrupt)) != 0 ? kUserInterrupt
                                                               : Cell{0};
@@ -160,7 +160,7 @@ Cell Vm::TryExecute(WordId word) {
 
   Machine& m = *machine_;
   starters_.push_back({m.site, m.target, m.depth[kReturnStack]});
-  observer_->OnStart(word);
+  observers_.OnStart(word);
   m.site = kStartSite;
   m.target = word;
   Cell code = engine_->StepCarefully(action);
@@ -169,7 +169,7 @@ Cell Vm::TryExecute(WordId word) {
   m.site = starters_.back().site;
   m.target = starters_.back().target;
   starters_.pop_back();
-  observer_->OnFinish();
+  observers_.OnFinish();
   return code;
 }
 

@@ -77,8 +77,9 @@ class Vm {
   // ---- For the host.
 
   // Tells `observer` of the words so far, and of all that happens from now on.
-  // It must outlast the VM's runs.
-  void set_observer(Observer* observer);
+  // It must outlast the VM's runs, or be removed between two.
+  void AddObserver(Observer* observer);
+  void RemoveObserver(Observer* observer) { observers_.Remove(observer); }
   void set_finder(Finder* finder) { finder_ = finder; }
 
   Outcome RunFile(std::string_view path);
@@ -97,7 +98,7 @@ class Vm {
   const Options& options() const { return options_; }
   Machine& machine() { return *machine_; }
   Engine& engine() { return *engine_; }
-  Observer& observer() { return *observer_; }
+  Observers& observer() { return observers_; }
   Memory& memory() { return memory_; }
   Heap& heap() { return heap_; }
   Dictionary& dictionary() { return dictionary_; }
@@ -160,7 +161,7 @@ class Vm {
 
   // Looks in the search order. The word may be a synonym: see Word::meaning.
   WordId Find(std::string_view name) {
-    observer_->OnLookup(name);
+    observers_.OnLookup(name);
     return finder_ != nullptr && !dictionary_.searches_table()
                ? finder_->Find(name)
                : dictionary_.Find(name);
@@ -239,8 +240,7 @@ class Vm {
   Options options_;
   Machine::Owner machine_;
   std::unique_ptr<Engine> engine_;
-  Observer no_observer_;
-  Observer* observer_ = &no_observer_;
+  Observers observers_;
   Finder* finder_ = nullptr;
   Memory memory_;
   Heap heap_;

@@ -24,9 +24,9 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
  public:
   Runtime(vm::Vm& vm, const Options& options)
       : vm_(vm), machine_(vm.machine()), entries_(vm, options, MakeHelpers()) {
-    vm.set_observer(this);
+    vm.AddObserver(this);
   }
-  ~Runtime() override { vm_.set_observer(nullptr); }
+  ~Runtime() override { vm_.RemoveObserver(this); }
 
   const Statistics& statistics() const override {
     return entries_.statistics();

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 #include "vm/engine/cell.h"
@@ -55,6 +56,18 @@ Cell DivideUnsigned(UCell low, UCell high, UCell divisor, UCell& remainder,
 
 constexpr double Real(UCell bits) { return std::bit_cast<double>(bits); }
 constexpr UCell Bits(double real) { return std::bit_cast<UCell>(real); }
+
+// Of two NaNs, the result is the first. The C++ compiler may swap the operands
+// of + and *, so it is never given two that differ.
+template <typename Operation>
+constexpr UCell FloatArithmetic(UCell a, Operation operation, UCell b) {
+  const double first = Real(a);
+  if (std::isnan(first)) [[unlikely]]
+    return Bits(first + first);
+  return Bits(operation(first, Real(b)));
+}
+
+inline constexpr UCell kSignBit = UCell{1} << 63;
 
 // Leaves errno alone, so that it compiles to one instruction.
 inline double SquareRoot(double real) {

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "vm/engine/cell.h"
 
@@ -49,6 +50,39 @@ class Observer {
   // The VM is about to block, or has stopped blocking. In between it changes
   // nothing that an observer can see.
   virtual void OnWait(bool /*waiting*/) {}
+};
+
+// Tells each of its members, in the order in which they were added.
+class Observers final : public Observer {
+ public:
+  void Add(Observer* observer) { members_.push_back(observer); }
+  void Remove(Observer* observer) { std::erase(members_, observer); }
+
+  void OnSource(SourceId source, std::string_view path) override {
+    Tell(&Observer::OnSource, source, path);
+  }
+  void OnLine(SourceId source, uint32_t line, std::string_view text) override {
+    Tell(&Observer::OnLine, source, line, text);
+  }
+  void OnWord(WordId word) override { Tell(&Observer::OnWord, word); }
+  void OnCode(CodeId code) override { Tell(&Observer::OnCode, code); }
+  void OnAction(WordId word) override { Tell(&Observer::OnAction, word); }
+  void OnLookup(std::string_view name) override {
+    Tell(&Observer::OnLookup, name);
+  }
+  void OnStart(WordId word) override { Tell(&Observer::OnStart, word); }
+  void OnFinish() override { Tell(&Observer::OnFinish); }
+  void OnStrayReturn(SiteId to) override { Tell(&Observer::OnStrayReturn, to); }
+  void OnAttention() override { Tell(&Observer::OnAttention); }
+  void OnWait(bool waiting) override { Tell(&Observer::OnWait, waiting); }
+
+ private:
+  template <typename... Arguments>
+  void Tell(void (Observer::*method)(Arguments...), Arguments... arguments) {
+    for (Observer* member : members_) (member->*method)(arguments...);
+  }
+
+  std::vector<Observer*> members_;
 };
 
 }  // namespace forthsight::vm

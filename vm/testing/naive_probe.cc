@@ -19,7 +19,7 @@ std::vector<std::string> NaiveProbe::Keys(Vm& vm) const {
 std::vector<std::string> NaiveEvents(const std::string& source) {
   NaiveProbe probe;
   Sandbox sandbox(probe.MakeEngine());
-  sandbox.vm().set_observer(&probe);
+  sandbox.vm().AddObserver(&probe);
   sandbox.Run(source);
   return probe.Keys(sandbox.vm());
 }

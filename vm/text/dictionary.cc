@@ -38,7 +38,7 @@ std::string AsOneLine(std::string_view name) {
 
 }  // namespace
 
-Dictionary::Dictionary(Machine& machine, Observer* const& observer)
+Dictionary::Dictionary(Machine& machine, Observer& observer)
     : machine_(machine), observer_(observer) {
   SetOrder({AddWordList(), kForthWordList});
 }
@@ -80,7 +80,7 @@ void Dictionary::GiveKey(WordId id, std::string_view stem) {
   }
   by_name_[Index(key)].is_key = true;
   word.key = names_.Spelling(key);
-  observer_->OnWord(id);
+  observer_.OnWord(id);
 }
 
 WordId& Dictionary::Bound(NameId name, WordListId list) {
@@ -131,7 +131,7 @@ void Dictionary::Forget(WordId first) {
 
 void Dictionary::SetAction(WordId word, Action action) {
   machine_.actions()[Index(word)] = action;
-  observer_->OnAction(word);
+  observer_.OnAction(word);
 }
 
 bool Dictionary::ActionMayChange(WordId word) const {

@@ -56,7 +56,7 @@ inline constexpr WordListId kForthWordList{0};
 
 class Dictionary {
  public:
-  Dictionary(Machine& machine, Observer* const& observer);
+  Dictionary(Machine& machine, Observer& observer);
 
   // Adds a word that cannot be found until it is revealed, and makes it the
   // latest. A word with no name then needs NameByHash.
@@ -161,7 +161,7 @@ class Dictionary {
   void UpdateSlot(NameId name);
 
   Machine& machine_;
-  Observer* const& observer_;
+  Observer& observer_;
   std::deque<Word> words_;
   std::vector<bool> revealed_;
   NameTable names_;

@@ -36,7 +36,7 @@ SourceLine Input::Where() const {
 SourceId Input::AddSource(std::string_view path) {
   const auto id = static_cast<SourceId>(paths_.size());
   paths_.emplace_back(path);
-  observer_->OnSource(id, path);
+  observer_.OnSource(id, path);
   return id;
 }
 

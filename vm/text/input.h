@@ -42,7 +42,7 @@ class InputSource {
 
 class Input {
  public:
-  Input(Memory& memory, Observer* const& observer)
+  Input(Memory& memory, Observer& observer)
       : memory_(memory), observer_(observer) {}
 
   // Makes `source` the input, from its start, for as long as this lives.
@@ -95,7 +95,7 @@ class Input {
 
  private:
   Memory& memory_;
-  Observer* const& observer_;
+  Observer& observer_;
   InputSource none_{memory_.Text(0, 0)};
   std::vector<InputSource*> sources_;
   std::vector<std::string> paths_{""};
