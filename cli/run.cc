@@ -45,7 +45,9 @@ absl::StatusOr<int> Run(const Program& program, const RunFlags& flags) {
                                               : jit::Mode::kHot,
              .profile = profile ? &*profile : nullptr,
              .log = flags.compile_log ? stderr : nullptr,
-             .perf_map = perf_map.get()});
+             .perf_map = perf_map.get(),
+             .dump_word = flags.dump_ir,
+             .dump = flags.dump_ir.empty() ? nullptr : stderr});
   const int exit_code = RunProgram(**vm, program);
   if (flags.perf_map) fprintf(stderr, "Wrote %s.\n", map_path.c_str());
   return exit_code;
@@ -71,6 +73,9 @@ void AddRun(Command& root) {
   command.AddSwitch(
       "--perf-map", flags.perf_map,
       "Write /tmp/perf-PID.map, so that perf can name compiled words");
+  command.Add("--dump-ir WORD", flags.dump_ir,
+              "Print each region of this word on standard error, before and "
+              "after optimising");
   AddLookupFlags(command, flags.lookups);
   command.OnRunProgram([&] { return Run(program, flags); });
 }

@@ -17,6 +17,8 @@ struct RunFlags {
   std::string compile = "hot";
   bool compile_log = false;
   bool perf_map = false;
+  // A word; empty for none.
+  std::string dump_ir;
   replay::LookupOptions lookups = replay::kWinningLookups;
 };
 

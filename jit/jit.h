@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <string>
 
 namespace forthsight::profile {
 struct Profile;
@@ -34,6 +35,15 @@ struct Options {
   // it.
   FILE* log = nullptr;
   FILE* perf_map = nullptr;
+  // The IR of the word with this name or key is written to `dump`.
+  std::string dump_word;
+  FILE* dump = nullptr;
+  // Check the IR after each pass.
+#ifdef NDEBUG
+  bool verify = false;
+#else
+  bool verify = true;
+#endif
   // How often something must happen before it is worth a compilation. Tests
   // lower it.
   uint32_t patience = 100;
@@ -43,13 +53,15 @@ struct Statistics {
   uint64_t regions = 0;
   uint64_t refusals = 0;
   uint64_t code_bytes = 0;
+  // How often the engine has run compiled code, and that has handed back.
+  uint64_t runs = 0;
   uint64_t exits = 0;
   uint64_t nanoseconds = 0;
 };
 
 class NativeCompiler {
  public:
-  // Becomes the observer of `vm`, which must have the plain engine and must not
+  // Becomes an observer of `vm`, which must have the plain engine and must not
   // run once the result is gone. Gives null for Mode::kNone, and where there
   // can be no machine code: the VM then interprets.
   static std::unique_ptr<NativeCompiler> Attach(vm::Vm& vm,

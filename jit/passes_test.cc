@@ -1,21 +1,27 @@
 // Each pass does its job. That none changes a result is tested in //tests.
 
+#include "jit/opt/passes.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <string>
 
+#include "jit/frontend/names.h"
+#include "jit/frontend/primitives.h"
 #include "jit/frontend/stack_checks.h"
+#include "jit/frontend/stack_model.h"
 #include "jit/frontend/values.h"
+#include "jit/ir/verifier.h"
 #include "jit/opt/allocate.h"
-#include "jit/opt/optimise.h"
 #include "vm/testing/sandbox.h"
 
 namespace forthsight::jit {
 namespace {
 
 using enum Opcode;
+using testing::HasSubstr;
 
 // Takes the word `t` of some source through the passes.
 class PassesTest : public testing::Test {
@@ -34,13 +40,19 @@ class PassesTest : public testing::Test {
   }
   Function Optimised(const std::string& source) {
     Function function = Build(source);
-    Optimise(function, machine_.memory_span);
+    RunPasses(AllPasses(), function, setting_, /*verify=*/true);
     return function;
+  }
+  // It starts with a line end, as a raw string does.
+  std::string Ir(const std::string& source, bool with_exits = false) {
+    const Function function = Optimised(source);
+    return "\n" + Print(function, NamesIn(sandbox_.vm()), with_exits);
   }
 
   vm::Sandbox sandbox_;
   vm::Machine& machine_ = sandbox_.vm().machine();
   Advice advice_{sandbox_.vm(), nullptr};
+  Setting setting_ = {{8, 8, 3, 1 << 30}, machine_.memory_span};
 };
 
 int Count(const Region& region, RegionBlock::End end) {
@@ -75,20 +87,71 @@ TEST_F(PassesTest, OnlyReachingBelowTheRegionsOwnFrameLeaves) {
 }
 
 TEST_F(PassesTest, ADeferredWordIsGuardedWithTheGeneralCallBehind) {
-  const Region region = Choose(": a 1 ; defer d ' a is d : t d ;");
-  EXPECT_EQ(Count(region, RegionBlock::kGuard), 1);
-  EXPECT_EQ(Count(region, RegionBlock::kCallIndirect), 1);
-  EXPECT_EQ(Count(region, RegionBlock::kCall), 0);
+  EXPECT_EQ(Ir(": a 1+ ; defer d ' a is d : t d ;"), R"(
+b0:
+  v1 = top
+  check_host_stack
+  check_room return 1
+  v2 = load [&d]
+  branch v2 = 'a then b2 else b1
+b1:
+  stack_store return 0 ^t+1
+  adjust return 1
+  call_indirect v1 v2
+  v3 = top
+  adjust return -1
+  jump b3
+b2:
+  check_items data 1
+  v4 = add v1 1
+  jump b3
+b3:
+  v5 = phi b2 v4, b1 v3
+  return v5
+)");
+}
+
+TEST_F(PassesTest, AnExitRebuildsInlinedFramesAndWorksOutWhatOnlyItNeeds) {
+  EXPECT_EQ(Ir(": a @ ; : t dup 5 + swap a nip ;", /*with_exits=*/true),
+            R"(
+b0:
+  v1 = top
+  check_items data 1  -> t+0 data[-1]=v1
+  check_room data 2  -> t+0 data[-1]=v1
+  check_room return 1  -> t+0 data[-1]=v1
+  v2 = add v1 -65536
+  guard v2 u>= 1075836928  -> a+0 data[0]=v1 data[-1]=(add v1 5) return[0]=^t+5
+  v3 = load [v1]
+  return v3
+)");
 }
 
 TEST_F(PassesTest, ALoopKeepsItsItemsInRegistersAndHasNoStackChecks) {
+  EXPECT_EQ(Ir(": t 0 swap 0 do i + loop ;"), R"(
+b0:
+  v1 = top
+  check_items data 1
+  check_room data 2
+  check_room return 1
+  jump b1
+b1:
+  v2 = phi b0 0, b3 v4
+  v3 = phi b0 0, b3 v5
+  check_requests
+  v4 = add v2 v3
+  v5 = add v3 1
+  branch v5 <> v1 then b3 else b2
+b2:
+  return v4
+b3:
+  jump b1
+)");
   Function function = Optimised(
       ": t {: k :} 0 swap 0 do i k * + dup 1 and if swap then 1e f+ loop ;");
   for (const Opcode op : {kStackLoad, kStackStore, kCheckItems, kCheckRoom}) {
     EXPECT_EQ(Count(function, op, /*in_loop=*/true), 0);
   }
-  EXPECT_EQ(Count(function, kCheckRequests, /*in_loop=*/true), 1);
-  EXPECT_EQ(Allocate(function).frame_cells, 0);
+  EXPECT_EQ(Allocate(function, setting_.processor).frame_cells, 0);
 }
 
 TEST_F(PassesTest, ALoopThatEatsTheStackChecksEachRound) {
@@ -98,17 +161,35 @@ TEST_F(PassesTest, ALoopThatEatsTheStackChecksEachRound) {
 }
 
 TEST_F(PassesTest, ConstantsFoldThroughCallsAndBranches) {
-  const Function function =
-      Optimised(": a 3 * ; : t 4 a 12 = if 7 else 0 @ then 2 / ;");
-  for (const Opcode op : {kMultiply, kBranch, kLoad, kDivide, kGuard}) {
-    EXPECT_EQ(Count(function, op), 0);
-  }
+  EXPECT_EQ(Ir(": a 3 * ; : t 4 a 12 = if 7 else 0 @ then 2 / ;"), R"(
+b0:
+  v1 = top
+  check_room data 2
+  check_room return 1
+  jump b1
+b1:
+  jump b2
+b2:
+  stack_store data -1 v1
+  adjust data 1
+  return 3
+)");
 }
 
 TEST_F(PassesTest, AComparisonIsFusedWithItsBranch) {
-  const Function function = Optimised(": t < 0= if 1 else 2 then ;");
-  EXPECT_EQ(Count(function, kCompare), 0);
-  EXPECT_EQ(Count(function, kBranch), 1);
+  EXPECT_EQ(Ir(": t < 0= if 1 exit then 2 ;"), R"(
+b0:
+  v1 = top
+  check_items data 2
+  v2 = stack_load data -2
+  branch v2 < v1 then b2 else b1
+b1:
+  adjust data -1
+  return 1
+b2:
+  adjust data -1
+  return 2
+)");
 }
 
 TEST_F(PassesTest, AFlagThatIsOnlyTestedIsNeverMade) {
@@ -118,17 +199,101 @@ TEST_F(PassesTest, AFlagThatIsOnlyTestedIsNeverMade) {
   EXPECT_EQ(Count(function, kBranch), 2);
 }
 
-TEST_F(PassesTest, AddressChecksAreSharedOrProvedNeedless) {
+TEST_F(PassesTest, FieldsShareOneAddressCheck) {
   EXPECT_EQ(Count(Optimised(": t dup @ over 8 + @ + swap 16 + ! ;"), kGuard),
             1);
-  EXPECT_EQ(
-      Count(Optimised("create b 99 allot : t 7 and cells b + @ ;"), kGuard), 0);
+}
+
+TEST_F(PassesTest, AMaskedIndexNeedsNoCheckAndIsScaledByTheLoad) {
+  EXPECT_EQ(Ir("create b 99 allot : t 7 and cells b + @ ;"), R"(
+b0:
+  v1 = top
+  check_items data 1
+  check_room data 1
+  v2 = and v1 7
+  v3 = load [v2*8 + &b]
+  return v3
+)");
+}
+
+TEST_F(PassesTest, AddressesAreOnlyAsRichAsTheProcessorAllows) {
+  setting_.processor.largest_shift = 0;
+  EXPECT_THAT(Ir("create b 99 allot : t 7 and cells b + @ ;"),
+              HasSubstr("shift_left"));
 }
 
 TEST_F(PassesTest, ALoadIsReusedUntilAStoreMayHaveChangedIt) {
-  EXPECT_EQ(Count(Optimised("variable v variable w : t v @ w ! v @ ;"), kLoad),
-            1);
+  EXPECT_EQ(Ir("variable v variable w : t v @ w ! v @ + ;"), R"(
+b0:
+  v1 = top
+  check_items data 1
+  check_room data 2
+  v2 = load [&v]
+  store [&w] v2
+  v3 = add v1 v2
+  return v3
+)");
   EXPECT_EQ(Count(Optimised(": t v @ swap ! v @ ;"), kLoad), 2);
+}
+
+// An op without one is an InternalError.
+TEST_F(PassesTest, EveryInstructionHasATranslation) {
+  using vm::Op;
+  for (size_t number = 0; number < vm::kOpCount; ++number) {
+    const auto op = static_cast<Op>(number);
+    if (op == Op::kInvalid || Traits(op).flow == vm::Flow::kIndirect) continue;
+    Function function;
+    function.blocks.resize(1);
+    StackModel model(function, 0, {});
+    ApplyStep({vm::kStartSite, {op}}, /*exact_addresses=*/true, model);
+    model.EmitExit({kLeave}, vm::kStartSite, Reason::kExpected);
+    EXPECT_EQ(FindFlaw(function), "") << "op " << number;
+  }
+}
+
+class BrokenPassTest : public PassesTest {
+ protected:
+  void RunBroken(decltype(Pass::run) broken) {
+    Function function = Build(": t dup 1+ swap @ if 3 * then 0 do i + loop ;");
+    const Pass passes[] = {{"breakage", broken}};
+    RunPasses(passes, function, setting_, /*verify=*/true);
+  }
+};
+
+// The place in the entry block of its first such instruction.
+auto FindFirst(Function& function, Opcode op) {
+  std::vector<ValueId>& code = function.blocks[0].code;
+  return std::find_if(code.begin(), code.end(),
+                      [&](ValueId id) { return function[id].op == op; });
+}
+
+TEST_F(BrokenPassTest, AUseBeforeItsDefinitionIsCaught) {
+  EXPECT_DEATH(
+      RunBroken([](Function& function, const Setting&) {
+        std::iter_swap(FindFirst(function, kTop), FindFirst(function, kAdd));
+      }),
+      "after breakage: in block 0, add uses a value before its definition");
+}
+
+TEST_F(BrokenPassTest, ALostExitIsCaught) {
+  EXPECT_DEATH(RunBroken([](Function& function, const Setting&) {
+                 function[*FindFirst(function, kCheckAddress)].exit = -1;
+               }),
+               "after breakage: in block 0, check_address has lost its exit");
+}
+
+TEST_F(BrokenPassTest, AValueThatAnExitNeedsCannotBeRemoved) {
+  EXPECT_DEATH(RunBroken([](Function& function, const Setting&) {
+                 function.blocks[0].code.erase(FindFirst(function, kAdd));
+               }),
+               "check_address uses a value before its definition");
+}
+
+TEST_F(BrokenPassTest, ALostEdgeIsCaught) {
+  EXPECT_DEATH(RunBroken([](Function& function, const Setting&) {
+                 function.blocks[0].successors.pop_back();
+               }),
+               "branch has the wrong number of successors");
 }
 
 }  // namespace

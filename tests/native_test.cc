@@ -55,8 +55,10 @@ Result RunWith(const std::string& source, const Options& options,
           compiler ? compiler->statistics() : Statistics{}};
 }
 
-Statistics ExpectSame(const std::string& source, const Options& options,
+// Floats are compared bit for bit.
+Statistics ExpectSame(const std::string& source, Options options,
                       uint64_t stack_cells = 4096) {
+  options.verify = true;
   const Result plain = RunWith(source, {.mode = Mode::kNone}, stack_cells);
   const Result compiled = RunWith(source, options, stack_cells);
   EXPECT_EQ(compiled.code, plain.code);
@@ -65,6 +67,7 @@ Statistics ExpectSame(const std::string& source, const Options& options,
   EXPECT_EQ(compiled.stack, plain.stack);
   EXPECT_EQ(compiled.floats, plain.floats);
   EXPECT_TRUE(compiled.memory == plain.memory);
+  EXPECT_GT(compiled.statistics.runs, 0) << "no compiled code ran";
   return compiled.statistics;
 }
 
@@ -120,14 +123,15 @@ class ProgramTest : public testing::TestWithParam<const char*> {};
 TEST_P(ProgramTest, RunsTheSame) {
   const std::string source = GetParam();
   const Profile profile = TrainOn(source);
-  EXPECT_GT(ExpectSame(source, {.mode = Mode::kAll, .patience = 1}).regions, 0);
-  ExpectSame(source, {.profile = &profile, .patience = 2});
+  ExpectSame(source, {.mode = Mode::kAll, .patience = 1});
+  ExpectSame(source, {.profile = &profile, .patience = 1});
   ExpectSame(source, {.mode = Mode::kAll}, vm::kMinStackCells);
 }
 
 INSTANTIATE_TEST_SUITE_P(
     Awkward, ProgramTest,
     testing::Values(
+        ": t 0e 0e f/ fdup fnegate fover fover f+ frot frot fswap f* ; t",
         // A backtrace through inlined frames, a loop and locals.
         ": a @ ;\n: b {: x :} x a 1+ ;\n: c 9 0 do i 7 <> here and b drop loop "
         ";\nc",
@@ -196,6 +200,7 @@ TEST(NativeTest, AnInterruptStopsCompiledCode) {
       sandbox.vm().Post(vm::kRequestInterrupt);
     });
     EXPECT_EQ(sandbox.Run(endless), vm::kUserInterrupt) << endless;
+    EXPECT_GT(compiler->statistics().runs, 0) << endless;
   }
 }
 
@@ -225,7 +230,7 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
   EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) guarded"));
   EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) inlined"));
   EXPECT_THAT(sandbox.Output(),
-              testing::ContainsRegex("^[0-9a-f]+ [0-9a-f]+ t \\(test:2\\)"));
+              testing::ContainsRegex("\n[0-9a-f]+ [0-9a-f]+ t \\(test:2\\)"));
   EXPECT_THAT(sandbox.Output(), testing::Not(HasSubstr("rare")));
 
   ASSERT_EQ(sandbox.Run("30001 t"), 0);

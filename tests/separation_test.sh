@@ -11,5 +11,7 @@ check() {
   fi
 }
 
-check training_dependencies trace 'vm|replay'
+check training_dependencies trace 'vm|replay|jit'
 check execution_dependencies vm 'trainer|trace'
+check execution_dependencies jit 'trainer|trace'
+check compiler_dependencies vm 'trainer|trace|replay'

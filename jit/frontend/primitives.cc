@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "absl/strings/str_cat.h"
 #include "jit/frontend/stack_model.h"
 #include "vm/engine/step.h"
 
@@ -336,7 +337,14 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kSToF: result = Real(kToFloat, a); break;
     case Op::kFToS: result = Int(kToInteger, a, kNoValue); break;
 
-    default: break;  // The region has made an edge of it.
+    // The region has made edges of these.
+    case Op::kExit:
+    case Op::kJump:
+    case Op::kAgain:
+    case Op::kLeave:
+    case Op::kRoll: break;
+    // A test takes every op through here.
+    default: InternalError(absl::StrCat("instruction ", static_cast<int>(op_), " has no translation"));
   }
   // clang-format on
 }
@@ -346,9 +354,17 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
 bool StandsAlone(Op op) {
   const vm::Effect& effect = Traits(op).effect;
   return Traits(op).flow == vm::Flow::kPlain && op != Op::kHost &&
-         op != Op::kInvalid && op != Op::kQuestionDup && op != Op::kPick &&
-         op != Op::kRoll &&
+         op != Op::kInvalid && op != Op::kFinish && op != Op::kQuestionDup &&
+         op != Op::kPick && op != Op::kRoll &&
          effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
+}
+
+LocalUse LocalUseOf(Op op) {
+  if (op == Op::kTwoLocalFetch || op == Op::kTwoLocalStore) return {2};
+  if (op == Op::kFLocalFetch || op == Op::kFLocalStore) return {1, true};
+  const bool one =
+      op == Op::kLocalFetch || op == Op::kLocalStore || op == Op::kLocalAddress;
+  return {one ? 1 : 0};
 }
 
 bool MayLeave(Op op) {

@@ -10,12 +10,18 @@
 namespace forthsight::jit {
 
 class StackModel;
-struct Value;
 
 // Whether the op does the same at any site, and in any frame.
 bool StandsAlone(vm::Op op);
 // Whether it has a check of its own, besides those of the stacks.
 bool MayLeave(vm::Op op);
+
+// The locals that an op reaches, from the slot in its operand.
+struct LocalUse {
+  int cells = 0;
+  bool is_float = false;
+};
+LocalUse LocalUseOf(vm::Op op);
 
 // Applies a step to the model. For a branch, it gives the Opcode::kBranch that
 // is still to be emitted.

@@ -61,7 +61,7 @@ const Step* LastOnDataStack(const RegionBlock& block, int skipping = 0) {
 
 bool GivesFlag(Op op) {
   return op == Op::kLiteral || op == Op::kInvert || op == Op::kDup ||
-         (op >= Op::kEqual && op <= Op::kWithin);
+         Traits(op).effect.gives_flag;
 }
 
 class Chooser {
@@ -290,12 +290,9 @@ class Chooser {
   }
 
   bool OwnsLocal(Action action, const Point& point) const {
-    if (action.op < Op::kLocalFetch || action.op > Op::kLocalAddress)
-      return true;
-    const bool pair =
-        action.op == Op::kTwoLocalFetch || action.op == Op::kTwoLocalStore;
-    return kind_ == EntryKind::kLoop ||
-           vm::Signed(action.operand) + (pair ? 1 : 0) < point.locals;
+    const int cells = LocalUseOf(action.op).cells;
+    return cells == 0 || kind_ == EntryKind::kLoop ||
+           vm::Signed(action.operand) + cells <= point.locals;
   }
 
   void Jump(int block, const Point& point, Action action) {

@@ -10,30 +10,16 @@
 #ifndef FORTHSIGHT_JIT_FRONTEND_REGION_H_
 #define FORTHSIGHT_JIT_FRONTEND_REGION_H_
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "jit/frontend/advice.h"
+#include "jit/ir/ir.h"
 #include "vm/engine/machine.h"
 
 namespace forthsight::jit {
-
-inline constexpr int kStacks = vm::Machine::kStacks;
-inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
-// One number for each stack.
-using Depths = std::array<int, kStacks>;
-
-// Why compiled code hands back to the engine.
-enum class Reason : uint8_t {
-  kExpected,  // A request, a THROW, the end of the region: nothing to learn.
-  kColdPath,
-  kStackCheck,
-  kAddressCheck,
-  kUnusualOperand,
-};
 
 // An instruction. For PICK and ROLL the operand is their constant argument; for
 // ?DUP it is 1 if the branch that follows has been made part of it.
@@ -64,7 +50,9 @@ struct RegionBlock {
     kReturn,        // The last step has popped the region's own return token.
     kLeave,         // The engine goes on from the instruction.
   };
-  bool Calls() const { return end >= kCall && end <= kSlowStep; }
+  bool Calls() const {
+    return end == kCall || end == kCallIndirect || end == kSlowStep;
+  }
 
   vm::SiteId site;
   double frequency = 0;

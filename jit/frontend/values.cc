@@ -159,11 +159,11 @@ class Builder {
         const Op op = step.action.op;
         const int operand = static_cast<int>(step.action.operand);
         if (op == Op::kLocals) locals += operand;
-        if (op < Op::kLocalFetch || op > Op::kFLocalStore) continue;
-        const vm::Effect& effect = Traits(op).effect;
-        for (int cell = 0; cell < effect.inputs + effect.outputs; ++cell) {
-          keep(kLocalsStack, operand + cell - locals, op >= Op::kFLocalFetch,
-               effect.inputs > 0);
+        if (op == Op::kLocalAddress) continue;
+        const LocalUse use = LocalUseOf(op);
+        for (int cell = 0; cell < use.cells; ++cell) {
+          keep(kLocalsStack, operand + cell - locals, use.is_float,
+               Traits(op).effect.inputs > 0);
         }
       }
       for (const RegionEdge& edge : block.edges) {

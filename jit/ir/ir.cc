@@ -1,6 +1,8 @@
 #include "jit/ir/ir.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 
 #include "vm/engine/arithmetic.h"
 
@@ -30,21 +32,60 @@ std::optional<UCell> Fold(Opcode op, UCell a, UCell b) {
     case kMultiplyHighUnsigned: return vm::UDoubleCell{a} * b >> 64;
     case kDivide: vm::DivideFloored(Signed(a), Signed(b), remainder, quotient); return quotient;
     case kToFloat: return vm::Bits(static_cast<double>(Signed(a)));
-    case kFloatNegate: return vm::Bits(-vm::Real(a));
+    case kFloatNegate: return a ^ vm::kSignBit;
     case kReinterpret: return a;
-    default: return std::nullopt;
+    default: return std::nullopt;  // It is left to the machine code.
   }
   // clang-format on
 }
 
 bool Holds(UCell a, Condition condition, UCell b) {
-  const bool below = a < b;
-  const bool above = a > b;
-  const bool firsts[] = {
-      a == b, Signed(a) < Signed(b), Signed(a) > Signed(b), below,
-      above,  (a & b) == 0};
-  const int number = static_cast<int>(condition);
-  return firsts[number / 2] != (number % 2 != 0);
+  using enum Condition;
+  // clang-format off
+  switch (condition) {
+    case kEqual: return a == b;
+    case kNotEqual: return a != b;
+    case kLess: return Signed(a) < Signed(b);
+    case kGreaterEqual: return Signed(a) >= Signed(b);
+    case kGreater: return Signed(a) > Signed(b);
+    case kLessEqual: return Signed(a) <= Signed(b);
+    case kBelow: return a < b;
+    case kAboveEqual: return a >= b;
+    case kAbove: return a > b;
+    case kBelowEqual: return a <= b;
+    case kNoCommonBits: return (a & b) == 0;
+    case kCommonBits: return (a & b) != 0;
+    case kFloatEqual: return vm::Real(a) == vm::Real(b);
+    case kFloatGreater: return vm::Real(a) > vm::Real(b);
+    case kFloatGreaterEqual: return vm::Real(a) >= vm::Real(b);
+  }
+  // clang-format on
+  InternalError("an unknown condition");
+}
+
+void InternalError(std::string_view what) {
+  fprintf(stderr,
+          "forthsight: a fault in the compiler: %.*s\n"
+          "--compile=none runs the program without it.\n",
+          static_cast<int>(what.size()), what.data());
+  std::abort();
+}
+
+std::vector<int> ImmediateDominators(const Function& function) {
+  std::vector<int> dominators(function.blocks.size());
+  for (int block = 1; block < static_cast<int>(dominators.size()); ++block) {
+    int common = -1;
+    for (int other : function.blocks[block].predecessors) {
+      if (other >= block) continue;
+      while (common >= 0 && common != other) {
+        int& later = common > other ? common : other;
+        later = dominators[later];
+      }
+      common = other;
+    }
+    dominators[block] = std::max(common, 0);
+  }
+  return dominators;
 }
 
 ValueId Function::Constant(int64_t bits, bool is_float) {

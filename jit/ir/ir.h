@@ -8,121 +8,113 @@
 #ifndef FORTHSIGHT_JIT_IR_IR_H_
 #define FORTHSIGHT_JIT_IR_IR_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "jit/frontend/region.h"
+#include "jit/ir/condition.h"
+#include "vm/engine/machine.h"
 
 namespace forthsight::jit {
+
+inline constexpr int kStacks = vm::Machine::kStacks;
+inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
+// One number for each stack.
+using Depths = std::array<int, kStacks>;
 
 using ValueId = int32_t;
 inline constexpr ValueId kNoValue = -1;
 
-// Each has its operands in a, b and c.
 enum class Opcode : uint8_t {
-  // In no block. `number` holds its bits.
-  kConstant,
-  kPhi,
-
-  // Pure functions of their operands.
-  kAdd,
-  kSubtract,
-  kMultiply,
-  kAnd,
-  kOr,
-  kXor,
-  kShiftLeft,
-  kShiftRight,
-  kShiftRightSigned,
-  kMin,
-  kMax,
-  kMultiplyHigh,
-  kMultiplyHighUnsigned,
-  kDivide,          // Floored. b is positive.
-  kDivideUnsigned,  // a and c are the low and high halves, and c is below b.
-  kCompare,         // A Forth flag.
-  kFloatAdd,
-  kFloatSubtract,
-  kFloatMultiply,
-  kFloatDivide,
-  kFloatNegate,
-  kFloatAbs,
-  kFloatRoot,
-  kToFloat,
-  kToInteger,
-  kReinterpret,  // The same bits, in the other kind of register.
-
-  // These read state, and can go if their value is unused.
-  kTop,        // The top of the data stack, on entry and after a call.
-  kDepth,      // Of `stack`, at its position 0.
-  kStackLoad,  // From position `number`.
-  kLoad,       // From Forth address (a << shift) + number.
-
-  // These stay.
-  kStackStore,    // a, to position `number`.
-  kStore,         // b, addressed as for kLoad.
-  kAdjust,        // Makes position `number` of `stack` its position 0.
-  kCall,          // Of the site `number`, with a on top of the data stack.
-  kCallIndirect,  // Of the token b.
-  kSlowStep,      // At the site `number`.
-
-  // These leave by `exit` if they fail.
-  kGuard,         // Fails if the condition holds of a and b.
-  kCheckAddress,  // Of a. With `number` 1 it must pass every valid address.
-  kCheckItems,    // Position -`number` of `stack` exists.
-  kCheckRoom,     // Position `number` - 1 of `stack` exists.
-  kCheckRequests,
-  kCheckHostStack,
-
-  // One of these ends each block.
-  kJump,
-  kBranch,  // To successor 1 if the condition holds of a and b.
-  kReturn,  // With a on top of the data stack.
-  kLeave,
+#define OPERATION(name, ...) k##name,
+#include "jit/ir/operations.inc"
+#undef OPERATION
 };
+
+// A property includes those that follow from it.
+enum Property : uint16_t {
+  // It has a result.
+  kGives = 1 << 0,
+  // The result depends on the operands alone.
+  kPure = 1 << 1 | kGives,
+  kCommutes = 1 << 2,
+  // An exit can work it out from integer operands, so it need not be computed.
+  kDeferrable = 1 << 3,
+  // It has an effect, and so stays even if nothing uses it.
+  kStays = 1 << 4,
+  // Any Forth may run, and change any register, stack or cell.
+  kCalls = 1 << 5 | kStays,
+  // It has an exit, which it takes if it fails.
+  kLeaves = 1 << 6 | kStays,
+  // It is the last of its block.
+  kEnds = 1 << 7 | kStays,
+
+  // These say which other fields of a Value count: `condition`; `stack`;
+  // `number`; `number` as a site; `width`, `shift` and `number`.
+  kTests = 1 << 8,
+  kOnStack = 1 << 9,
+  kNumbered = 1 << 10,
+  kAtSite = 1 << 11,
+  kAddresses = 1 << 12,
+};
+
+struct Operation {
+  std::string_view text;
+  std::string_view operands;
+  uint16_t properties;
+};
+
+inline constexpr Operation kOperations[] = {
+#define OPERATION(name, text, operands, properties) \
+  {text, operands, properties},
+#include "jit/ir/operations.inc"
+#undef OPERATION
+};
+
+constexpr const Operation& Traits(Opcode op) {
+  return kOperations[static_cast<size_t>(op)];
+}
+constexpr bool Has(Opcode op, Property property) {
+  return (Traits(op).properties & property) == property;
+}
+
+// For a case that the compiler lacks: says so, and ends the process.
+[[noreturn]] void InternalError(std::string_view what);
 
 // What a pure opcode makes of two cells, if C++ can work that out exactly.
 std::optional<vm::UCell> Fold(Opcode op, vm::UCell a, vm::UCell b);
 
-// Among the integer conditions, each is next to its opposite.
-enum class Condition : uint8_t {
-  kEqual,
-  kNotEqual,
-  kLess,
-  kGreaterEqual,
-  kGreater,
-  kLessEqual,
-  kBelow,
-  kAboveEqual,
-  kAbove,
-  kBelowEqual,
-  kNoCommonBits,
-  kCommonBits,
-  kFloatEqual,
-  kFloatGreater,
-  kFloatGreaterEqual,
-};
-
-constexpr bool IsFloat(Condition c) { return c >= Condition::kFloatEqual; }
-constexpr Condition Opposite(Condition c) {
-  return static_cast<Condition>(static_cast<int>(c) ^ 1);
-}
-
-// For an integer condition.
-bool Holds(vm::UCell a, Condition condition, vm::UCell b);
-
 // What a load or a store moves.
 enum class Width : uint8_t { kCell, kU8, kU16, kS16, kU32, kS32 };
 
-constexpr int BytesOf(Width width) {
-  constexpr int kBytes[] = {8, 1, 2, 2, 4, 4};
-  return kBytes[static_cast<int>(width)];
+struct WidthTraits {
+  Width self;
+  std::string_view text;
+  int bytes;
+  // Of what a load gives.
+  int64_t least;
+  int64_t most;
+};
+
+inline constexpr WidthTraits kWidths[] = {
+    {Width::kCell, "", 8, INT64_MIN, INT64_MAX},
+    {Width::kU8, ".u8", 1, 0, UINT8_MAX},
+    {Width::kU16, ".u16", 2, 0, UINT16_MAX},
+    {Width::kS16, ".s16", 2, INT16_MIN, INT16_MAX},
+    {Width::kU32, ".u32", 4, 0, UINT32_MAX},
+    {Width::kS32, ".s32", 4, INT32_MIN, INT32_MAX},
+};
+static_assert(IsIndexedBySelf(kWidths));
+
+constexpr const WidthTraits& Traits(Width width) {
+  return kWidths[static_cast<size_t>(width)];
 }
+constexpr int BytesOf(Width width) { return Traits(width).bytes; }
 
 struct Value {
   Opcode op;
@@ -139,9 +131,16 @@ struct Value {
   bool deferred = false;
   int32_t exit = -1;
 
-  bool IsPure() const { return op > Opcode::kPhi && op < Opcode::kTop; }
-  bool HasEffect() const { return op >= Opcode::kStackStore; }
-  bool IsCall() const { return op >= Opcode::kCall && op <= Opcode::kSlowStep; }
+  bool Is(Property property) const { return Has(op, property); }
+};
+
+// Why compiled code hands back to the engine.
+enum class Reason : uint8_t {
+  kExpected,  // A request, a THROW, the end of the region: nothing to learn.
+  kColdPath,
+  kStackCheck,
+  kAddressCheck,
+  kUnusualOperand,
 };
 
 // An item that is not yet in its place on a stack.
@@ -196,6 +195,9 @@ class Function {
     const Exit& exit = exits[value.exit];
     return std::span(pending).subspan(exit.first_item, exit.item_count);
   }
+  std::span<const PendingItem> ItemsOf(const Value& value) const {
+    return const_cast<Function*>(this)->ItemsOf(value);
+  }
 
   // Calls `visit` with a reference to each value that this one needs.
   template <typename Visit>
@@ -215,6 +217,9 @@ class Function {
  private:
   absl::flat_hash_map<std::pair<int64_t, bool>, ValueId> constants_;
 };
+
+// For each block, the nearest other that every way to it passes through.
+std::vector<int> ImmediateDominators(const Function& function);
 
 }  // namespace forthsight::jit
 

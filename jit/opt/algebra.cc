@@ -15,24 +15,12 @@ using vm::DoubleCell;
 using vm::Signed;
 using vm::UCell;
 
-bool Commutes(Opcode op) {
-  return op == kAdd || op == kMultiply || op == kAnd || op == kOr ||
-         op == kXor || (op >= kMin && op <= kMultiplyHighUnsigned);
-}
-
-Condition Mirrored(Condition condition) {
-  constexpr Condition kMirrors[] = {
-      kEqual, kNotEqual,   kGreater, kLessEqual,  kLess,         kGreaterEqual,
-      kAbove, kBelowEqual, kBelow,   kAboveEqual, kNoCommonBits, kCommonBits};
-  return kMirrors[static_cast<int>(condition)];
-}
-
 Range Fitting(DoubleCell low, DoubleCell high) {
   if (low < INT64_MIN || high > INT64_MAX) return {};
   return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
 }
 
-// For the conditions that come first in their pairs.
+// For a primary condition.
 std::optional<bool> Compare(Range a, Condition condition, Range b) {
   if (a.low == a.high && b.low == b.high) return Holds(a.low, condition, b.low);
   if (condition == kNoCommonBits) return std::nullopt;
@@ -47,10 +35,6 @@ std::optional<bool> Compare(Range a, Condition condition, Range b) {
   if (a.high < b.low) return true;
   if (a.low >= b.high) return false;
   return std::nullopt;
-}
-
-bool IsSecondOfPair(Condition condition) {
-  return !IsFloat(condition) && (static_cast<int>(condition) & 1) != 0;
 }
 
 }  // namespace
@@ -117,7 +101,7 @@ Range Algebra::RangeFor(const Value& value) const {
       if (a.low < 0 || b.low < 0) return {};
       return {0, Signed(std::bit_ceil(static_cast<UCell>(a.high | b.high) + 1) -
                         1)};
-    default:
+    default:  // Nothing is known.
       return {};
   }
 }
@@ -140,14 +124,14 @@ ValueId Algebra::Make(Value value) {
     if (against_zero && test.condition == kLess) {
       return MakeWith(kShiftRightSigned, test.a, 63);
     }
-    if (against_zero && test.condition <= kNotEqual && IsFlag(test.a)) {
+    if (against_zero && IsEquality(test.condition) && IsFlag(test.a)) {
       return MakeWith(kXor, test.a, vm::Flag(test.condition == kEqual));
     }
     value = {
         .op = kCompare, .a = test.a, .b = test.b, .condition = test.condition};
     if (test.negated) return MakeWith(kXor, Make(value), -1);
   } else {
-    if (Commutes(value.op) && function_.IsConstant(value.a)) {
+    if (value.Is(kCommutes) && function_.IsConstant(value.a)) {
       std::swap(value.a, value.b);
     }
     if (const ValueId simpler = Rewrite(value); simpler != kNoValue)
@@ -268,7 +252,7 @@ ValueId Algebra::RewriteWithConstant(Opcode op, ValueId a, int64_t number) {
     case kDivide:
       // Otherwise a guard has left already.
       return number > 0 ? DivideByConstant(a, number) : function_.Constant(0);
-    default:
+    default:  // There is no rule for it.
       return kNoValue;
   }
   const Sum sum = AsSum(function_, a);
@@ -295,9 +279,9 @@ ValueId Algebra::DivideByConstant(ValueId dividend, int64_t divisor) {
 Test Algebra::Simplify(Test test) {
   if (IsFloat(test.condition)) return test;
   if (function_.IsConstant(test.a) && !function_.IsConstant(test.b)) {
-    test = {test.b, Mirrored(test.condition), test.a};
+    test = {test.b, Traits(test.condition).mirrored, test.a};
   }
-  if (test.condition > kNotEqual || test.b != function_.Constant(0))
+  if (!IsEquality(test.condition) || test.b != function_.Constant(0))
     return test;
 
   // It asks whether `inner` is zero, or whether it is not.
@@ -323,14 +307,14 @@ Test Algebra::Simplify(Test test) {
       [[fallthrough]];
     case kSubtract:
       return Simplify({inner.a, test.condition, inner.b});
-    default:
+    default:  // There is no rule for it.
       return test;
   }
 }
 
 std::optional<bool> Algebra::Decide(const Test& test) const {
   if (IsFloat(test.condition)) return std::nullopt;
-  const bool second = IsSecondOfPair(test.condition);
+  const bool second = !Traits(test.condition).primary;
   const Condition first = second ? Opposite(test.condition) : test.condition;
   std::optional<bool> outcome =
       Compare(RangeOf(test.a), first, RangeOf(test.b));
@@ -345,7 +329,7 @@ std::optional<bool> Algebra::Decide(const Test& test) const {
 
 void Algebra::Assume(const Test& test, bool outcome) {
   if (IsFloat(test.condition)) return;
-  const bool second = IsSecondOfPair(test.condition);
+  const bool second = !Traits(test.condition).primary;
   const Condition first = second ? Opposite(test.condition) : test.condition;
   known_[{-1 - static_cast<int>(first), test.a, test.b, 0}] = {
       block_, outcome != second ? 1 : 0};

@@ -70,8 +70,9 @@ class Timeline {
 
 class Allocator {
  public:
-  explicit Allocator(Function& function)
+  Allocator(Function& function, const Processor& processor)
       : function_(function),
+        processor_(processor),
         lives_(function.values.size()),
         extents_(function.blocks.size()) {}
 
@@ -148,10 +149,10 @@ class Allocator {
         for (const PendingItem& item : function_.ItemsOf(value)) {
           AddUse(item.value, index, positions_, 0);
         }
-        if (!value.HasEffect()) Define(id, index, positions_ + 1, weight);
-        if (value.IsPure()) Befriend(id, value.a);
+        if (value.Is(kGives)) Define(id, index, positions_ + 1, weight);
+        if (value.Is(kPure)) Befriend(id, value.a);
         if (value.op == Opcode::kTop) lives_[id].prefers_top = true;
-        if (value.IsCall() || value.op == Opcode::kReturn) {
+        if (value.Is(kCalls) || value.op == Opcode::kReturn) {
           lives_[value.a].prefers_top = true;
         }
       }
@@ -274,9 +275,10 @@ class Allocator {
     }
     std::sort(order.begin(), order.end());
 
-    timelines_[Home::kInteger].assign(kIntegerRegisters,
+    timelines_[Home::kInteger].assign(processor_.integer_registers,
                                       Timeline(positions_ + 2));
-    timelines_[Home::kFloat].assign(kFloatRegisters, Timeline(positions_ + 2));
+    timelines_[Home::kFloat].assign(processor_.float_registers,
+                                    Timeline(positions_ + 2));
     std::vector<Home> homes(lives_.size());
     for (const auto& [priority, value] : order) {
       const Home home = homes[value] = Choose(value, homes);
@@ -295,6 +297,7 @@ class Allocator {
   };
 
   Function& function_;
+  const Processor& processor_;
   std::vector<Life> lives_;
   std::vector<Span> extents_;
   int positions_ = 0;
@@ -304,11 +307,13 @@ class Allocator {
   std::vector<Span> scratch_;
   std::vector<int> unwalked_;
   // By kind of home.
-  std::array<std::vector<Timeline>, 4> timelines_;
+  std::array<std::vector<Timeline>, Home::kKinds> timelines_;
 };
 
 }  // namespace
 
-Allocation Allocate(Function& function) { return Allocator(function).Run(); }
+Allocation Allocate(Function& function, const Processor& processor) {
+  return Allocator(function, processor).Run();
+}
 
 }  // namespace forthsight::jit

@@ -9,15 +9,12 @@
 #include <vector>
 
 #include "jit/ir/ir.h"
+#include "jit/ir/processor.h"
 
 namespace forthsight::jit {
 
-// Integer register 0 is where the top of the data stack is handed over.
-inline constexpr int kIntegerRegisters = 10;
-inline constexpr int kFloatRegisters = 15;
-
 struct Home {
-  enum Kind : uint8_t { kConstant, kInteger, kFloat, kFrame };
+  enum Kind : uint8_t { kConstant, kInteger, kFloat, kFrame, kKinds };
   Kind kind = kConstant;
   // The register, or the cell of the frame.
   int32_t index = 0;
@@ -31,7 +28,7 @@ struct Allocation {
   int frame_cells = 0;
 };
 
-Allocation Allocate(Function& function);
+Allocation Allocate(Function& function, const Processor& processor);
 
 }  // namespace forthsight::jit
 

@@ -14,10 +14,7 @@ template <typename Use>
 void Defer(const Function& function, ValueId id,
            const std::vector<uint8_t>& used, int depth, Use use) {
   const Value& value = function[id];
-  const bool simple =
-      value.op == Opcode::kCompare
-          ? !IsFloat(value.condition)
-          : value.op >= Opcode::kAdd && value.op <= Opcode::kMax;
+  const bool simple = value.Is(kDeferrable) && !IsFloat(value.condition);
   if (!simple || used[id] != 0 || depth == 0) return use(id);
   Defer(function, value.a, used, depth - 1, use);
   Defer(function, value.b, used, depth - 1, use);
@@ -69,7 +66,7 @@ bool RemoveTrivialPhis(Function& function, Replacements& replacements) {
   }
 }
 
-void RemoveUnusedValues(Function& function) {
+void RemoveUnusedValues(Function& function, const Setting& /*setting*/) {
   std::vector<const Phi*> phis(function.values.size());
   std::vector<uint8_t> used(function.values.size());
   std::vector<ValueId> pending;
@@ -91,7 +88,7 @@ void RemoveUnusedValues(Function& function) {
   for (const Block& block : function.blocks) {
     for (const Phi& phi : block.phis) phis[phi.value] = &phi;
     for (const ValueId id : block.code) {
-      if (function[id].HasEffect()) use(id);
+      if (function[id].Is(kStays)) use(id);
       for (const PendingItem& item : function.ItemsOf(function[id])) {
         for_exits.push_back(item.value);
       }

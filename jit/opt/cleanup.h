@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "jit/ir/ir.h"
+#include "jit/opt/passes.h"
 
 namespace forthsight::jit {
 
@@ -34,7 +34,7 @@ void RemoveUnreachableBlocks(Function& function);
 // any. The code that uses them is left for the caller to update.
 bool RemoveTrivialPhis(Function& function, Replacements& replacements);
 // Also defers the values that only exits use.
-void RemoveUnusedValues(Function& function);
+void RemoveUnusedValues(Function& function, const Setting& setting);
 
 }  // namespace forthsight::jit
 

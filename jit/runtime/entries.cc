@@ -1,12 +1,12 @@
 #include "jit/runtime/entries.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "jit/frontend/stack_checks.h"
 #include "jit/frontend/values.h"
-#include "jit/opt/optimise.h"
-#include "jit/x64/emit.h"
+#include "jit/opt/passes.h"
 
 namespace forthsight::jit {
 namespace {
@@ -30,6 +30,7 @@ Entries::Entries(vm::Vm& vm, const Options& options, const Helpers& helpers)
       log_(vm, options) {}
 
 Entries::~Entries() {
+  log_.ExplainEmptyDump();
   if (options_.log == nullptr) return;
   for (const Entry& entry : entries_) {
     if (entry.visits == 0 || entry.version > 0 || entry.refused) continue;
@@ -59,21 +60,23 @@ bool Entries::IsDue(Entry& entry) {
   if (options_.mode == Mode::kAll && !loop) return true;
   if (entry.visits == 1 && !loop && options_.profile != nullptr) {
     const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
-    return advice.events >= kHotEvents &&
-           advice.events >= kEventsPerHotCall * (advice.sites[0].executions -
-                                                 advice.sites[0].repeats);
+    const double calls = advice.sites[0].executions - advice.sites[0].repeats;
+    if (advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls))
+      return true;
   }
   return entry.visits >= options_.patience * (loop ? 3 : 1);
 }
 
 // Nothing is mapped until a program turns out to need it.
 bool Entries::Start() {
-  if (space_ != nullptr) return stubs_.enter != nullptr;
-  space_ = std::make_unique<CodeSpace>();
+  if (memory_ != nullptr) return stubs_.enter != nullptr;
+  memory_ = std::make_unique<CodeMemory>();
+  back_end_ = BackEnd::ForHost(*memory_);
   word_gates_.reset(
       static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(void*))));
   if (word_gates_ == nullptr) return false;
-  stubs_ = MakeStubs(*space_, helpers_, host_stack_);
+  stubs_ = back_end_->MakeStubs(helpers_, host_stack_);
+  for (const Stubs::Named& stub : stubs_.all) log_.Stub(stub.name, stub.code);
   for (Entry& entry : entries_) entry.code = stubs_.compile;
   return stubs_.enter != nullptr;
 }
@@ -100,10 +103,14 @@ bool Entries::Compile(Entry& entry) {
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
-  Optimise(function, machine_.memory_span);
-  const Allocation allocation = Allocate(function);
+  const Processor processor = back_end_->processor();
+  log_.Dump(entry.site, entry.kind, "before optimising", function);
+  RunPasses(AllPasses(), function, {processor, machine_.memory_span},
+            options_.verify);
+  log_.Dump(entry.site, entry.kind, "after optimising", function);
+  const Allocation allocation = Allocate(function, processor);
   ++entry.version;
-  exits_.Begin(function);
+  exits_.Begin(function, processor);
   const Linkage linkage = {stubs_,
                            machine_.stack_cells,
                            &host_stack_,
@@ -116,7 +123,7 @@ bool Entries::Compile(Entry& entry) {
                                                entry.version);
                            }};
   const std::span<const char> code =
-      Emit(function, allocation, linkage, *space_);
+      back_end_->Emit(function, allocation, linkage);
   if (code.empty())
     return Refuse(entry, "its machine code could not be written");
   entry.code = code.data();
@@ -133,8 +140,7 @@ bool Entries::Compile(Entry& entry) {
 const SlowSite* Entries::AddSlowSite(SiteId site) {
   const vm::Action action = machine_.ActionAt(site);
   const vm::WordId word = machine_.info()[Index(site)].word;
-  const bool short_cut =
-      action.op == Op::kHost && word > vm::Compiler::WordOf(vm::Runtime::kExit);
+  const bool short_cut = action.op == Op::kHost && action.operand == 0;
   return &slow_sites_.emplace_back(SlowSite{
       site, action, short_cut ? &vm_.dictionary()[word].function : nullptr});
 }
@@ -165,7 +171,7 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
       Gate{stubs_.push_then_next, vm::PackedAddress(action.operand), entry});
 }
 
-const Entry& Entries::TakeExit(uint32_t number, const SavedHomes& homes) {
+const Entry& Entries::TakeExit(uint32_t number, const vm::UCell* homes) {
   ++statistics_.exits;
   const ExitTable::Row& row = exits_.Take(number, homes, machine_);
   Entry& entry = *static_cast<Entry*>(row.entry);

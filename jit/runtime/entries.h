@@ -18,10 +18,9 @@
 
 #include "jit/frontend/advice.h"
 #include "jit/jit.h"
+#include "jit/runtime/back_end.h"
 #include "jit/runtime/exits.h"
 #include "jit/runtime/log.h"
-#include "jit/x64/code_space.h"
-#include "jit/x64/stubs.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -66,12 +65,13 @@ class Entries {
 
   // Rebuilds the engine's state, and learns from the exit if it keeps being
   // taken. Gives the entry that the code belongs to.
-  const Entry& TakeExit(uint32_t number, const SavedHomes& homes);
+  const Entry& TakeExit(uint32_t number, const vm::UCell* homes);
 
   // All null until something has been compiled.
   const Stubs& stubs() const { return stubs_; }
   HostStack& host_stack() { return host_stack_; }
   const Statistics& statistics() const { return statistics_; }
+  Statistics& statistics() { return statistics_; }
 
  private:
   struct Free {
@@ -93,7 +93,8 @@ class Entries {
   Log log_;
   Statistics statistics_;
 
-  std::unique_ptr<CodeSpace> space_;
+  std::unique_ptr<CodeMemory> memory_;
+  std::unique_ptr<BackEnd> back_end_;
   Stubs stubs_{};
   HostStack host_stack_;
   ExitTable exits_;

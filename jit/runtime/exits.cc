@@ -31,11 +31,14 @@ uint32_t ExitTable::RecipeFor(const Function& function,
   return known_[id] - 1;
 }
 
-vm::UCell ExitTable::Follow(uint32_t number, const SavedHomes& homes) const {
+vm::UCell ExitTable::Follow(uint32_t number, const vm::UCell* homes) const {
   const Recipe& recipe = recipes_[number];
   if (recipe.op == Opcode::kConstant) {
-    return recipe.home.kind == Home::kConstant ? recipe.constant
-                                               : homes.At(recipe.home);
+    const auto [kind, index] = recipe.home;
+    if (kind == Home::kConstant) return recipe.constant;
+    if (kind != Home::kInteger) homes += processor_.integer_registers;
+    if (kind == Home::kFrame) homes += processor_.float_registers;
+    return homes[index];
   }
   const vm::UCell a = Follow(recipe.a, homes);
   const vm::UCell b = Follow(recipe.b, homes);
@@ -43,7 +46,7 @@ vm::UCell ExitTable::Follow(uint32_t number, const SavedHomes& homes) const {
                                        : *Fold(recipe.op, a, b);
 }
 
-ExitTable::Row& ExitTable::Take(uint32_t number, const SavedHomes& homes,
+ExitTable::Row& ExitTable::Take(uint32_t number, const vm::UCell* homes,
                                 vm::Machine& machine) {
   Row& row = rows_[number];
   ++row.taken;

@@ -10,7 +10,7 @@
 
 #include "jit/ir/ir.h"
 #include "jit/opt/allocate.h"
-#include "jit/x64/stubs.h"
+#include "jit/runtime/back_end.h"
 
 namespace forthsight::jit {
 
@@ -25,14 +25,15 @@ class ExitTable {
   };
 
   // Call it before adding the exits of a function.
-  void Begin(const Function& function) {
+  void Begin(const Function& function, const Processor& processor) {
+    processor_ = processor;
     known_.assign(function.values.size(), 0);
   }
   uint32_t Add(Function& function, const Allocation& allocation,
                const Value& instruction, Gate* entry, uint32_t version);
 
   // The machine's depths must be those of the code's position 0.
-  Row& Take(uint32_t number, const SavedHomes& homes, vm::Machine& machine);
+  Row& Take(uint32_t number, const vm::UCell* homes, vm::Machine& machine);
 
  private:
   // Where a value is to be found, or how to work it out from two others.
@@ -53,8 +54,9 @@ class ExitTable {
 
   uint32_t RecipeFor(const Function& function, const Allocation& allocation,
                      ValueId id);
-  vm::UCell Follow(uint32_t recipe, const SavedHomes& homes) const;
+  vm::UCell Follow(uint32_t recipe, const vm::UCell* homes) const;
 
+  Processor processor_{};
   std::deque<Row> rows_;
   std::deque<Item> items_;
   std::deque<Recipe> recipes_;

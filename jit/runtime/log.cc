@@ -3,12 +3,34 @@
 #include <map>
 #include <tuple>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "jit/frontend/names.h"
 #include "profile/printable.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
+
+namespace {
+
+const char* Explain(Reason reason) {
+  switch (reason) {
+    case Reason::kExpected:
+      break;
+    case Reason::kColdPath:
+      return "a path that was cold is used";
+    case Reason::kStackCheck:
+      return "a hoisted stack check fails";
+    case Reason::kAddressCheck:
+      return "a quick address check fails";
+    case Reason::kUnusualOperand:
+      return "an operand is unusual";
+  }
+  return "it keeps handing back";
+}
+
+}  // namespace
 
 std::string Log::Place(vm::SiteId site) const {
   const vm::SiteInfo& info = vm_.machine().info()[Index(site)];
@@ -19,9 +41,56 @@ std::string Log::Place(vm::SiteId site) const {
 }
 
 std::string Log::Title(vm::SiteId entry, EntryKind kind) const {
-  constexpr const char* kKinds[] = {"", "a loop in ",
-                                    "a primitive performed by "};
-  return kKinds[static_cast<int>(kind)] + Place(entry);
+  switch (kind) {
+    case EntryKind::kWord:
+      break;
+    case EntryKind::kLoop:
+      return "a loop in " + Place(entry);
+    case EntryKind::kPrimitive:
+      return "a primitive performed by " + Place(entry);
+  }
+  return Place(entry);
+}
+
+void Log::Map(std::span<const char> code, const std::string& name) const {
+  if (options_.perf_map == nullptr) return;
+  absl::FPrintF(options_.perf_map, "%x %x %s\n",
+                reinterpret_cast<uintptr_t>(code.data()), code.size(), name);
+  fflush(options_.perf_map);
+}
+
+void Log::Stub(std::string_view name, std::span<const char> code) {
+  Map(code, "forthsight stub: " + std::string(name));
+}
+
+bool Log::IsDumped(vm::WordId word) const {
+  return absl::EqualsIgnoreCase(vm_.dictionary()[word].name,
+                                options_.dump_word) ||
+         absl::EqualsIgnoreCase(vm_.dictionary()[word].key, options_.dump_word);
+}
+
+void Log::Dump(vm::SiteId entry, EntryKind kind, std::string_view stage,
+               const Function& function) {
+  if (options_.dump == nullptr || kind == EntryKind::kPrimitive ||
+      !IsDumped(vm_.code()[vm_.machine().info()[Index(entry)].code].word)) {
+    return;
+  }
+  dumped_ = true;
+  absl::FPrintF(options_.dump, "%s, %s:\n%s\n", Title(entry, kind),
+                std::string(stage), Print(function, NamesIn(vm_)));
+}
+
+void Log::ExplainEmptyDump() const {
+  if (options_.dump == nullptr || dumped_) return;
+  bool defined = false;
+  for (uint32_t code = 0; code < vm_.code().size(); ++code) {
+    defined = defined || IsDumped(vm_.code()[vm::CodeId{code}].word);
+  }
+  absl::FPrintF(options_.dump, "There is no IR of %s: %s.\n",
+                profile::Printable(options_.dump_word),
+                defined
+                    ? "it was not compiled by itself; --compile-log says why"
+                    : "no colon definition has that name");
 }
 
 void Log::Write(const std::string& text) const {
@@ -30,12 +99,7 @@ void Log::Write(const std::string& text) const {
 
 void Log::Compiled(vm::SiteId entry, const Region& region,
                    std::span<const char> code) {
-  if (options_.perf_map != nullptr) {
-    absl::FPrintF(options_.perf_map, "%x %x %s\n",
-                  reinterpret_cast<uintptr_t>(code.data()), code.size(),
-                  Title(entry, region.kind));
-    fflush(options_.perf_map);
-  }
+  if (options_.perf_map != nullptr) Map(code, Title(entry, region.kind));
   if (options_.log == nullptr) return;
   std::string text = absl::StrCat("compiled ", Title(entry, region.kind), ": ",
                                   code.size(), " bytes\n");
@@ -62,12 +126,8 @@ void Log::NotCompiled(vm::SiteId entry, EntryKind kind, std::string_view why) {
 void Log::Discarded(vm::SiteId entry, EntryKind kind, vm::SiteId at,
                     Reason reason) {
   if (options_.log == nullptr) return;
-  constexpr const char* kReasons[] = {
-      "", "a path that was cold is used", "a hoisted stack check fails",
-      "a quick address check fails", "an operand is unusual"};
-  Write(absl::StrCat("discarded ", Title(entry, kind), ": ",
-                     kReasons[static_cast<int>(reason)], " in ", Place(at),
-                     "\n"));
+  Write(absl::StrCat("discarded ", Title(entry, kind), ": ", Explain(reason),
+                     " in ", Place(at), "\n"));
 }
 
 void Log::Totals(const Statistics& statistics) {

@@ -18,6 +18,11 @@ class Log {
 
   void Compiled(vm::SiteId entry, const Region& region,
                 std::span<const char> code);
+  void Stub(std::string_view name, std::span<const char> code);
+  // Prints the function, if it is of the word that was asked for.
+  void Dump(vm::SiteId entry, EntryKind kind, std::string_view stage,
+            const Function& function);
+  void ExplainEmptyDump() const;
   void NotCompiled(vm::SiteId entry, EntryKind kind, std::string_view why);
   void Discarded(vm::SiteId entry, EntryKind kind, vm::SiteId at,
                  Reason reason);
@@ -26,10 +31,13 @@ class Log {
  private:
   std::string Place(vm::SiteId site) const;
   std::string Title(vm::SiteId entry, EntryKind kind) const;
+  bool IsDumped(vm::WordId word) const;
+  void Map(std::span<const char> code, const std::string& name) const;
   void Write(const std::string& text) const;
 
   vm::Vm& vm_;
   const Options options_;
+  bool dumped_ = false;
 };
 
 }  // namespace forthsight::jit

@@ -45,8 +45,8 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
             [](void* self, Cell token) {
               return static_cast<Runtime*>(self)->CallIndirect(token);
             },
-            [](void* self, uint32_t exit, const SavedHomes* homes) {
-              static_cast<Runtime*>(self)->TakeExit(exit, *homes);
+            [](void* self, uint32_t exit, const vm::UCell* homes) {
+              static_cast<Runtime*>(self)->TakeExit(exit, homes);
             }};
   }
 
@@ -75,6 +75,7 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
           kHostStackBytes;
     }
+    ++entries_.statistics().runs;
     if (!entries_.stubs().enter(&machine_, &entry))
       return std::exchange(thrown_, 0);
 
@@ -158,7 +159,7 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     return called ? entries_.At(machine_.site) : nullptr;
   }
 
-  void TakeExit(uint32_t number, const SavedHomes& homes) {
+  void TakeExit(uint32_t number, const vm::UCell* homes) {
     const Entry& entry = entries_.TakeExit(number, homes);
     // A primitive pushes no token, and compiled code cannot be returned to now.
     if (entry.kind == EntryKind::kPrimitive &&

@@ -7,7 +7,9 @@
 
 #include <asmjit/x86.h>
 
-#include "jit/opt/allocate.h"
+#include <iterator>
+
+#include "jit/ir/processor.h"
 #include "vm/engine/machine.h"
 
 namespace forthsight::jit {
@@ -20,9 +22,16 @@ inline constexpr x86::Gp kReturnDepth = x86::r13;
 inline constexpr x86::Gp kTopOfStack = x86::rbx;
 
 // rax, rdx and xmm15 are scratch.
-inline constexpr x86::Gp kIntegerHomes[kIntegerRegisters] = {
+inline constexpr x86::Gp kIntegerHomes[] = {
     kTopOfStack, x86::r12, x86::rbp, x86::r11, x86::r10,
     x86::r9,     x86::r8,  x86::rcx, x86::rdi, x86::rsi};
+
+inline constexpr Processor kProcessor = {
+    .integer_registers = std::size(kIntegerHomes),
+    .float_registers = 15,
+    .largest_shift = 3,
+    // The offset of Forth's memory is added to it.
+    .largest_displacement = (int64_t{1} << 30) - 1};
 
 inline x86::Mem MachineField(size_t offset) {
   return x86::qword_ptr(kMachine, static_cast<int32_t>(offset));

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "jit/opt/layout.h"
-#include "jit/x64/code_space.h"
 #include "jit/x64/emit_pure.h"
 #include "jit/x64/operands.h"
 
@@ -228,7 +227,7 @@ class Emitter {
       case Opcode::kLeave:
         a_.jmp(ExitOf(value));
         return;
-      default:
+      default:  // That declines what is not pure.
         return EmitPure(a_, operands_, function_, id);
     }
   }
@@ -250,12 +249,9 @@ class Emitter {
 
 }  // namespace
 
-std::span<const char> Emit(const Function& function,
-                           const Allocation& allocation, const Linkage& linkage,
-                           CodeSpace& space) {
-  return space.Add([&](x86::Assembler& assembler) {
-    Emitter(assembler, function, allocation, linkage).Emit();
-  });
+void EmitFunction(x86::Assembler& assembler, const Function& function,
+                  const Allocation& allocation, const Linkage& linkage) {
+  Emitter(assembler, function, allocation, linkage).Emit();
 }
 
 }  // namespace forthsight::jit

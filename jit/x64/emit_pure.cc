@@ -1,5 +1,6 @@
 #include "jit/x64/emit_pure.h"
 
+#include <string>
 #include <utility>
 
 namespace forthsight::jit {
@@ -11,6 +12,31 @@ namespace Inst = x86::Inst;
 using x86::rax;
 using x86::rcx;
 using x86::rdx;
+
+// For the flags as EmitTest leaves them.
+x86::CondCode CodeFor(Condition condition) {
+  using enum x86::CondCode;
+  // clang-format off
+  switch (condition) {
+    case Condition::kEqual: return kE;
+    case Condition::kNotEqual: return kNE;
+    case Condition::kLess: return kL;
+    case Condition::kGreaterEqual: return kGE;
+    case Condition::kGreater: return kG;
+    case Condition::kLessEqual: return kLE;
+    case Condition::kBelow: return kB;
+    case Condition::kBelowEqual: return kBE;
+    case Condition::kAbove:
+    case Condition::kFloatGreater: return kA;
+    case Condition::kAboveEqual:
+    case Condition::kFloatGreaterEqual: return kAE;
+    case Condition::kNoCommonBits: return kZ;
+    case Condition::kCommonBits:
+    case Condition::kFloatEqual: return kNZ;
+  }
+  // clang-format on
+  InternalError("an unknown condition");
+}
 
 class PureEmitter {
  public:
@@ -54,9 +80,10 @@ class PureEmitter {
       case Opcode::kToInteger:
         a_.cvttsd2si(result_, operands_.InRegister(value_.a, kFloatScratch));
         return result_;
-      default:
+      case Opcode::kReinterpret:
         operands_.Load(rax, value_.a);
         return rax;
+      default: InternalError(std::string(Traits(value_.op).text) + " has no machine code");
     }
     // clang-format on
   }
@@ -240,9 +267,6 @@ void EmitPure(x86::Assembler& assembler, Operands& operands,
 
 x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
                        const Value& value) {
-  using enum x86::CondCode;
-  constexpr x86::CondCode kCodes[] = {kE, kNE, kL, kGE, kG,  kLE, kB, kAE,
-                                      kA, kBE, kZ, kNZ, kNZ, kA,  kAE};
   if (value.condition == Condition::kFloatEqual) {
     operands.Load(kFloatScratch, value.a);
     assembler.emit(Inst::kIdCmpsd, kFloatScratch,
@@ -253,7 +277,8 @@ x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
     assembler.emit(Inst::kIdUcomisd,
                    operands.InRegister(value.a, kFloatScratch),
                    operands.FloatOperand(value.b));
-  } else if (value.condition >= Condition::kNoCommonBits) {
+  } else if (value.condition == Condition::kNoCommonBits ||
+             value.condition == Condition::kCommonBits) {
     const x86::Gp first = operands.InRegister(value.a, rax);
     assembler.emit(Inst::kIdTest, first,
                    operands.IsImmediate(value.b)
@@ -266,7 +291,7 @@ x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
                                   : operands.NotImmediate(value.a, rax),
                    second);
   }
-  return kCodes[static_cast<int>(value.condition)];
+  return CodeFor(value.condition);
 }
 
 }  // namespace forthsight::jit

@@ -2,9 +2,6 @@
 
 #include <cstddef>
 
-#include "jit/x64/abi.h"
-#include "jit/x64/code_space.h"
-
 namespace forthsight::jit {
 namespace {
 
@@ -50,7 +47,9 @@ class StubWriter {
 
   Label Exit() {
     const Label start = Begin();
-    a_.sub(rsp, sizeof(SavedHomes));
+    constexpr int kIntegerRegisters = kProcessor.integer_registers;
+    constexpr int kFloatRegisters = kProcessor.float_registers;
+    a_.sub(rsp, 8 * (kIntegerRegisters + kFloatRegisters));
     for (int i = 0; i < kIntegerRegisters; ++i) {
       a_.mov(qword_ptr(rsp, 8 * i), kIntegerHomes[i]);
     }
@@ -142,32 +141,26 @@ class StubWriter {
 
 }  // namespace
 
-Stubs MakeStubs(CodeSpace& space, const Helpers& helpers,
-                HostStack& host_stack) {
-  Label enter, exit, slow_step, call_indirect, compile, just_return,
-      push_then_next;
-  const std::span<const char> code = space.Add([&](Assembler& assembler) {
-    StubWriter writer(assembler, helpers, host_stack);
-    enter = writer.Enter();
-    exit = writer.Exit();
-    slow_step = writer.Ask(helpers.slow_step, /*always_returns=*/true);
-    call_indirect = writer.Ask(helpers.call_indirect);
-    compile = writer.Ask(helpers.compile);
-    just_return = writer.JustReturn();
-    push_then_next = writer.PushThenNext(call_indirect);
-  });
-  if (code.empty()) return {};
-  const auto at = [&](const Label& label) {
-    return &code[space.OffsetOf(label)];
+Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
+                 HostStack& host_stack) {
+  StubWriter writer(assembler, helpers, host_stack);
+  Stubs stubs{};
+  const auto add = [&](std::string_view name, const Label& label) {
+    const char* start = base + assembler.code()->labelOffset(label);
+    stubs.all.push_back({name, {start, base + assembler.offset()}});
+    return start;
   };
-  return {
-      reinterpret_cast<decltype(Stubs::enter)>(const_cast<char*>(at(enter))),
-      at(exit),
-      at(slow_step),
-      at(call_indirect),
-      at(compile),
-      at(push_then_next),
-      {at(just_return)}};
+  stubs.enter = reinterpret_cast<decltype(Stubs::enter)>(
+      const_cast<char*>(add("enter", writer.Enter())));
+  stubs.exit = add("exit", writer.Exit());
+  stubs.slow_step =
+      add("slow step", writer.Ask(helpers.slow_step, /*always_returns=*/true));
+  const Label call_indirect = writer.Ask(helpers.call_indirect);
+  stubs.call_indirect = add("indirect call", call_indirect);
+  stubs.compile = add("compile", writer.Ask(helpers.compile));
+  stubs.just_return = {add("return", writer.JustReturn())};
+  stubs.push_then_next = add("does>", writer.PushThenNext(call_indirect));
+  return stubs;
 }
 
 }  // namespace forthsight::jit

@@ -34,6 +34,8 @@ struct Effect {
   std::array<int8_t, kEffectStacks> out{};
   int8_t inputs = 0;
   int8_t outputs = 0;
+  // It has an output called "flag".
+  bool gives_flag = false;
   // For each output, the input that it is a copy of.
   std::array<int8_t, kMaxItems> copies{kNew, kNew, kNew, kNew, kNew, kNew};
 };
@@ -55,6 +57,7 @@ constexpr Effect ParseEffect(std::string_view text) {
       after_dashes = true;
     } else if (after_dashes) {
       outputs[effect.outputs++] = item;
+      effect.gives_flag |= item == "flag";
       ++effect.out[stack];
     } else {
       inputs[effect.inputs++] = item;

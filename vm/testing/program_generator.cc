@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "vm/engine/ops.h"
 
 namespace forthsight::vm {
@@ -18,14 +19,28 @@ create buf 288 allot  5 constant five
 : go? ( -- flag ) -1 fuel +! fuel @ 0> ;
 : any ( -- n ) seed @ 6364136223846793005 * 1+ dup seed ! 59 rshift 8 - ;
 : adder ( n "name" -- ) create , does> @ + ;  3 adder add3  -9 adder sub9
+fvariable real  : >bits real ! real f@ ;  : bits> real f! real @ ;
+: >nan $7ff0000000000001 or >bits ;
 : bump 1+ ;  create tokens ' bump , ' add3 , ' swap , ' negate ,
 : leave-caller ( -- ) r> drop ;
 : yield ( -- ) r> r> swap >r >r ;
 : producer ( x -- y ) 1+ yield 2* ;
 : sometimes ( x -- x | x x ) dup 1 and if dup then ;
 : show ( i*x -- ) depth 12 min 0 ?do . loop depth 0 ?do drop loop
-  fdepth 0 ?do f>s . loop cr ;
+  fdepth 0 ?do bits> . loop cr ;
 )";
+
+// The commonest shuffles come twice.
+constexpr char kHarmless[] =
+    "noop dup drop swap over rot -rot nip tuck 2dup 2drop 2swap 2over 2nip "
+    "2tuck "
+    "2rot dup drop swap over rot -rot nip tuck + - * negate abs min max 1+ 1- "
+    "2* "
+    "2/ and or xor invert lshift rshift arshift under+ = <> < > <= >= u< u> "
+    "u<= "
+    "u>= 0= 0<> 0< 0> 0<= 0>= within s>d d>s m* um* d+ d- m+ d= d0= cells "
+    "cell+ "
+    "chars char+ floats float+ aligned bounds /string";
 
 // A piece of code and what it does to the depth of the data stack.
 struct Phrase {
@@ -76,6 +91,13 @@ std::vector<Phrase> BasicPhrases() {
       {"s>f 0.5e f* s>f fover f+ fswap fabs fsqrt f- f>s", 2, 1},
       {"s>f s>f f/ fdup fnegate f<", 2, 1},
       {"s>f buf f! s>f buf f@ f>=", 2, 1},
+      // Any bits as floats, and as NaNs, whose results come back bit for bit.
+      {">bits >bits f+ bits>", 2, 1, 6},
+      {">bits >bits f* bits>", 2, 1, 6},
+      {">nan >nan f+ bits>", 2, 1, 8},
+      {">nan >nan f* bits>", 2, 1, 8},
+      {">nan >bits f- fnegate bits>", 2, 1, 8},
+      {">bits >nan f/ fsqrt fabs bits>", 2, 1, 8},
 
   };
   for (const char* fetch : {"@", "c@", "uw@", "sw@", "ul@", "sl@"}) {
@@ -89,19 +111,14 @@ std::vector<Phrase> BasicPhrases() {
   phrases.push_back({"buf 8 + @", 0, 1});
 
   // Every primitive that works on the data stack alone and cannot fault.
-  const auto add = [&](Op first, Op last) {
-    for (auto op = static_cast<size_t>(first); op <= static_cast<size_t>(last);
-         ++op) {
-      const Effect& effect = kOps[op].effect;
-      phrases.push_back(
-          {std::string(kOps[op].word), effect.inputs, effect.outputs});
-    }
-  };
-  add(Op::kNoop, Op::kTwoRot);
-  add(Op::kDup, Op::kTuck);
-  add(Op::kPlus, Op::kStar);
-  add(Op::kNegate, Op::kUMStar);
-  add(Op::kDPlus, Op::kSlashString);
+  for (const absl::string_view word : absl::StrSplit(kHarmless, ' ')) {
+    const OpTraits* op = std::find_if(std::begin(kOps), std::end(kOps),
+                                      [&](const OpTraits& traits) {
+                                        return traits.word == std::string(word);
+                                      });
+    phrases.push_back(
+        {std::string(word), op->effect.inputs, op->effect.outputs});
+  }
   return phrases;
 }
 

@@ -1,4 +1,4 @@
-#include "jit/opt/optimise.h"
+#include "jit/opt/simplify.h"
 
 #include <algorithm>
 #include <utility>
@@ -15,37 +15,9 @@ using enum Opcode;
 constexpr auto kLowest = static_cast<int64_t>(vm::kLowestAddress);
 // One check of a pointer serves all its fields up to this far.
 constexpr int64_t kFieldReach = 2048;
-// An offset that an instruction can hold, with the memory's own added.
-constexpr int64_t kLargestDisplacement = int64_t{1} << 30;
+
 constexpr size_t kMostKnownCells = 16;
 constexpr int kMostRounds = 3;
-
-std::vector<int> ImmediateDominators(const Function& function) {
-  std::vector<int> dominators(function.blocks.size());
-  for (int block = 1; block < static_cast<int>(dominators.size()); ++block) {
-    int common = -1;
-    for (int other : function.blocks[block].predecessors) {
-      if (other >= block) continue;
-      while (common >= 0 && common != other) {
-        int& later = common > other ? common : other;
-        later = dominators[later];
-      }
-      common = other;
-    }
-    dominators[block] = std::max(common, 0);
-  }
-  return dominators;
-}
-
-Range RangeOfLoad(Width width) {
-  constexpr Range kRanges[] = {{},
-                               {0, UINT8_MAX},
-                               {0, UINT16_MAX},
-                               {INT16_MIN, INT16_MAX},
-                               {0, UINT32_MAX},
-                               {INT32_MIN, INT32_MAX}};
-  return kRanges[static_cast<int>(width)];
-}
 
 // One pass over the blocks, making each instruction anew.
 class Simplifier {
@@ -120,14 +92,14 @@ class Simplifier {
       operand = replacements_(operand);
     });
     const Value value = function_[id];
-    if (value.IsPure()) return replacements_.Replace(id, algebra_.Make(value));
+    if (value.Is(kPure)) return replacements_.Replace(id, algebra_.Make(value));
     if (value.op == kLoad) return Load(id, value);
     if (value.op == kCheckAddress) return Guard(id, AddressTest(value));
     if (value.op == kGuard)
       return Guard(id, {value.a, value.condition, value.b});
     if (value.op == kBranch) Branch(id, value);
     if (value.op == kStore) Store(value);
-    if (value.IsCall()) memory_.clear();
+    if (value.Is(kCalls)) memory_.clear();
     Keep(id);
   }
 
@@ -143,7 +115,7 @@ class Simplifier {
         return replacements_.Replace(id, cell.value);
       }
     }
-    algebra_.SetRange(id, RangeOfLoad(load.width));
+    algebra_.SetRange(id, {Traits(load.width).least, Traits(load.width).most});
     Remember({load.a, load.width, id});
     Keep(id);
   }
@@ -240,28 +212,14 @@ class Simplifier {
   bool folded_ = false;
 };
 
-// Moves the offset and the scale of an address into its load or store.
-void FoldAddress(const Function& function, Value& access) {
-  const auto [base, offset] = AsSum(function, access.a);
-  if (offset <= -kLargestDisplacement || offset >= kLargestDisplacement) return;
-  access.a = base;
-  access.number = offset;
-  if (base == kNoValue) return;
-  const Value& scaled = function[base];
-  if (scaled.op == kShiftLeft && function.IsConstant(scaled.b) &&
-      function[scaled.b].number <= 3) {
-    access.a = scaled.a;
-    access.shift = function[scaled.b].number;
-  }
-}
-
 }  // namespace
 
-void Optimise(Function& function, uint64_t memory_span) {
+void Simplify(Function& function, const Setting& setting) {
   Replacements replacements;
   RemoveTrivialPhis(function, replacements);
   for (int round = 0; round < kMostRounds; ++round) {
-    const bool folded = Simplifier(function, replacements, memory_span).Run();
+    const bool folded =
+        Simplifier(function, replacements, setting.memory_span).Run();
     if (folded) RemoveUnreachableBlocks(function);
     if (!RemoveTrivialPhis(function, replacements) || !folded) break;
   }
@@ -270,12 +228,8 @@ void Optimise(Function& function, uint64_t memory_span) {
       function.ForEachOperand(function[id], [&](ValueId& operand) {
         operand = replacements(operand);
       });
-      if (function[id].op == kLoad || function[id].op == kStore) {
-        FoldAddress(function, function[id]);
-      }
     }
   }
-  RemoveUnusedValues(function);
 }
 
 }  // namespace forthsight::jit

@@ -1,0 +1,86 @@
+// Every operation of the IR, each defined once:
+//
+//   OPERATION(Name, "text", operands, properties)
+//
+// `operands` spells those in a, b and c: `i` is an integer, `f` a float, `x`
+// either, and a capital may be absent. ir.h defines the properties. Passes ask
+// this table, so the order of its rows means nothing.
+
+// clang-format off
+
+// In no block's code. A constant's bits are in `number`.
+OPERATION(Constant, "constant", "", kGives)
+OPERATION(Phi, "phi", "", kGives)
+
+OPERATION(Add, "add", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(Subtract, "subtract", "ii", kPure | kDeferrable)
+OPERATION(Multiply, "multiply", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(And, "and", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(Or, "or", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(Xor, "xor", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(ShiftLeft, "shift_left", "ii", kPure | kDeferrable)
+OPERATION(ShiftRight, "shift_right", "ii", kPure | kDeferrable)
+OPERATION(ShiftRightSigned, "shift_right_signed", "ii", kPure | kDeferrable)
+OPERATION(Min, "min", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(Max, "max", "ii", kPure | kCommutes | kDeferrable)
+OPERATION(MultiplyHigh, "multiply_high", "ii", kPure | kCommutes)
+OPERATION(MultiplyHighUnsigned, "multiply_high_unsigned", "ii", kPure | kCommutes)
+// Floored. b is positive.
+OPERATION(Divide, "divide", "ii", kPure)
+// a and c are the low and high halves, and c is below b.
+OPERATION(DivideUnsigned, "divide_unsigned", "iii", kPure)
+// A Forth flag.
+OPERATION(Compare, "compare", "xx", kPure | kTests | kDeferrable)
+
+// Of two NaNs these give the first, so none of them commutes.
+OPERATION(FloatAdd, "float_add", "ff", kPure)
+OPERATION(FloatSubtract, "float_subtract", "ff", kPure)
+OPERATION(FloatMultiply, "float_multiply", "ff", kPure)
+OPERATION(FloatDivide, "float_divide", "ff", kPure)
+OPERATION(FloatNegate, "float_negate", "f", kPure)
+OPERATION(FloatAbs, "float_abs", "f", kPure)
+OPERATION(FloatRoot, "float_root", "f", kPure)
+OPERATION(ToFloat, "to_float", "i", kPure)
+OPERATION(ToInteger, "to_integer", "f", kPure)
+// The same bits, in the other kind of register.
+OPERATION(Reinterpret, "reinterpret", "x", kPure)
+
+// The top of the data stack, on entry and after a call.
+OPERATION(Top, "top", "", kGives)
+// Of `stack`, at its position 0.
+OPERATION(Depth, "depth", "", kGives | kOnStack)
+// From and to position `number`.
+OPERATION(StackLoad, "stack_load", "", kGives | kOnStack | kNumbered)
+OPERATION(StackStore, "stack_store", "x", kStays | kOnStack | kNumbered)
+// Makes position `number` of `stack` its position 0.
+OPERATION(Adjust, "adjust", "", kStays | kOnStack | kNumbered)
+
+// From and to the Forth address (a << shift) + number.
+OPERATION(Load, "load", "I", kGives | kAddresses)
+OPERATION(Store, "store", "Ix", kStays | kAddresses)
+
+// Each has a on top of the data stack. They go to the site `number`, perform
+// the token b, and have the engine do the instruction at the site `number`.
+OPERATION(Call, "call", "i", kCalls | kAtSite)
+OPERATION(CallIndirect, "call_indirect", "ii", kCalls)
+OPERATION(SlowStep, "slow_step", "i", kCalls | kAtSite)
+
+// Fails if the condition holds of a and b.
+OPERATION(Guard, "guard", "xx", kLeaves | kTests)
+// With `number` 1 it must pass every valid address.
+OPERATION(CheckAddress, "check_address", "i", kLeaves | kNumbered)
+// Position -`number` of `stack` exists.
+OPERATION(CheckItems, "check_items", "", kLeaves | kOnStack | kNumbered)
+// Position `number` - 1 of `stack` exists.
+OPERATION(CheckRoom, "check_room", "", kLeaves | kOnStack | kNumbered)
+OPERATION(CheckRequests, "check_requests", "", kLeaves)
+OPERATION(CheckHostStack, "check_host_stack", "", kLeaves)
+
+OPERATION(Jump, "jump", "", kEnds)
+// To successor 1 if the condition holds of a and b.
+OPERATION(Branch, "branch", "xx", kEnds | kTests)
+// With a on top of the data stack.
+OPERATION(Return, "return", "i", kEnds)
+OPERATION(Leave, "leave", "", kEnds | kLeaves)
+
+// clang-format on

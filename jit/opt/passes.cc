@@ -1,0 +1,36 @@
+#include "jit/opt/passes.h"
+
+#include <string>
+
+#include "jit/ir/verifier.h"
+#include "jit/opt/addressing.h"
+#include "jit/opt/cleanup.h"
+#include "jit/opt/simplify.h"
+
+namespace forthsight::jit {
+
+std::span<const Pass> AllPasses() {
+  static constexpr Pass kPasses[] = {
+      {"simplify", Simplify},
+      {"addressing", FoldAddresses},
+      {"cleanup", RemoveUnusedValues},
+  };
+  return kPasses;
+}
+
+void RunPasses(std::span<const Pass> passes, Function& function,
+               const Setting& setting, bool verify) {
+  const auto check = [&](std::string_view after) {
+    if (!verify) return;
+    if (const std::string flaw = FindFlaw(function); !flaw.empty()) {
+      InternalError("after " + std::string(after) + ": " + flaw);
+    }
+  };
+  check("the front end");
+  for (const Pass& pass : passes) {
+    pass.run(function, setting);
+    check(pass.name);
+  }
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,107 @@
+// What the runtime asks of a processor's back end, and what the code that it
+// writes may ask of the runtime. jit/x64/ has the only one.
+
+#ifndef FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
+#define FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "jit/ir/ir.h"
+#include "jit/ir/processor.h"
+#include "jit/opt/allocate.h"
+#include "jit/runtime/code_memory.h"
+#include "vm/engine/machine.h"
+
+namespace forthsight::jit {
+
+// Calls go through a gate, so that the code behind it can be compiled late, and
+// compiled again.
+struct Gate {
+  const void* code = nullptr;
+  // For Stubs::push_then_next.
+  vm::UCell operand = 0;
+  const Gate* next = nullptr;
+};
+
+// An instruction that is left to C++.
+struct SlowSite;
+
+// What compiled code asks of C++. The Machine is up to date during each, and
+// each gives the gate to go on through, or null to hand back to the engine.
+struct Helpers {
+  void* runtime;
+  const Gate* (*compile)(void* runtime, Gate* gate);
+  const Gate* (*slow_step)(void* runtime, const SlowSite* site);
+  const Gate* (*call_indirect)(void* runtime, vm::Cell token);
+  // This always hands back. The top of the data stack is not in the Machine.
+  // `homes` has the integer registers, the float registers, and then the frame.
+  void (*exit)(void* runtime, uint32_t exit, const vm::UCell* homes);
+};
+
+// The stubs' own variables.
+struct HostStack {
+  // Where the innermost entry from C++ began.
+  uintptr_t entered_at = 0;
+  // Compiled words do not call below this.
+  uintptr_t limit = 0;
+};
+
+// The machine code that all regions share: the ways in from C++, and back.
+struct Stubs {
+  // Gives whether the code returned. If not it has handed back, and all its
+  // frames on the host's stack are gone.
+  bool (*enter)(vm::Machine* machine, const Gate* gate);
+  // Regions reach the helpers through these.
+  const void* exit;
+  const void* slow_step;
+  const void* call_indirect;
+
+  // The code for gates.
+  const void* compile;
+  const void* push_then_next;
+
+  // For a helper that has done all that the call was for.
+  Gate just_return;
+
+  struct Named {
+    std::string_view name;
+    std::span<const char> code;
+  };
+  std::vector<Named> all;
+};
+
+// What a region refers to outside itself.
+struct Linkage {
+  const Stubs& stubs;
+  int64_t stack_cells;
+  const HostStack* host_stack;
+  // For each word, its gate for indirect calls, or null.
+  const Gate* const* word_gates;
+  std::function<const Gate*(vm::SiteId entry)> gate_at;
+  std::function<const SlowSite*(vm::SiteId site)> slow_site;
+  // Gives the number that the exit of this instruction is to report.
+  std::function<uint32_t(const Value& instruction)> add_exit;
+};
+
+class BackEnd {
+ public:
+  // `memory` must outlast it.
+  static std::unique_ptr<BackEnd> ForHost(CodeMemory& memory);
+  virtual ~BackEnd() = default;
+
+  virtual Processor processor() const = 0;
+  // These give null members, and no code, if the code cannot be mapped.
+  virtual Stubs MakeStubs(const Helpers& helpers, HostStack& host_stack) = 0;
+  virtual std::span<const char> Emit(const Function& function,
+                                     const Allocation& allocation,
+                                     const Linkage& linkage) = 0;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
