@@ -65,7 +65,8 @@ absl::StatusOr<int> Record(const Program& program, const RecordFlags& flags) {
   });
   if (!status.ok()) return status;
   const int exit_code = RunProgram(**vm, program);
-  const absl::StatusOr<trace::Recording> recording = recorder.Finish();
+  const absl::StatusOr<trace::Recording> recording = recorder.Finish(
+      trace::Ending{exit_code, SignalsToRequests::stopped_by()});
 
   if (!clash.ok()) return clash;
   if (!recording.ok()) return recording.status();

@@ -215,6 +215,14 @@ bool ContainerReader::NextBytes(std::string_view& record) {
   return true;
 }
 
+void ContainerReader::Seek(Bookmark to) {
+  if (to.offset == 0) return;
+  buffer_.clear();
+  buffer_offset_ = offset_ = to.offset;
+  frame_used_ = frame_.size();
+  records_ = to.records_before;
+}
+
 void ContainerReader::CheckEnd(std::string_view record) {
   pb::ContainerRecord end;
   if (!Parse(record, end) || end.end().records() != records_) {
@@ -244,6 +252,7 @@ bool ContainerReader::ReadRecord(std::string_view& record) {
 bool ContainerReader::ReadFrame() {
   if (offset_ == file_.size()) return false;
   frame_offset_ = offset_;
+  records_before_frame_ = records_;
   for (size_t wanted = kMagic.size(); Fill(wanted);
        wanted = 2 * Buffered().size()) {
     const std::string_view bytes = Buffered();

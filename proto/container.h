@@ -102,6 +102,16 @@ class ContainerReader {
   // Where the last whole frame ends.
   uint64_t good_bytes() const { return offset_; }
 
+  // A frame, to come back to with another reader of the same file.
+  struct Bookmark {
+    uint64_t offset = 0;  // 0 for the first record, where a reader begins.
+    uint64_t records_before = 0;
+  };
+  // Of the frame of the last record.
+  Bookmark bookmark() const { return {frame_offset_, records_before_frame_}; }
+  // Goes on with that frame's first record. Call it before reading any.
+  void Seek(Bookmark to);
+
   // The error for a record that makes no sense, with its file and offset.
   absl::Status Damaged(const std::string& problem) const;
 
@@ -130,6 +140,7 @@ class ContainerReader {
   std::string frame_;
   size_t frame_used_ = 0;
   uint64_t records_ = 0;
+  uint64_t records_before_frame_ = 0;
   bool complete_ = false;
   absl::Status status_;
 };

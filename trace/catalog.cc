@@ -1,8 +1,13 @@
 #include "trace/catalog.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <string>
+#include <system_error>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "trace/epilogue.h"
 #include "trace/limits.h"
 
 namespace forthsight::trace {
@@ -51,8 +56,20 @@ Catalog::KnownSource& Catalog::Known(vm::SourceId source) {
 
 void Catalog::AddSource(vm::SourceId source, std::string_view path) {
   Known(source).id = ++source_count_;
+  std::error_code no_file;
+  const std::string file = std::filesystem::canonical(path, no_file);
+  if (!no_file) path = first_paths_.try_emplace(file, path).first->second;
   pending_.sources.emplace_back(path.substr(0, kMaxStringBytes));
   pending_bytes_ += kRecordBytes + path.size();
+}
+
+SourceId Catalog::NewestSource(std::string_view path) const {
+  for (size_t index = sources_.size(); index-- > 1;) {
+    if (vm_.input().Path(static_cast<vm::SourceId>(index)) == path) {
+      return sources_[index].id;
+    }
+  }
+  return 0;
 }
 
 void Catalog::AddLine(vm::SourceId source, uint32_t line,
@@ -78,6 +95,10 @@ void Catalog::AddWord(vm::WordId id) {
   pending_.words.push_back({word.key, word.built_in,
                             Known(word.defined_at.source).id,
                             word.defined_at.line});
+  if (std::any_of(word.name.begin(), word.name.end(), absl::ascii_isupper)) {
+    pending_.words.back().spelling = word.name;
+    pending_bytes_ += word.name.size();
+  }
   pending_bytes_ += kRecordBytes + word.key.size();
 }
 
@@ -98,6 +119,17 @@ void Catalog::AddCode(vm::CodeId code) {
                               .line = info.line});
   }
   pending_bytes_ += kRecordBytes * (1 + size);
+}
+
+void Catalog::AddEpilogue(std::optional<Ending> ending) {
+  if (std::optional<Fault> fault = FaultOf(vm_, *this)) {
+    if (!ending) ending = {.exit_code = 1};
+    ending->fault = std::move(fault);
+  }
+  pending_.ending = std::move(ending);
+  pending_.holdings = HoldingsOf(vm_, *this);
+  pending_bytes_ +=
+      kRecordBytes * (pending_.holdings.size() + (pending_.ending ? 1 : 0));
 }
 
 void Catalog::NoteAction(vm::WordId word) {

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -22,12 +24,16 @@ class Catalog {
  public:
   explicit Catalog(vm::Vm& vm) : vm_(vm) {}
 
+  // A file that is read again is given the path that it had the first time.
   void AddSource(vm::SourceId source, std::string_view path);
   // Source text is only for people, so text that would fill the trace is left
   // out rather than allowed to end the recording.
   void AddLine(vm::SourceId source, uint32_t line, std::string_view text);
   void AddWord(vm::WordId word);
   void AddCode(vm::CodeId code);
+  // Call it last. Whether a THROW ended the run is found out here; if none did
+  // and there is no `ending`, the trace does not say how it ended.
+  void AddEpilogue(std::optional<Ending> ending);
   // From now on, TargetOf() stands for the word's present action.
   void NoteAction(vm::WordId word);
 
@@ -38,6 +44,14 @@ class Catalog {
   // Numbers are looked up too, and there is no end to them. Once there are many
   // names that no word has, a further one gives kNone.
   NameId NameOf(std::string_view name);
+
+  // kNone for a word that has not been added.
+  WordId IdOf(vm::WordId word) const {
+    const uint32_t index = vm::Index(word);
+    return index < words_.size() ? words_[index].action.word : kNone;
+  }
+  // The last source that the VM began under this path, or 0.
+  SourceId NewestSource(std::string_view path) const;
 
   // Roughly, for what has not been taken.
   size_t pending_bytes() const { return pending_bytes_; }
@@ -62,6 +76,8 @@ class Catalog {
   std::vector<KnownWord> words_;      // By the VM's number.
   std::vector<KnownSource> sources_;  // The same.
   absl::flat_hash_map<std::tuple<WordId, Flow, SiteId>, TargetId> targets_;
+  // By a file's canonical path.
+  absl::flat_hash_map<std::string, std::string> first_paths_;
   vm::NameTable names_;
   vm::WordId catch_ = vm::kNoWord;
   uint32_t word_count_ = 0;

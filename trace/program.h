@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,9 @@ struct Word {
   bool built_in = false;
   SourceId source = 0;  // Where it was defined; 0 if nowhere.
   uint32_t line = 0;
+  std::string spelling;  // The name as it was typed, if it has capitals.
+  // For a word without a name, the one that holds its token, if that is known.
+  WordId holder = kNone;
 };
 
 // One colon definition, with its DOES> parts.
@@ -94,6 +98,30 @@ struct Position {
   friend auto operator<=>(const Position&, const Position&) = default;
 };
 
+// trace.proto defines the fields of these, as TraceFrame and TraceFault.
+struct BacktraceFrame {
+  WordId word = kNone;
+  uint32_t line = 0;
+  uint64_t times = 1;
+};
+using Backtrace = std::vector<BacktraceFrame>;
+
+// A THROW that nothing caught.
+struct Fault {
+  int64_t code = 0;
+  std::string message;
+  SourceId source = 0;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  Backtrace backtrace;
+};
+
+struct Ending {
+  int exit_code = 0;
+  int signal = 0;  // The one that stopped the run, or 0.
+  std::optional<Fault> fault;
+};
+
 struct Program {
   // kNone for the host.
   WordId WordAt(Position at) const {
@@ -117,6 +145,8 @@ struct Program {
   std::vector<Source> sources;
   // The names that were looked up, lower-cased.
   std::vector<std::string> names;
+  // How the run ended, if the trace says.
+  std::optional<Ending> ending;
 };
 
 }  // namespace forthsight::trace

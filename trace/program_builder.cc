@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace forthsight::trace {
@@ -38,6 +39,10 @@ bool ProgramBuilder::Add(const pb::TraceRecord& record) {
       return AddCode(record.code());
     case pb::TraceRecord::kTarget:
       return AddTarget(record.target());
+    case pb::TraceRecord::kHolding:
+      return AddHolding(record.holding());
+    case pb::TraceRecord::kEnding:
+      return AddEnding(record.ending());
     default:
       return true;
   }
@@ -62,9 +67,10 @@ bool ProgramBuilder::AddWord(const pb::TraceWord& word) {
   if (word.source() >= program_.sources.size()) {
     return Fail("a word's source is not defined");
   }
-  program_.words.push_back(
-      {word.key(), word.built_in(), word.source(), word.line()});
-  return Spend(Budget::kWords, word.key());
+  program_.words.push_back({word.key(), word.built_in(), word.source(),
+                            word.line(), word.spelling()});
+  return Spend(Budget::kWords, word.key()) &&
+         budget_.SpendText(word.spelling().size());
 }
 
 bool ProgramBuilder::AddCode(const pb::TraceCode& code) {
@@ -110,6 +116,34 @@ bool ProgramBuilder::AddTarget(const pb::TraceTarget& target) {
   program_.targets.push_back(
       {target.word(), flow, HasDestination(flow) ? target.destination() : 0});
   return budget_.Spend(Budget::kTargets);
+}
+
+bool ProgramBuilder::AddHolding(const pb::TraceHolding& holding) {
+  if (std::max(holding.word(), holding.holder()) >= program_.words.size()) {
+    return Fail("a word or its holder is not defined");
+  }
+  program_.words[holding.word()].holder = holding.holder();
+  return true;
+}
+
+bool ProgramBuilder::AddEnding(const pb::TraceEnding& ending) {
+  program_.ending = {ending.exit_code(), ending.signal()};
+  if (!ending.has_fault()) return true;
+  const pb::TraceFault& from = ending.fault();
+  if (from.source() >= program_.sources.size()) {
+    return Fail("the source of its THROW is not defined");
+  }
+  Fault fault = {from.code(), from.message(), from.source(), from.line(),
+                 from.column()};
+  for (const pb::TraceFrame& frame : from.backtrace()) {
+    if (frame.has_word() && frame.word() >= program_.words.size()) {
+      return Fail("a word of its backtrace is not defined");
+    }
+    fault.backtrace.push_back(
+        {frame.has_word() ? frame.word() : kNone, frame.line(), frame.times()});
+  }
+  program_.ending->fault = std::move(fault);
+  return true;
 }
 
 bool ProgramBuilder::Finish() {

@@ -30,6 +30,8 @@ class ProgramBuilder {
   bool AddWord(const pb::TraceWord& word);
   bool AddCode(const pb::TraceCode& code);
   bool AddTarget(const pb::TraceTarget& target);
+  bool AddHolding(const pb::TraceHolding& holding);
+  bool AddEnding(const pb::TraceEnding& ending);
 
   bool Spend(Budget::Item item, const std::string& text) {
     return budget_.Spend(item) && budget_.SpendText(text.size());

@@ -43,6 +43,9 @@ absl::Status Trace::Scan() {
         return reader->Damaged("it holds more than one segment");
       }
       last_segment_frame = reader->frame_offset();
+      if (sizes->stands_alone && sizes->events > 0) {
+        entries_.push_back({reader->bookmark(), events_});
+      }
       events_ += sizes->events;
       lookups_ += sizes->lookups;
       continue;
@@ -87,11 +90,14 @@ absl::Status Trace::Damaged(const Segment& segment, const char* problem) const {
       absl::StrCat("a segment does not fit the code: ", problem));
 }
 
-SegmentReader::SegmentReader(const Trace& trace)
+SegmentReader::SegmentReader(const Trace& trace, const Trace::Entry& from)
     : trace_(trace),
       reader_(
           proto::ContainerReader::Open(trace.file_, proto::FileKind::kTrace)),
-      status_(reader_.status()) {}
+      events_(from.first_event),
+      status_(reader_.status()) {
+  if (reader_.ok()) reader_->Seek(from.frame);
+}
 
 bool SegmentReader::Next(Segment& segment) {
   if (!status_.ok()) return false;

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -42,6 +43,14 @@ class Trace {
   bool limited() const { return limited_; }
   bool complete() const { return complete_; }
 
+  // A segment at which decoding can begin (tail.h). The default is the first.
+  struct Entry {
+    proto::ContainerReader::Bookmark frame;
+    uint64_t first_event = 0;
+  };
+  // In order. The first segment need not be among them.
+  const std::vector<Entry>& entries() const { return entries_; }
+
   // For a trace that is not complete, a sentence that says how much is good.
   std::string DescribeIncomplete() const;
   // For commands that must not use part of a trace in silence: unless it is
@@ -60,6 +69,7 @@ class Trace {
 
   proto::InputFile file_;
   Program program_;
+  std::vector<Entry> entries_;
   uint64_t events_ = 0;
   uint64_t lookups_ = 0;
   uint64_t good_bytes_ = 0;
@@ -73,7 +83,7 @@ class Trace {
 // whether they fit its control flow shows only when they are walked.
 class SegmentReader {
  public:
-  explicit SegmentReader(const Trace& trace);
+  explicit SegmentReader(const Trace& trace, const Trace::Entry& from = {});
 
   // False at the end, or on an error.
   bool Next(Segment& segment);

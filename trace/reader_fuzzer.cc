@@ -14,8 +14,10 @@
 
 #include "proto/container.h"
 #include "proto/trace.pb.h"
+#include "trace/backtrace.h"
 #include "trace/edge_counts.h"
 #include "trace/reader.h"
+#include "trace/tail.h"
 #include "trace/testing/naive_counts.h"
 
 namespace forthsight::trace {
@@ -51,6 +53,9 @@ void Read(std::string file) {
   const absl::StatusOr<EdgeCounts> slow = CountEdgesNaively(*trace);
   const absl::StatusOr<EdgeCounts> fast = CountEdges(*trace, {.threads = 1});
   if (slow.ok() != fast.ok() || (slow.ok() && *slow != *fast)) std::abort();
+  const absl::StatusOr<State> last = StateAtLastEvent(*trace);
+  if (slow.ok() && !last.ok()) std::abort();
+  if (last.ok()) BacktraceAt(trace->program(), *last);
 }
 
 }  // namespace

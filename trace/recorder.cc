@@ -61,9 +61,13 @@ class Recorder::Session final : public vm::Observer {
   }
   ~Session() override { StopTicker(); }
 
-  absl::StatusOr<Recording> Finish() {
+  absl::StatusOr<Recording> Finish(std::optional<Ending> ending) {
     StopTicker();
     vm_.RemoveObserver(this);
+    // Past the limit, the events do not lead to the end.
+    if (Events() <= options_.max_events) {
+      catalog_.AddEpilogue(std::move(ending));
+    }
     Cut();
     return writer_.Finish();
   }
@@ -327,6 +331,8 @@ absl::Status Recorder::Start(vm::Vm& vm, proto::ContainerWriter::Sink sink) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Recording> Recorder::Finish() { return session_->Finish(); }
+absl::StatusOr<Recording> Recorder::Finish(std::optional<Ending> ending) {
+  return session_->Finish(std::move(ending));
+}
 
 }  // namespace forthsight::trace

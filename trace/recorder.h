@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -52,8 +53,8 @@ class Recorder {
   // header is written at once; later frames come from another thread.
   absl::Status Start(vm::Vm& vm, proto::ContainerWriter::Sink sink);
   // After a Start() that succeeded, call this before the VM is destroyed, and
-  // run nothing on it afterwards.
-  absl::StatusOr<Recording> Finish();
+  // run nothing on it afterwards. `ending` needs no fault: that is the VM's.
+  absl::StatusOr<Recording> Finish(std::optional<Ending> ending = {});
 
  private:
   class Session;

@@ -7,7 +7,9 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/effort.h"
+#include "trace/backtrace.h"
 #include "trace/edge_counts.h"
+#include "trace/tail.h"
 #include "trace/testing/naive_counts.h"
 #include "trace/testing/record_forth.h"
 #include "trace/walker.h"
@@ -34,12 +36,28 @@ std::vector<std::string> Keys(const Trace& trace) {
   return keys;
 }
 
+// Decoding from the middle gives the same events as from the start.
+void ExpectTail(const Trace& trace, const std::vector<std::string>& expected) {
+  const Trace::Entry entry = EntryBefore(trace, trace.events() / 2);
+  std::vector<std::string> keys(
+      expected.begin(),
+      expected.begin() + static_cast<ptrdiff_t>(entry.first_event));
+  const Program& program = trace.program();
+  EventVisitor visitor(
+      program, [&](WordId word) { keys.push_back(program.words[word].key); });
+  ASSERT_TRUE(WalkFrom(trace, entry, visitor).ok());
+  EXPECT_TRUE(keys == expected);
+  const Position last = StateAtLastEvent(trace).value().position;
+  EXPECT_EQ(program.words[program.WordAt(last)].key, expected.back());
+}
+
 void ExpectLossless(const std::string& source) {
   const std::vector<std::string> expected = vm::NaiveEvents(source);
   const Trace calm = RecordForth(source);
   const Trace restless = RecordForth(source, Restless());
   ASSERT_TRUE(Keys(calm) == expected) << source;
   ASSERT_TRUE(Keys(restless) == expected) << source;
+  ExpectTail(restless, expected);
   const EdgeCounts counts = CountEdgesNaively(calm).value();
   EXPECT_TRUE(CountEdges(calm).value() == counts) << source;
   EXPECT_TRUE(CountEdges(restless, {.threads = 2}).value() == counts) << source;
@@ -111,6 +129,63 @@ TEST(Recorder, LeavesAWholeTraceAfterAnUncaughtThrow) {
   const Trace trace = RecordForth(": a 0 @ ; : b a ; b");
   EXPECT_TRUE(trace.complete());
   EXPECT_EQ(Keys(trace).back(), "@");
+}
+
+std::vector<std::string> Described(const Program& program,
+                                   const Backtrace& backtrace) {
+  std::vector<std::string> frames;
+  for (const auto& [word, line, times] : backtrace) {
+    frames.push_back((word == kNone ? "..." : program.words[word].key) + ":" +
+                     std::to_string(line) + "x" + std::to_string(times));
+  }
+  return frames;
+}
+
+TEST(Recorder, KeepsTheThrowThatEndedTheRun) {
+  const Trace trace = RecordForth(
+      ": down dup if 1-\n recurse then\n 0 / ;\n"
+      ": go s\" 3 down\" evaluate ;\n  go");
+  const Program& program = trace.program();
+  const Fault fault = program.ending.value().fault.value();
+  EXPECT_EQ(fault.code, -10);
+  EXPECT_EQ(fault.message, "division by zero");
+  EXPECT_THAT((std::vector{fault.source, fault.line, fault.column}),
+              ElementsAre(1, 5, 3));
+  const auto frames =
+      ElementsAre("/:0x1", "down:3x1", "down:2x3", "evaluate:0x1", "go:4x1");
+  EXPECT_THAT(Described(program, fault.backtrace), frames);
+  EXPECT_THAT(
+      Described(program, BacktraceAt(program, StateAtLastEvent(trace).value())),
+      frames);
+  EXPECT_FALSE(RecordForth("' abort catch").program().ending);
+}
+
+TEST(Recorder, LeavesOutTheMiddleOfADeepBacktrace) {
+  const Trace trace =
+      RecordForth("defer b : a 1- dup 0= throw\n b ;\n:noname a ; is b 500 a");
+  const Backtrace frames =
+      trace.program().ending.value().fault.value().backtrace;
+  uint64_t times = 0;
+  for (const BacktraceFrame& frame : frames) times += frame.times;
+  EXPECT_EQ(frames.size(), 41);
+  EXPECT_EQ(frames[20].word, kNone);
+  EXPECT_EQ(times, 1000);  // THROW, 500 of `a` and 499 of the other.
+}
+
+TEST(Recorder, FindsWhatHoldsANamelessWord) {
+  const Trace trace = RecordForth(
+      "variable scratch defer hook :noname 1 ; dup scratch ! is hook\n"
+      ": outer [: 2 ;] drop ;\n"
+      "create ops 0 , :noname 3 ; ,\n"
+      ":noname 4 ; constant four : user four ;\n"
+      ":noname 5 ; drop");
+  std::vector<std::string> holders;
+  for (const Word& word : trace.program().words) {
+    if (!word.key.starts_with(":noname ")) continue;
+    holders.push_back(
+        word.holder == kNone ? "" : trace.program().words[word.holder].key);
+  }
+  EXPECT_THAT(holders, ElementsAre("hook", "outer", "ops", "four", ""));
 }
 
 TEST(Recorder, SplitsALongLoopWithoutDecisions) {

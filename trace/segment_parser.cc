@@ -171,7 +171,10 @@ bool IsSegment(std::string_view record) {
 std::optional<SegmentSizes> SkimSegment(std::string_view record) {
   std::string events;
   uint64_t lookups = 0;
+  bool stands_alone = false;
   const auto take = [&](const Field& field) {
+    stands_alone |= field.number == pb::TraceSegment::kStateFieldNumber ||
+                    field.number == pb::TraceSegment::kWordsFieldNumber;
     if (field.number == pb::TraceSegment::kEventsFieldNumber) {
       events += field.whole;
     } else if (field.number == pb::TraceSegment::kLookupsFieldNumber) {
@@ -183,7 +186,7 @@ std::optional<SegmentSizes> SkimSegment(std::string_view record) {
   if (!ForEachField(record, take) || !segment.ParseFromString(events)) {
     return std::nullopt;
   }
-  return SegmentSizes{segment.events(), lookups};
+  return SegmentSizes{segment.events(), lookups, stands_alone};
 }
 
 bool ParseSegment(std::string_view record, const Program& program,

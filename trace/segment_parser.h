@@ -18,6 +18,8 @@ bool IsSegment(std::string_view record);
 struct SegmentSizes {
   uint64_t events = 0;
   uint64_t lookups = 0;
+  // It can be decoded without those before it.
+  bool stands_alone = false;
 };
 
 // Much quicker than ParseSegment(). Gives nothing if the record is malformed.

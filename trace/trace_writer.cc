@@ -48,6 +48,24 @@ void Fill(const Segment& from, pb::TraceSegment& to) {
   }
 }
 
+void Fill(const Ending& from, pb::TraceEnding& to) {
+  to.set_exit_code(from.exit_code);
+  to.set_signal(from.signal);
+  if (!from.fault) return;
+  pb::TraceFault& fault = *to.mutable_fault();
+  fault.set_code(from.fault->code);
+  fault.set_message(from.fault->message);
+  fault.set_source(from.fault->source);
+  fault.set_line(from.fault->line);
+  fault.set_column(from.fault->column);
+  for (const auto& [word, line, times] : from.fault->backtrace) {
+    pb::TraceFrame& frame = *fault.add_backtrace();
+    if (word != kNone) frame.set_word(word);
+    frame.set_line(line);
+    frame.set_times(times);
+  }
+}
+
 }  // namespace
 
 TraceWriter::TraceWriter(proto::ContainerWriter::Sink sink,
@@ -104,7 +122,10 @@ bool TraceWriter::Spend(const Definitions& definitions) {
   for (const SourceLine& line : definitions.lines) {
     budget_.SpendText(std::min(line.text.size(), kMaxStringBytes));
   }
-  for (const Word& word : definitions.words) budget_.SpendText(word.key.size());
+  for (const Word& word : definitions.words) {
+    budget_.SpendText(word.key.size());
+    budget_.SpendText(word.spelling.size());
+  }
   for (const std::string& name : definitions.names) {
     budget_.SpendText(name.size());
   }
@@ -124,6 +145,7 @@ void TraceWriter::AddDefinitions(const Definitions& definitions) {
     to.set_built_in(word.built_in);
     to.set_source(word.source);
     to.set_line(word.line);
+    to.set_spelling(word.spelling);
     container_.Add(record);
   }
   AddCodes(definitions);
@@ -136,6 +158,15 @@ void TraceWriter::AddDefinitions(const Definitions& definitions) {
   }
   for (const std::string& name : definitions.names) {
     record.set_name(name);
+    container_.Add(record);
+  }
+  for (const Holding& holding : definitions.holdings) {
+    record.mutable_holding()->set_word(holding.word);
+    record.mutable_holding()->set_holder(holding.holder);
+    container_.Add(record);
+  }
+  if (definitions.ending) {
+    Fill(*definitions.ending, *record.mutable_ending());
     container_.Add(record);
   }
 }

@@ -5,6 +5,7 @@
 #define FORTHSIGHT_TRACE_TRACE_WRITER_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,12 @@ struct SourceLine {
   std::string text;  // Cut to kMaxStringBytes when it is written.
 };
 
+// Word::holder, which is found out after the word has been written.
+struct Holding {
+  WordId word = kNone;
+  WordId holder = kNone;
+};
+
 // What a trace does not hold yet. Each thing takes the next free number.
 struct Definitions {
   std::vector<std::string> sources;
@@ -33,6 +40,8 @@ struct Definitions {
   std::vector<Site> sites;
   std::vector<Target> targets;
   std::vector<std::string> names;
+  std::vector<Holding> holdings;
+  std::optional<Ending> ending;
 };
 
 struct TraceOptions {

@@ -30,8 +30,7 @@ std::string_view BeforeWord(const Fault::Place& place) {
 }
 
 std::string Position(const Fault::Place& place) {
-  return absl::StrCat(place.path, ":", place.line, ":",
-                      Characters(BeforeWord(place)) + 1);
+  return absl::StrCat(place.path, ":", place.line, ":", ColumnOf(place));
 }
 
 // The line, or the part of a long one around the word, with the word marked.
@@ -115,15 +114,28 @@ std::string Backtrace(Vm& vm, const std::vector<Fault::Frame>& frames) {
   return text;
 }
 
+bool HasOwnMessage(const Fault& fault) {
+  return fault.code == kAbortQuote && !fault.detail.empty();
+}
+
 std::string Headline(Vm& vm, const Fault& fault) {
-  std::string detail = Printable(fault.detail);
-  if (fault.code == kAbortQuote && !detail.empty()) return detail;
-  return absl::StrCat(ThrowMessage(vm.memory(), fault.code),
-                      detail.empty() ? "" : ": ", detail, " (THROW ",
-                      fault.code, ")");
+  if (HasOwnMessage(fault)) return FaultMessage(vm);
+  return absl::StrCat(FaultMessage(vm), " (THROW ", fault.code, ")");
 }
 
 }  // namespace
+
+std::string FaultMessage(Vm& vm) {
+  const Fault& fault = vm.fault();
+  std::string detail = Printable(fault.detail);
+  if (HasOwnMessage(fault)) return detail;
+  return absl::StrCat(ThrowMessage(vm.memory(), fault.code),
+                      detail.empty() ? "" : ": ", detail);
+}
+
+uint32_t ColumnOf(const Fault::Place& place) {
+  return static_cast<uint32_t>(Characters(BeforeWord(place)) + 1);
+}
 
 std::string ReportFault(Vm& vm) {
   const Fault& fault = vm.fault();

@@ -3,7 +3,10 @@
 #ifndef FORTHSIGHT_VM_FAULT_REPORT_H_
 #define FORTHSIGHT_VM_FAULT_REPORT_H_
 
+#include <cstdint>
 #include <string>
+
+#include "vm/fault.h"
 
 namespace forthsight::vm {
 
@@ -11,6 +14,12 @@ class Vm;
 
 // Describes Vm::fault(), in whole lines.
 std::string ReportFault(Vm& vm);
+
+// What Vm::fault() means, such as "division by zero".
+std::string FaultMessage(Vm& vm);
+
+// The column of the place's word, in characters from 1.
+uint32_t ColumnOf(const Fault::Place& place);
 
 }  // namespace forthsight::vm
 
