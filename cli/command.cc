@@ -19,15 +19,29 @@
 
 namespace forthsight::cli {
 
-// All but the first two are by the command's name.
 struct Command::Shared {
   std::vector<std::shared_ptr<void>> storage;
   std::map<const CLI::Option*, std::function<void(const std::string&)>> takers;
+  // By the command's name.
   std::map<std::string, std::vector<std::string>*> trailing;
-  std::map<std::string, std::function<absl::StatusOr<int>()>> work;
+  int exit_code = kExitSuccess;
 };
 
 namespace {
+
+// CLI11 reads "[a,b]" as a list and "++" as the end of a command, and takes the
+// next argument as the value of "--output=". Such an argument goes through it
+// with a NUL at its end, which no real one can hold.
+void Shield(std::string& argument) {
+  if (argument.ends_with(']') || argument.ends_with('=') || argument == "++") {
+    argument += '\0';
+  }
+}
+
+std::string Unshield(std::string value) {
+  if (value.ends_with('\0')) value.pop_back();
+  return value;
+}
 
 // A term, as CLI11 takes it.
 struct Term {
@@ -39,7 +53,7 @@ struct Term {
   }
 
   Option Name(CLI::Option* option) const {
-    option->type_name(value)->option_text(value);
+    option->type_name(value)->option_text(value)->transform(Unshield);
     // A list flag would otherwise swallow the positional arguments after it.
     if (option->nonpositional()) option->allow_extra_args(false);
     return Option(option);
@@ -179,19 +193,6 @@ int NoSuchCommand(const std::string& name) {
           : absl::StrCat("there is no command `", name, "`"));
 }
 
-// CLI11 takes the next argument as the value of "--output=", and that could be
-// a source file.
-void SplitEmptyValues(const CLI::App& command,
-                      std::vector<std::string>& arguments) {
-  for (auto at = arguments.begin(); at != arguments.end(); ++at) {
-    if (at->starts_with("--") && at->ends_with('=') &&
-        command.get_option_no_throw(at->substr(0, at->size() - 1)) != nullptr) {
-      at->pop_back();
-      at = arguments.emplace(at + 1);
-    }
-  }
-}
-
 }  // namespace
 
 int ExitCode(const absl::Status& status) {
@@ -302,7 +303,16 @@ void Command::OnRun(std::function<absl::Status()> work) {
 }
 
 void Command::OnRunProgram(std::function<absl::StatusOr<int>()> work) {
-  shared_->work[app_->get_name()] = std::move(work);
+  app_->callback([app = app_, shared = shared_, work = std::move(work)] {
+    std::map<const CLI::Option*, size_t> taken;
+    for (const CLI::Option* option : app->parse_order()) {
+      if (shared->takers.contains(option)) {
+        shared->takers[option](option->results().at(taken[option]++));
+      }
+    }
+    const absl::StatusOr<int> code = work();
+    shared->exit_code = code.ok() ? *code : ExitCode(code.status());
+  });
 }
 
 void Command::Own(std::shared_ptr<void> storage) {
@@ -330,7 +340,8 @@ int Dispatch(std::vector<std::string> arguments, const std::string& version,
       "`forthsight COMMAND --help` gives a command's flags and an example.");
 
   const std::string name = arguments.empty() ? "" : arguments[0];
-  const bool known = shared.work.contains(name);
+  const auto is_named = [&](CLI::App* each) { return each->check_name(name); };
+  const bool known = !app.get_subcommands(is_named).empty();
   if (!known && !name.empty() && !name.starts_with('-')) {
     return NoSuchCommand(name);
   }
@@ -339,7 +350,7 @@ int Dispatch(std::vector<std::string> arguments, const std::string& version,
     shared.trailing[name]->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
-  if (known) SplitEmptyValues(*app.get_subcommand(name), arguments);
+  std::for_each(arguments.begin(), arguments.end(), Shield);
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
@@ -352,16 +363,7 @@ int Dispatch(std::vector<std::string> arguments, const std::string& version,
     std::cerr << app.help();
     return kExitUsage;
   }
-
-  const CLI::App& command = *app.get_subcommands().front();
-  std::map<const CLI::Option*, size_t> taken;
-  for (const CLI::Option* option : command.parse_order()) {
-    if (shared.takers.contains(option)) {
-      shared.takers[option](option->results().at(taken[option]++));
-    }
-  }
-  const absl::StatusOr<int> exit_code = shared.work.at(command.get_name())();
-  return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
+  return shared.exit_code;
 }
 
 }  // namespace forthsight::cli

@@ -1,5 +1,8 @@
-// How a command declares its flags and its work. CLI11 does the parsing; it is
-// kept behind this header because it is slow to compile.
+// How a command declares its flags and its work. CLI11 parses, checks and
+// dispatches; this layer adds the wording of help and errors, and keeps CLI11's
+// header in one unit. A file that includes it to declare one flag takes 7 s to
+// compile (g++ 12, -O1), which each target of commands would pay again in every
+// build and in the linter.
 
 #ifndef FORTHSIGHT_CLI_COMMAND_H_
 #define FORTHSIGHT_CLI_COMMAND_H_

@@ -188,6 +188,23 @@ class TraceCommandsTest(unittest.TestCase):
             self.assert_fails(forthsight(*command), 2, why)
         self.assertEqual((os.listdir(), Path("app.fs").read_text()), (["app.fs"], "1 drop"))
 
+    def test_arguments_are_text(self) -> None:
+        for name in ["[old]", "[a,b]", "[[aabb]]", "[]", "a,b", "++", "{}", "%%", "x=", "train"]:
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                Path(name).write_text(".( file)")
+                self.assertEqual(forthsight("run", name, "-e", ".( e)", name).stdout, "fileefile")
+                Path(name).unlink()
+                self.assertEqual(forthsight("record", "-o", name, "-e", "1").returncode, 0)
+                result = forthsight("sweep", name, f"--held-out={name}", "--json")
+                self.assertEqual(result.returncode, 0, result.stderr)
+                Path(name).unlink()
+                Path(name).mkdir()
+                Path(name, "in.fs").write_text("next-arg type")
+                result = forthsight("run", "-I", name, "-e", "include in.fs", "--", name)
+                self.assertEqual(result.stdout, name)
+        self.assertEqual(forthsight("run", "-e", "[ 1 . ]", "-e", "[").stdout, "1 ")
+
     def test_numbers_are_decimal(self) -> None:
         forthsight("record", "-o", "t", "--max-events", "010", "-e", "0" + " 1+" * 20)
         self.assertEqual(len(self.events()), 10)
