@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdint>
@@ -193,6 +196,14 @@ int NoSuchCommand(const std::string& name) {
           : absl::StrCat("there is no command `", name, "`"));
 }
 
+// A file that took the number of a closed standard stream would get all that is
+// printed. What takes it instead can be neither read nor written.
+void HoldClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH);
+  }
+}
+
 }  // namespace
 
 int ExitCode(const absl::Status& status) {
@@ -321,6 +332,7 @@ void Command::Own(std::shared_ptr<void> storage) {
 
 int Dispatch(std::vector<std::string> arguments, const std::string& version,
              const std::function<void(Command&)>& add_commands) {
+  HoldClosedStreams();
   Command::Shared shared;
   CLI::App app(
       "A profiler for Forth, and a Forth system that its profiles speed up",

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/command.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "forthsight/version.h"
 #include "proto/container.h"
 
@@ -59,7 +60,9 @@ int main(int argc, char** argv) {
   std::set_terminate(forthsight::cli::Terminate);
   // A write past `ulimit -f` is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
-  return forthsight::cli::Dispatch({argv + 1, argv + argc},
-                                   forthsight::cli::Version(),
-                                   forthsight::cli::AddCommands);
+  const int exit_code = forthsight::cli::Dispatch({argv + 1, argv + argc},
+                                                  forthsight::cli::Version(),
+                                                  forthsight::cli::AddCommands);
+  forthsight::cli::DieIfInterruptedAtTerminal();
+  return exit_code;
 }

@@ -17,7 +17,7 @@ namespace forthsight::cli {
 namespace {
 
 vm::Outcome RunUserInput(vm::Vm& vm) {
-  if (AtTerminal(vm.options())) return RunPrompt(vm);
+  if (AtTerminal(vm)) return RunPrompt(vm);
   vm::Outcome outcome;
   do {
     outcome = vm.RunUserInput();
@@ -76,13 +76,8 @@ void AddProgramFlags(Command& command, Program& program) {
 
 absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
     const Program& program, std::unique_ptr<vm::Engine> engine) {
-  vm::Options options = program.options;
-  // The editor reads the terminal itself, past any stream that keeps a copy.
-  if (program.pieces.empty() && options.input == stdin && AtTerminal(options)) {
-    UseLineEditor(options);
-  }
   std::unique_ptr<vm::Vm> vm =
-      vm::Vm::Create(std::move(options), std::move(engine));
+      vm::Vm::Create(program.options, std::move(engine));
   if (vm == nullptr) {
     return absl::InvalidArgumentError(absl::StrCat(
         "cannot reserve the program's memory: ", std::strerror(errno),
@@ -103,15 +98,21 @@ absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
 int RunProgram(vm::Vm& vm, const Program& program) {
   const SignalsToRequests signals(vm.machine(), vm::kRequestStop);
   const vm::Outcome outcome = RunPieces(vm, program);
-  if (const int signal = SignalsToRequests::stopped_by()) return 128 + signal;
-  if (outcome.kind == vm::Outcome::kThrown) {
-    const std::string report = vm::ReportFault(vm);
-    fwrite(report.data(), 1, report.size(), vm.options().errors);
-    return kExitUncaughtThrow;
+  const bool thrown = outcome.kind == vm::Outcome::kThrown;
+  if (thrown && SignalsToRequests::stopped_by() == 0) {
+    vm.files().Write(vm::Files::kStandardError, vm::ReportFault(vm));
   }
-  if (ferror(vm.options().output) != 0) {
-    return ExitCode(absl::DataLossError("cannot write the program's output"));
+  const std::vector<std::string> losses = vm.files().CloseAll();
+  const int signal = SignalsToRequests::stopped_by();
+  for (const std::string& loss : losses) {
+    // A reader that has had enough, as `head` has, is no failure.
+    if (signal == SIGPIPE && loss.ends_with(std::strerror(EPIPE))) continue;
+    vm.files().Write(vm::Files::kStandardError,
+                     absl::StrCat("forthsight: ", loss, "\n"));
   }
+  if (signal != 0) return 128 + signal;
+  if (thrown) return kExitUncaughtThrow;
+  if (!losses.empty()) return kExitBadFile;
   return static_cast<int>(outcome.code);
 }
 

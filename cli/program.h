@@ -36,8 +36,9 @@ void AddProgramFlags(Command& command, Program& program);
 absl::StatusOr<std::unique_ptr<vm::Vm>> CreateVm(
     const Program& program, std::unique_ptr<vm::Engine> engine = nullptr);
 
-// Reports an uncaught THROW, and gives the exit code. SIGINT, SIGTERM and
-// SIGPIPE stop the program, not the process, and give 128 plus their number.
+// Reports an uncaught THROW, closes the program's files, and gives the exit
+// code. A signal (signals.h) stops the program, not the process, and gives 128
+// plus its number.
 int RunProgram(vm::Vm& vm, const Program& program);
 
 }  // namespace forthsight::cli

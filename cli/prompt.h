@@ -8,10 +8,7 @@
 namespace forthsight::cli {
 
 // Whether the program's input and output are both a terminal.
-bool AtTerminal(const vm::Options& options);
-
-// Makes the user's lines come from a line editor.
-void UseLineEditor(vm::Options& options);
+bool AtTerminal(vm::Vm& vm);
 
 // Interprets the user's lines until BYE or their end. An error or Ctrl-C only
 // ends the line.

@@ -4,26 +4,23 @@
 #ifndef FORTHSIGHT_CLI_REPEATED_INPUT_H_
 #define FORTHSIGHT_CLI_REPEATED_INPUT_H_
 
-#include <cstdio>
+#include <memory>
 #include <string>
+#include <vector>
+
+#include "vm/io/device.h"
 
 namespace forthsight::cli {
 
 class RepeatedInput {
  public:
-  RepeatedInput() = default;
-  RepeatedInput(const RepeatedInput&) = delete;
-  RepeatedInput& operator=(const RepeatedInput&) = delete;
-  ~RepeatedInput();
-
-  // The stream for one more run, which lasts until the next is asked for.
-  FILE* Next();
+  // The input for one more run. This must outlast it.
+  std::shared_ptr<vm::Device> Next();
 
  private:
-  static ssize_t ReadAndKeep(void* self, char* to, size_t size);
-
-  FILE* stream_ = nullptr;
-  std::string kept_;
+  bool first_ = true;
+  // A terminal's input can end, and then go on: each of these ends with an end.
+  std::vector<std::string> kept_ = {""};
 };
 
 }  // namespace forthsight::cli

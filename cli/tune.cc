@@ -74,12 +74,8 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
   absl::Status status = TrainAndWrite({.paths = {trace}}, profile, *knobs);
   if (!status.ok()) return status;
 
-  const std::unique_ptr<FILE, int (*)(FILE*)> nowhere(fopen("/dev/null", "we"),
-                                                      fclose);
-  if (nowhere == nullptr) {
-    return absl::UnavailableError("cannot open /dev/null");
-  }
-  program.options.output = nowhere.get();
+  program.options.output =
+      std::make_shared<vm::Device>(vm::Device::Traits{.writable = true});
   program.options.input = input.Next();
   exit_code = Replay(program, {.profile = profile});
   if (!exit_code.ok() || *exit_code != kExitSuccess) return exit_code;

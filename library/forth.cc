@@ -13,6 +13,7 @@
 #include "profile/profile_file.h"
 #include "replay/name_finder.h"
 #include "vm/fault_report.h"
+#include "vm/io/devices.h"
 #include "vm/throw_messages.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
@@ -20,18 +21,24 @@
 namespace forthsight {
 namespace {
 
-struct CloseStream {
-  void operator()(FILE* stream) const { fclose(stream); }
+// Not buffered, so that the host's words find all earlier output delivered.
+class CallbackOutput final : public vm::Device {
+ public:
+  explicit CallbackOutput(std::function<void(std::string_view)> take)
+      : Device({.writable = true, .buffering = Buffering::kNone}),
+        take_(std::move(take)) {}
+
+  vm::Cell Write(std::string_view bytes) override {
+    take_(bytes);
+    return std::ssize(bytes);
+  }
+
+ private:
+  std::function<void(std::string_view)> take_;
 };
-using Stream = std::unique_ptr<FILE, CloseStream>;
 
 [[noreturn]] void FailWithErrno(const std::string& what) {
   throw Error(what + ": " + std::strerror(errno));
-}
-
-Stream Opened(FILE* stream) {
-  if (stream == nullptr) FailWithErrno("cannot open a stream");
-  return Stream(stream);
 }
 
 uint64_t SizeOption(const std::string& name, uint64_t value, uint64_t fallback,
@@ -150,19 +157,18 @@ class Forth::State {
 
   void Close() {
     if (running_) throw Error("a word cannot close the Forth system");
-    if (!std::exchange(closed_, true) && recording_) recording_->Finish();
+    if (std::exchange(closed_, true)) return;
+    const std::vector<std::string> losses = vm_->files().CloseAll();
+    if (recording_) recording_->Finish();
+    if (!losses.empty()) throw Error(losses.front());
   }
 
  private:
   vm::Options OpenVmOptions() {
-    if (options_.input) {
-      input_ =
-          Opened(fmemopen(options_.input->data(), options_.input->size(), "r"));
-    }
+    std::shared_ptr<vm::Device> output = vm::StdioOutput(stdout);
     if (options_.output) {
-      output_ = Opened(fopencookie(this, "w", {.write = Write}));
-      // So that the host's words find all earlier output delivered.
-      setvbuf(output_.get(), nullptr, _IONBF, 0);
+      output = std::make_shared<CallbackOutput>(
+          [this](std::string_view text) { Deliver(text); });
     }
     return {.memory_bytes = SizeOption(
                 "memory_bytes", options_.memory_bytes, vm::kDefaultMemoryBytes,
@@ -172,32 +178,30 @@ class Forth::State {
                                       vm::kMinStackCells, vm::kMaxStackCells),
             .arguments = options_.arguments,
             .include_path = options_.include_path,
-            .input = input_ ? input_.get() : stdin,
-            .output = output_ ? output_.get() : stdout,
+            .input = options_.input ? vm::TextInput(*options_.input)
+                                    : vm::StdioInput(stdin),
+            .output = output,
+            .errors = vm::StdioOutput(stderr),
             .allow_files = options_.allow_files};
   }
 
-  static ssize_t Write(void* cookie, const char* bytes, size_t size) {
-    State& state = *static_cast<State*>(cookie);
+  void Deliver(std::string_view text) {
     try {
-      if (!state.host_exception_) state.options_.output({bytes, size});
+      if (!host_exception_) options_.output(text);
     } catch (...) {
-      state.host_exception_ = std::current_exception();
-      state.vm_->Post(vm::kRequestStop);
+      host_exception_ = std::current_exception();
+      vm_->Post(vm::kRequestStop);
     }
-    return static_cast<ssize_t>(size);
   }
 
   ForthOptions options_;
-  // An exception of the host's must not cross stdio, the engine or machine
+  // An exception of the host's must not cross a stream, the engine or machine
   // code, so it waits here until the run has ended.
   std::exception_ptr host_exception_;
   bool running_ = false;
   bool closed_ = false;
 
   // Each may refer to those before it.
-  Stream input_;
-  Stream output_;
   std::optional<profile::Profile> profile_;
   std::optional<library::Recording> recording_;
   std::unique_ptr<vm::Vm> vm_;

@@ -1,6 +1,8 @@
 #include "proto/output_file.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +14,9 @@
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "proto/container.h"
 
 namespace forthsight::proto {
 namespace {
@@ -21,13 +25,34 @@ bool SameFile(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+// For a path such as /dev/fd/2, the descriptor of this process that it names.
+std::optional<int> DescriptorAt(const std::filesystem::path& path) {
+  std::error_code absent;
+  int number = 0;
+  if (absl::SimpleAtoi(path.filename().string(), &number) &&
+      std::filesystem::equivalent(path.parent_path(), "/proc/self/fd",
+                                  absent)) {
+    return number;
+  }
+  return std::nullopt;
+}
+
+// Keeps a file off the number of a closed standard stream, where all that is
+// printed would go into it.
+int AboveStandardStreams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
 // Where the bytes should end up: renaming onto a link would replace the link.
 // The file at the end of the links need not exist.
 std::filesystem::path FollowLinks(std::filesystem::path path) {
   while (true) {
     std::error_code not_a_link;
     const auto target = std::filesystem::read_symlink(path, not_a_link);
-    if (not_a_link) return path;
+    if (not_a_link || DescriptorAt(path)) return path;
     path = path.parent_path() / target;
   }
 }
@@ -43,7 +68,7 @@ class OutputFile::State {
     if (path_.empty()) {
       return absl::InvalidArgumentError("the output's path is empty");
     }
-    if (path_ == "-") return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (path_ == "-") return Share(STDOUT_FILENO);
 
     struct stat older;
     if (stat(path_.c_str(), &older) != 0) {
@@ -60,9 +85,12 @@ class OutputFile::State {
                          "; choose another path for it"));
       }
     }
-    // /dev/stdout, when the shell has redirected it to a file.
-    if (fstat(STDOUT_FILENO, &other) == 0 && SameFile(older, other)) {
-      return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    // A file that the shell has opened for us, as by 2>>log, is not replaced.
+    if (const auto named = DescriptorAt(FollowLinks(path_)))
+      return Share(*named);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+      if (fstat(stream, &other) == 0 && SameFile(older, other))
+        return Share(stream);
     }
     if (access(path_.c_str(), W_OK) != 0) return Fail(errno);
     older_mode_ = older.st_mode & 0777;
@@ -74,6 +102,11 @@ class OutputFile::State {
     while (!bytes.empty()) {
       const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
       if (written < 0 && errno == EINTR) continue;
+      if (written < 0 && errno == EAGAIN) {
+        pollfd request = {descriptor_, POLLOUT, 0};
+        poll(&request, 1, -1);
+        continue;
+      }
       if (written < 0) return Fail(errno);
       bytes.remove_prefix(written);
       size_ += written;
@@ -84,7 +117,7 @@ class OutputFile::State {
   absl::Status Publish() { return EnsureNamed() ? Rename() : status_; }
 
   absl::Status Commit() {
-    if (!EnsureNamed()) return status_;
+    if (!EnsureNamed() || !CheckStillThere()) return status_;
     // Some file systems report a full disk only here.
     if (close(std::exchange(descriptor_, -1)) != 0) return Fail(errno);
     return Rename();
@@ -102,9 +135,13 @@ class OutputFile::State {
   }
 
   absl::Status Adopt(int descriptor) {
-    descriptor_ = descriptor;
+    descriptor_ = AboveStandardStreams(descriptor);
     opened_ = true;
-    return descriptor < 0 ? Fail(errno) : status_;
+    return descriptor_ < 0 ? Fail(errno) : status_;
+  }
+
+  absl::Status Share(int descriptor) {
+    return Adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
   }
 
   // Writes a byte and removes it again. The temporary file is made anew when
@@ -124,7 +161,7 @@ class OutputFile::State {
   bool EnsureOpen() {
     if (!status_.ok() || opened_) return status_.ok();
     opened_ = true;
-    constexpr int kFlags = O_WRONLY | O_CLOEXEC;
+    constexpr int kFlags = O_RDWR | O_CLOEXEC;
     const mode_t mode = older_mode_.value_or(0666);
     // A file without a name leaves no litter when the process is killed. Not
     // every file system has them, and naming one later takes /proc.
@@ -137,6 +174,7 @@ class OutputFile::State {
         return descriptor_ = open(name, kFlags | O_CREAT | O_EXCL, mode);
       });
     }
+    descriptor_ = AboveStandardStreams(descriptor_);
     if (older_mode_) fchmod(descriptor_, mode);  // Undoes the umask.
     return status_.ok();
   }
@@ -170,10 +208,53 @@ class OutputFile::State {
     return status_.ok();
   }
 
+  // As when the output's name is forgotten, and the first input takes its
+  // place.
+  bool CheckSameKind() {
+    if (!older_mode_) return true;
+    const absl::StatusOr<FileKind> older = KindOfFile(destination_);
+    if (!older.ok()) return true;
+    const absl::StatusOr<FileKind> newer = KindOfFile(hidden_);
+    if (newer.ok() && *newer == *older) return true;
+    status_ = absl::InvalidArgumentError(absl::StrCat(
+        path_, " is a ", *older == FileKind::kTrace ? "trace" : "profile",
+        ", and this output is not; choose another path for it, or remove that "
+        "file first"));
+    return false;
+  }
+
+  // A published file can be removed, or replaced by another run's. Its bytes
+  // last while it is open, and are then saved under a name that is free.
+  bool CheckStillThere() {
+    struct stat file;
+    if (!published_ || fstat(descriptor_, &file) != 0 || file.st_nlink > 0) {
+      return true;
+    }
+    std::string suffix;
+    int copy = -1;
+    for (int number = 1; copy < 0 && (number == 1 || errno == EEXIST);
+         ++number) {
+      suffix = absl::StrCat(".", number);
+      copy = open((destination_.string() + suffix).c_str(),
+                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.st_mode & 0777);
+    }
+    off_t done = 0;
+    while (copy >= 0 && done < file.st_size &&
+           sendfile(copy, descriptor_, &done, file.st_size - done) > 0) {
+    }
+    const bool saved = copy >= 0 && close(copy) == 0 && done == file.st_size;
+    status_ = absl::DataLossError(absl::StrCat(
+        path_, " was removed or replaced while it was being written; ",
+        saved ? "this run's is in " + destination_.string() + suffix
+              : "this run's could not be saved"));
+    return false;
+  }
+
   absl::Status Rename() {
-    if (hidden_.empty()) return status_;
+    if (hidden_.empty() || !CheckSameKind()) return status_;
     if (rename(hidden_.c_str(), destination_.c_str()) != 0) return Fail(errno);
     hidden_.clear();
+    published_ = true;
     return status_;
   }
 
@@ -190,6 +271,7 @@ class OutputFile::State {
   int descriptor_ = -1;
   bool opened_ = false;
   bool nameless_ = false;
+  bool published_ = false;
   uint64_t size_ = 0;
   absl::Status status_;
 };

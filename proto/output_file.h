@@ -1,6 +1,7 @@
 // An output that appears whole or not at all. The bytes go to a temporary file
 // in its folder, which takes its place on Commit(), so that a command that
-// fails leaves an older output as it was.
+// fails leaves an older output as it was. A trace or a profile is replaced only
+// by another of its kind.
 
 #ifndef FORTHSIGHT_PROTO_OUTPUT_FILE_H_
 #define FORTHSIGHT_PROTO_OUTPUT_FILE_H_
@@ -20,7 +21,8 @@ class OutputFile {
  public:
   // Call this before the work: it finds out whether `path` can be written, and
   // refuses (InvalidArgument) one that is the same file as any of `inputs`.
-  // "-" is standard output. That, a device and a pipe are written directly.
+  // "-" is standard output. That, a device, a pipe and a file that the process
+  // was started with are written directly.
   static absl::StatusOr<OutputFile> Create(
       const std::string& path, const std::vector<std::string>& inputs = {});
 
@@ -34,7 +36,8 @@ class OutputFile {
   // Puts the file in its place now and keeps it open, for an output that must
   // be readable while it grows.
   absl::Status Publish();
-  // Puts the file in its place and closes it.
+  // Puts the file in its place and closes it. If it was published and has been
+  // removed since, this fails, and saves a copy that the error names.
   absl::Status Commit();
   // Write(), then Commit().
   absl::Status Commit(std::string_view bytes);

@@ -18,6 +18,7 @@
 
 #include "profile/profile_file.h"
 #include "replay/name_finder.h"
+#include "vm/io/devices.h"
 #include "vm/vm.h"
 
 namespace forthsight::replay {
@@ -77,7 +78,8 @@ int Run(const std::string& profile_path, const char* file, const char* code) {
     std::cerr << profile.status().message() << "\n";
     return 1;
   }
-  const std::unique_ptr<vm::Vm> vm = vm::Vm::Create({.output = stderr});
+  const std::unique_ptr<vm::Vm> vm =
+      vm::Vm::Create({.output = vm::StdioOutput(stderr)});
   if (vm == nullptr) return 1;
   NameLog log;
   vm->AddObserver(&log);

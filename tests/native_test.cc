@@ -223,7 +223,7 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
       ": t 0 swap 0 do xt @ execute i 20000 > if rare then loop ;\n";
   const Profile profile = TrainOn(words + "9000 t");
   vm::Sandbox sandbox;
-  FILE* log = sandbox.vm().options().errors;
+  FILE* log = sandbox.log();
   const auto compiler = NativeCompiler::Attach(
       sandbox.vm(), {.profile = &profile, .log = log, .perf_map = log});
   ASSERT_EQ(sandbox.Run(words + "9000 t"), 0);

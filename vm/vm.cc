@@ -10,7 +10,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "vm/engine/arithmetic.h"
 #include "vm/engine/plain_engine.h"
-#include "vm/io/streams.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -69,8 +68,7 @@ Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
       heap_(memory_),
       dictionary_(*machine_, observers_),
       code_(*this),
-      files_(options_.input, options_.output, options_.errors,
-             options_.allow_files),
+      files_(*this),
       input_(memory_, observers_),
       compiler_(*this),
       decimals_address_(memory_.Comma(-1)),
@@ -120,7 +118,8 @@ Outcome Vm::Run(const std::function<void()>& work) {
       machine_->depth[kDataStack] = machine_->depth[kFloatStack] = 0;
     }
   }
-  FlushBytes(*this, options_.output);
+  files_.output().FlushQuietly();
+  files_.terminal().GiveLines();
   return outcome;
 }
 
@@ -265,7 +264,7 @@ void Vm::PushTransient(std::string_view text) {
 
 void Vm::Type(std::string_view text) {
   const Cell id = memory_.Fetch(outfile_address_);
-  const Cell ior = WriteBytes(*this, id, text);
+  const Cell ior = files_.Write(id, text);
   if (ior == 0) return;
   Check(Attend());
   const File* file = files_.Find(id);
@@ -282,13 +281,12 @@ void Vm::TypeSpaces(Cell count) {
 
 Vm::Waiting::Waiting(Vm& vm) : vm_(vm) {
   vm.observer().OnWait(true);
-  fflush(vm.options().output);
+  vm.files().output().FlushQuietly();
 }
 
 bool Vm::ReadUserLine(std::string& line) {
-  const Waiting waiting(*this);
-  return options_.read_line ? options_.read_line(line)
-                            : ReadLine(options_.input, line);
+  files_.terminal().GiveLines();
+  return line_reader_ ? line_reader_(line) : files_.input().ReadLine(line);
 }
 
 std::string Vm::TakeName() {

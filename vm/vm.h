@@ -5,12 +5,12 @@
 #define FORTHSIGHT_VM_VM_H_
 
 #include <cstdint>
-#include <cstdio>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "vm/engine/cell.h"
@@ -36,12 +36,10 @@ struct Options {
   // What NEXT-ARG gives, after the name of the program.
   std::vector<std::string> arguments;
   std::vector<std::string> include_path;
-  FILE* input = stdin;
-  FILE* output = stdout;
-  FILE* errors = stderr;
-  // If set, the user's lines come from here and not from `input`. It gives
-  // false at the end.
-  std::function<bool(std::string& line)> read_line;
+  // Where one is null, it is the process's.
+  std::shared_ptr<Device> input;
+  std::shared_ptr<Device> output;
+  std::shared_ptr<Device> errors;
   bool allow_files = true;
 };
 
@@ -81,6 +79,11 @@ class Vm {
   void AddObserver(Observer* observer);
   void RemoveObserver(Observer* observer) { observers_.Remove(observer); }
   void set_finder(Finder* finder) { finder_ = finder; }
+  // If set, the user's lines come from here and not straight from the input. It
+  // gives false at the end.
+  void set_line_reader(std::function<bool(std::string& line)> reader) {
+    line_reader_ = std::move(reader);
+  }
 
   Outcome RunFile(std::string_view path);
   Outcome RunText(std::string_view name, std::string_view text);
@@ -145,9 +148,19 @@ class Vm {
 
   // These write to the file that OUTFILE-ID names.
   void Type(std::string_view text);
+  void Emit(char character) {
+    Stream::Room& room = files_.output().room();
+    if (room.next != room.end &&
+        memory_.Variable(outfile_address_) == Files::kStandardOutput) {
+      *room.next++ = character;
+    } else {
+      Type({&character, 1});
+    }
+  }
   void TypeSpaces(Cell count);
   bool ReadUserLine(std::string& line);
-  // Put one around anything that can block. It flushes the output.
+  // Put one around anything that can block, but for a stream, which does so
+  // itself. It flushes the output.
   class Waiting {
    public:
     explicit Waiting(Vm& vm);
@@ -242,6 +255,7 @@ class Vm {
   std::unique_ptr<Engine> engine_;
   Observers observers_;
   Finder* finder_ = nullptr;
+  std::function<bool(std::string& line)> line_reader_;
   Memory memory_;
   Heap heap_;
   Dictionary dictionary_;

@@ -119,8 +119,9 @@ class Forth {
   // any thread and from a signal handler.
   void Stop();
 
-  // Finishes the trace, if any, which appears only now. Throws Error if it
-  // cannot be written. Nothing can be run or defined afterwards.
+  // Closes the program's files and finishes the trace, if any, which appears
+  // only now. Throws Error if one cannot be written. Nothing can be run or
+  // defined afterwards.
   void Close();
 
  private:

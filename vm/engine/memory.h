@@ -67,6 +67,11 @@ class Memory {
   void StoreVariable(Address address, Cell value) const noexcept {
     std::memcpy(bytes_ + address, &value, sizeof value);
   }
+  Address Variable(Address address) const {
+    Address value;
+    std::memcpy(&value, bytes_ + address, sizeof value);
+    return value;
+  }
 
   Address here() const {
     return std::clamp(Variable(kDpAddress), Variable(kDataStartAddress),
@@ -114,12 +119,6 @@ class Memory {
   Address end() const { return end_; }
 
  private:
-  Address Variable(Address address) const {
-    Address value;
-    std::memcpy(&value, bytes_ + address, sizeof value);
-    return value;
-  }
-
   char* bytes_;
   Address end_;
 };

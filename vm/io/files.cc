@@ -6,83 +6,128 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <system_error>
 #include <utility>
 
 #include "vm/engine/limits.h"
 #include "vm/engine/throw.h"
+#include "vm/io/devices.h"
+#include "vm/vm.h"
 
 namespace forthsight::vm {
+namespace {
 
-Files::Files(FILE* input, FILE* output, FILE* errors, bool allowed)
-    : allowed_(allowed) {
-  files_.reserve(kMaxOpenFiles);
-  files_.push_back({input, "<stdin>", true});
-  files_.push_back({output, "<stdout>", true});
-  files_.push_back({errors, "<stderr>", true});
+std::shared_ptr<Device> OrStandard(std::shared_ptr<Device> device,
+                                   int descriptor) {
+  return device != nullptr ? std::move(device) : StandardDevice(descriptor);
 }
 
+}  // namespace
+
+Files::Files(Vm& vm)
+    : vm_(&vm),
+      allowed_(vm.options().allow_files),
+      standard_{
+          {{OrStandard(vm.options().input, STDIN_FILENO), *this}, "<stdin>"},
+          {{OrStandard(vm.options().output, STDOUT_FILENO), *this}, "<stdout>"},
+          {{OrStandard(vm.options().errors, STDERR_FILENO), *this},
+           "<stderr>"}},
+      terminal_(input().device().traits().descriptor) {}
+
 Files::~Files() {
-  for (size_t id = kStandardOutput; id <= files_.size(); ++id)
-    Close(Signed(id));
+  vm_ = nullptr;
+  savers_.clear();
+  CloseAll();
 }
 
 Cell Files::Open(std::string_view path, int flags) {
   if (!allowed_) return IorFromErrno(EACCES);
   if (path.find('\0') != path.npos) return IorFromErrno(ENOENT);
-  const auto free = std::find_if(files_.begin(), files_.end(),
-                                 [](const File& f) { return !f.stream; });
-  const size_t index = free - files_.begin();
-  if (index == kMaxOpenFiles) return IorFromErrno(EMFILE);
+  // Before the file is made, or emptied.
+  if (FreeSlot() == kMaxOpenFiles - kStandardError) return IorFromErrno(EMFILE);
 
   std::string name(path);
-  const int descriptor = open(name.c_str(), flags | O_CLOEXEC, 0666);
+  int descriptor = -1;
+  do {
+    descriptor = open(name.c_str(), flags | O_CLOEXEC, 0666);
+  } while (descriptor < 0 && errno == EINTR && !Interrupted());
   if (descriptor < 0) return IorFromErrno(errno);
-  const int access = flags & O_ACCMODE;
+  auto device = std::make_shared<DescriptorDevice>(descriptor);
   struct stat status {};
   fstat(descriptor, &status);
-  FILE* stream = nullptr;
-  errno = EISDIR;
-  if (!S_ISDIR(status.st_mode)) {
-    stream = fdopen(descriptor, access == O_RDONLY   ? "r"
-                                : access == O_WRONLY ? "w"
-                                                     : "r+");
-  }
-  if (stream == nullptr) {
-    const Cell ior = IorFromErrno(errno);
-    close(descriptor);
-    return ior;
-  }
-  if (index == files_.size()) files_.emplace_back();
-  files_[index] = {stream, std::move(name), !S_ISREG(status.st_mode)};
-  return Signed(index + 1);
+  if (S_ISDIR(status.st_mode)) return IorFromErrno(EISDIR);
+  return Add(std::move(device), std::move(name));
+}
+
+size_t Files::FreeSlot() const {
+  return std::find(opened_.begin(), opened_.end(), nullptr) - opened_.begin();
+}
+
+Cell Files::Add(std::shared_ptr<Device> device, std::string path) {
+  const size_t slot = FreeSlot();
+  if (slot == kMaxOpenFiles - kStandardError) return IorFromErrno(EMFILE);
+  if (slot == opened_.size()) opened_.emplace_back();
+  opened_[slot] =
+      std::make_unique<File>(File{{std::move(device), *this}, std::move(path)});
+  return kFirstOpened + Signed(slot);
 }
 
 Cell Files::Close(Cell id) {
   File* file = Find(id);
   if (file == nullptr) return IorFromErrno(EBADF);
   if (file->being_included) return IorFromErrno(EBUSY);
-  const int result = id <= kStandardError
-                         ? fflush(file->stream)
-                         : fclose(std::exchange(file->stream, nullptr));
-  return result == 0 ? 0 : IorFromErrno(errno);
+  if (id < kFirstOpened) return file->stream.Sync();
+  return std::exchange(opened_[id - kFirstOpened], nullptr)->stream.Close();
+}
+
+std::vector<std::string> Files::CloseAll() {
+  std::vector<std::string> losses;
+  for (const auto& save : savers_) {
+    if (std::string lost = save(); !lost.empty()) {
+      losses.push_back("cannot write " + lost);
+    }
+  }
+  for (Cell id = 1; id < kFirstOpened + std::ssize(opened_); ++id) {
+    const File* file = Find(id);
+    if (file == nullptr) continue;
+    const std::string name =
+        id == kStandardOutput ? "the program's output" : file->path;
+    const Cell ior = Close(id);
+    if (ior == 0) continue;
+    const int error = static_cast<int>(IorFromErrno(0) - ior);
+    losses.push_back("cannot write " + name + ": " +
+                     std::generic_category().message(error));
+  }
+  return losses;
 }
 
 Cell Files::Write(Cell id, std::string_view text) {
-  const File* file = Find(id);
+  File* file = Find(id);
   if (file == nullptr) return IorFromErrno(EBADF);
   // Keeps the two in order where they go to one place.
-  if (id == kStandardError) fflush(Find(kStandardOutput)->stream);
-  if (fwrite(text.data(), 1, text.size(), file->stream) == text.size())
-    return 0;
-  const Cell ior = IorFromErrno(errno);
-  clearerr(file->stream);
-  return ior;
+  if (id == kStandardError) output().FlushQuietly();
+  return file->stream.Write(text);
 }
 
 File* Files::Find(Cell id) {
-  if (id < 1 || id > Signed(files_.size())) return nullptr;
-  File& file = files_[id - 1];
-  return file.stream == nullptr ? nullptr : &file;
+  if (id < 1 || id >= kFirstOpened + std::ssize(opened_)) return nullptr;
+  return id < kFirstOpened ? &standard_[id - 1]
+                           : opened_[id - kFirstOpened].get();
+}
+
+void Files::BeginWait(bool for_input) {
+  if (vm_ != nullptr) vm_->observer().OnWait(true);
+  // Whoever is to answer must see the question.
+  if (for_input) output().FlushQuietly();
+}
+
+void Files::EndWait() {
+  if (vm_ != nullptr) vm_->observer().OnWait(false);
+}
+
+bool Files::Interrupted() {
+  return vm_ != nullptr &&
+         (vm_->machine().requests & (kRequestInterrupt | kRequestStop)) != 0;
 }
 
 bool Files::AddIncluded(std::string path) {
@@ -95,23 +140,6 @@ void Files::KeepIncluded(size_t count) {
   for (; included_in_order_.size() > count; included_in_order_.pop_back()) {
     included_.erase(included_in_order_.back());
   }
-}
-
-bool ReadLine(FILE* stream, std::string& line) {
-  line.clear();
-  int c = 0;
-  while ((c = getc_unlocked(stream)) != EOF && c != '\n' && c != '\r') {
-    if (line.size() == kMaxLineBytes) throw Throw{kParsedStringOverflow};
-    line.push_back(static_cast<char>(c));
-  }
-  if (c == EOF && ferror(stream) != 0) {
-    const Cell ior = errno == EINTR ? kUserInterrupt : IorFromErrno(errno);
-    clearerr(stream);
-    throw Throw{ior};
-  }
-  if (c == EOF && line.empty()) return false;
-  if (c == '\r' && (c = getc_unlocked(stream)) != '\n') ungetc(c, stream);
-  return true;
 }
 
 }  // namespace forthsight::vm

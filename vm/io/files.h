@@ -3,48 +3,65 @@
 #ifndef FORTHSIGHT_VM_IO_FILES_H_
 #define FORTHSIGHT_VM_IO_FILES_H_
 
-#include <cstdio>
+#include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "vm/engine/cell.h"
+#include "vm/io/device.h"
+#include "vm/io/stream.h"
+#include "vm/io/terminal.h"
 
 namespace forthsight::vm {
 
+class Vm;
+
 struct File {
-  // Null once closed.
-  FILE* stream = nullptr;
+  Stream stream;
   std::string path;
-  // A pipe or terminal: reading it belongs inside a Vm::Waiting.
-  bool may_block = false;
   // The text interpreter is reading it, so it cannot be closed.
   bool being_included = false;
 };
 
-class Files {
+class Files final : private Stream::Host {
  public:
   static constexpr Cell kStandardInput = 1;
   static constexpr Cell kStandardOutput = 2;
   static constexpr Cell kStandardError = 3;
 
-  // With `allowed` false, no file can be opened.
-  Files(FILE* input, FILE* output, FILE* errors, bool allowed);
+  // The standard streams are those of the VM's options.
+  explicit Files(Vm& vm);
   Files(const Files&) = delete;
   Files& operator=(const Files&) = delete;
-  ~Files();
+  ~Files() override;
 
+  // If not, no file can be opened.
   bool allowed() const { return allowed_; }
 
-  // Takes the flags of open(2). Gives a file id, or a negative ior.
+  Stream& input() { return standard_[0].stream; }
+  Stream& output() { return standard_[1].stream; }
+  Terminal& terminal() { return terminal_; }
+
+  // Each gives a file id, or a negative ior. Open takes the flags of open(2).
   Cell Open(std::string_view path, int flags);
+  Cell Add(std::shared_ptr<Device> device, std::string path);
   // Gives an ior. The standard streams are only flushed.
   Cell Close(Cell id);
   // Gives an ior.
   Cell Write(Cell id, std::string_view text);
-  // Null if no such file is open. The pointer lasts as long as the table.
+  // Null if no such file is open. The pointer lasts until it is closed.
   File* Find(Cell id);
+
+  // For what is kept outside the streams, as blocks are. `save` is called first
+  // by CloseAll, and gives what it could not write, or nothing.
+  void BeforeClosing(std::function<std::string()> save) {
+    savers_.push_back(std::move(save));
+  }
+  // At the program's end. Gives a message for each file that lost something.
+  std::vector<std::string> CloseAll();
 
   // Where source files are looked for. "." is the folder of the file being
   // included, and "~+" is the working directory.
@@ -58,16 +75,24 @@ class Files {
   void KeepIncluded(size_t count);
 
  private:
+  static constexpr Cell kFirstOpened = kStandardError + 1;
+
+  size_t FreeSlot() const;
+  void BeginWait(bool for_input) override;
+  void EndWait() override;
+  bool Interrupted() override;
+
+  // Null once the VM is being destroyed.
+  Vm* vm_;
   bool allowed_;
-  std::vector<File> files_;
+  File standard_[kStandardError];
+  std::vector<std::unique_ptr<File>> opened_;
+  Terminal terminal_;
+  std::vector<std::function<std::string()>> savers_;
   std::vector<std::string> search_path_ = {".", "~+"};
   std::set<std::string> included_;
   std::vector<std::set<std::string>::iterator> included_in_order_;
 };
-
-// Reads up to LF, CRLF or CR, which is dropped. Gives false at the end of the
-// file, and throws if the read fails or the line is too long.
-bool ReadLine(FILE* stream, std::string& line);
 
 }  // namespace forthsight::vm
 

@@ -3,22 +3,20 @@
 #include <cstdlib>
 #include <utility>
 
+#include "vm/io/devices.h"
+
 namespace forthsight::vm {
 
 Sandbox::Sandbox(std::unique_ptr<Engine> engine, Options options,
                  std::string_view input)
-    : input_(fmemopen(nullptr, input.size() + 1, "w+")),
-      output_(open_memstream(&written_, &written_size_)) {
-  if (!input.empty()) fwrite(input.data(), 1, input.size(), input_);
-  rewind(input_);
-  options.input = input_;
-  options.output = options.errors = output_;
+    : output_(open_memstream(&written_, &written_size_)) {
+  options.input = TextInput(std::string(input));
+  options.output = options.errors = StdioOutput(output_);
   vm_ = Vm::Create(std::move(options), std::move(engine));
 }
 
 Sandbox::~Sandbox() {
   vm_.reset();
-  fclose(input_);
   fclose(output_);
   free(written_);
 }

@@ -29,11 +29,12 @@ class Sandbox {
   Cell Run(std::string_view text);
   // All that has been written to the standard output and error.
   std::string Output();
+  // For a log that is to be part of Output().
+  FILE* log() { return output_; }
   // Deepest first.
   std::vector<Cell> Stack(int stack = kDataStack);
 
  private:
-  FILE* input_;
   char* written_ = nullptr;
   size_t written_size_ = 0;
   FILE* output_;

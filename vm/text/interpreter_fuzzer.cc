@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <cstdio>
+#include <memory>
 #include <mutex>
 #include <sstream>
 #include <string>
@@ -13,7 +13,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   namespace vm = forthsight::vm;
-  static FILE* const nothing = fopen("/dev/null", "r+");
+  const auto nothing = std::make_shared<vm::Device>(
+      vm::Device::Traits{.readable = true, .writable = true});
   const auto forth = vm::Vm::Create({.memory_bytes = 2 * vm::kMinMemoryBytes,
                                      .stack_cells = 4096,
                                      .input = nothing,

@@ -77,16 +77,16 @@ FileSource::~FileSource() {
 }
 
 bool FileSource::Read(std::string& line) {
-  std::optional<Vm::Waiting> waiting;
-  if (file_.may_block) waiting.emplace(vm_);
-  const Cell start = file_.may_block ? -1 : ftell(file_.stream);
-  if (!ReadLine(file_.stream, line)) return false;
+  if (id_ == Files::kStandardInput) vm_.files().terminal().GiveLines();
+  Stream& stream = file_.stream;
+  const Cell start = stream.device().traits().may_block ? -1 : stream.Tell();
+  if (!stream.ReadLine(line)) return false;
   line_start_ = start;
   return true;
 }
 
 bool FileSource::MoveTo(Cell position) {
-  return fseek(file_.stream, position, SEEK_SET) == 0;
+  return file_.stream.Seek(position) == 0;
 }
 
 bool TextSource::Read(std::string& line) {

@@ -51,6 +51,16 @@ class Blocks {
   void Save() {
     for (Buffer& buffer : buffers_) Write(buffer);
   }
+  // Gives what could not be written, or nothing.
+  std::string SaveAtEnd() {
+    try {
+      Save();
+      return "";
+    } catch (const Throw&) {
+      Empty();
+      return "the updated blocks to " + path_;
+    }
+  }
   void Empty() {
     for (Buffer& buffer : buffers_) buffer = {buffer.address};
   }
@@ -78,7 +88,7 @@ class Blocks {
       file_ = files.Open(path_, O_RDWR | O_CREAT);
     if (file_ < 0) file_ = files.Open(path_, O_RDONLY);
     if (file_ < 0) vm_.Fail(failure, path_);
-    return fileno(files.Find(file_)->stream);
+    return files.Find(file_)->stream.device().traits().descriptor;
   }
   void Write(Buffer& buffer) {
     if (buffer.updated &&
@@ -150,6 +160,7 @@ void List(Vm& vm, Blocks& blocks, UCell number) {
 
 void AddBlock(WordSet& words) {
   const auto blocks = std::make_shared<Blocks>(words.vm());
+  words.vm().files().BeforeClosing([blocks] { return blocks->SaveAtEnd(); });
   words.Constant("blk", kBlkAddress);
   words.Add("block",
             [blocks](Vm& vm) { vm.PushUnsigned(blocks->Get(vm.Pop())); });

@@ -48,12 +48,9 @@ void AddCore(WordSet& words) {
   words.Add("bye", [](Vm& vm) { vm.Unwind({Outcome::kBye}); });
 
   words.Add("type", [](Vm& vm) { vm.Type(vm.PopText()); });
-  words.Add("emit", [](Vm& vm) {
-    const char character = static_cast<char>(vm.Pop());
-    vm.Type({&character, 1});
-  });
-  words.Add("cr", [](Vm& vm) { vm.Type("\n"); });
-  words.Add("space", [](Vm& vm) { vm.Type(" "); });
+  words.Add("emit", [](Vm& vm) { vm.Emit(static_cast<char>(vm.Pop())); });
+  words.Add("cr", [](Vm& vm) { vm.Emit('\n'); });
+  words.Add("space", [](Vm& vm) { vm.Emit(' '); });
   words.Add("spaces", [](Vm& vm) { vm.TypeSpaces(vm.Pop()); });
 }
 

@@ -2,16 +2,13 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <ctime>
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "vm/io/streams.h"
 #include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
@@ -19,47 +16,28 @@
 namespace forthsight::vm {
 namespace {
 
-// While this lives, a terminal gives each key at once and does not echo it.
+// The user's input, key by key.
 class Keyboard {
  public:
-  explicit Keyboard(Vm& vm)
-      : vm_(vm),
-        file_(*vm.files().Find(Files::kStandardInput)),
-        is_terminal_(tcgetattr(fileno(file_.stream), &saved_) == 0) {
-    if (!is_terminal_) return;
-    termios raw = saved_;
-    raw.c_lflag &= ~(ICANON | ECHO);
-    raw.c_iflag &= ~ICRNL;
-    raw.c_cc[VMIN] = 1;
-    raw.c_cc[VTIME] = 0;
-    tcsetattr(fileno(file_.stream), TCSANOW, &raw);
-  }
-  Keyboard(const Keyboard&) = delete;
-  Keyboard& operator=(const Keyboard&) = delete;
-  ~Keyboard() {
-    if (is_terminal_) tcsetattr(fileno(file_.stream), TCSANOW, &saved_);
+  explicit Keyboard(Vm& vm) : vm_(vm), input_(vm.files().input()) {
+    vm.files().terminal().GiveKeys();
   }
 
   bool Ready() {
-    FlushBytes(vm_, vm_.options().output);
-    if (!CanRead(file_)) return false;
-    const int byte = Read();
-    Unread(byte);
-    return byte != EOF;
+    vm_.files().output().FlushQuietly();
+    return input_.Ready() && Peek() != Stream::kEnd;
   }
-  int Read() {
-    const int byte = ReadByte(vm_, file_);
-    if (const Cell ior = TakeError(file_); ior != 0) {
+  int Peek() {
+    const int byte = input_.Peek();
+    if (const Cell ior = input_.TakeError()) {
       Vm::Check(vm_.Attend());
       throw Throw{ior};
     }
     return byte;
   }
-  void Unread(int byte) { ungetc(byte, file_.stream); }
   char Key() {
-    const int byte = Read();
-    if (byte == EOF) vm_.Fail(kUnexpectedEndOfFile, file_.path);
-    return static_cast<char>(byte);
+    if (Peek() == Stream::kEnd) vm_.Fail(kUnexpectedEndOfFile, "<stdin>");
+    return static_cast<char>(input_.Get());
   }
   UCell Character() {
     std::string bytes(1, Key());
@@ -70,9 +48,9 @@ class Keyboard {
 
  private:
   Vm& vm_;
-  File& file_;
-  termios saved_{};
-  bool is_terminal_;
+  Stream& input_;
+};
+bool is_terminal_;
 };
 
 // A special key is this plus its place in kKeys, and any of the masks.
@@ -119,10 +97,10 @@ void ExtendedKey(Vm& vm) {
   if (character != kEscape || !keyboard.Ready()) {
     return vm.PushUnsigned(character);
   }
-  if (const int next = keyboard.Read(); next != '[' && next != 'O') {
-    keyboard.Unread(next);
+  if (const int next = keyboard.Peek(); next != '[' && next != 'O') {
     return vm.PushUnsigned(character);
   }
+  keyboard.Key();
   std::string sequence;
   do {
     sequence += keyboard.Key();
@@ -199,7 +177,7 @@ void TimeAndDate(Vm& vm) {
 
 winsize ScreenSize(Vm& vm) {
   winsize size{};
-  ioctl(fileno(vm.options().output), TIOCGWINSZ, &size);
+  ioctl(vm.files().output().device().traits().descriptor, TIOCGWINSZ, &size);
   return size.ws_row == 0 || size.ws_col == 0 ? winsize{24, 80} : size;
 }
 

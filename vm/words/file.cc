@@ -10,7 +10,6 @@
 #include <cstdio>
 #include <string>
 
-#include "vm/io/streams.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
 
@@ -28,6 +27,27 @@ constexpr Cell kBadFile = IorFromErrno(EBADF);
 Cell Ior(int64_t result) { return result < 0 ? IorFromErrno(errno) : 0; }
 
 File* PopFile(Vm& vm) { return vm.files().Find(vm.Pop()); }
+
+// For the words that read more than a key.
+File* PopInputFile(Vm& vm) {
+  const Cell id = vm.Pop();
+  if (id == Files::kStandardInput) vm.files().terminal().GiveLines();
+  return vm.files().Find(id);
+}
+
+// A wait that was broken off ends in the THROW that did it, and not in an ior.
+Cell Attended(Vm& vm, Cell ior) {
+  if (ior == Stream::kInterrupted) Vm::Check(vm.Attend());
+  return ior;
+}
+
+Cell ReadIor(Vm& vm, File* file) {
+  return file != nullptr ? Attended(vm, file->stream.TakeError()) : kBadFile;
+}
+
+Cell WriteBytes(Vm& vm, Cell id, std::string_view bytes) {
+  return Attended(vm, vm.files().Write(id, bytes));
+}
 
 // Opening a named pipe waits for its other end.
 Cell OpenPath(Vm& vm, std::string_view path, int flags) {
@@ -80,68 +100,67 @@ void Status(Vm& vm) {
 
 // ( c-addr u1 fileid -- u2 ior )
 void Read(Vm& vm) {
-  File* file = PopFile(vm);
+  File* file = PopInputFile(vm);
   const UCell size = vm.Pop();
   char* buffer = vm.memory().Bytes(vm.Pop(), size);
-  vm.PushUnsigned(file != nullptr ? ReadBytes(vm, *file, buffer, size) : 0);
-  vm.Push(file != nullptr ? TakeError(*file) : kBadFile);
+  vm.PushUnsigned(file != nullptr ? file->stream.Read(buffer, size) : 0);
+  vm.Push(ReadIor(vm, file));
 }
 
 // Fills the buffer up to LF, CR or CRLF. The end of a line that just fills it
 // is left for the next call. Gives false at the end of the file.
-bool FillLine(Vm& vm, File& file, char* buffer, UCell size, UCell& length) {
-  for (;; ++length) {
-    if (length == size && size > 0) return true;
-    const int byte = ReadByte(vm, file);
-    if (byte == EOF) return length > 0;
-    if (size == 0) return ungetc(byte, file.stream) != EOF;
-    if (byte == '\r') {
-      const int next = ReadByte(vm, file);
-      if (next != '\n') ungetc(next, file.stream);
-    }
+bool FillLine(Stream& stream, char* buffer, UCell size, UCell& length) {
+  if (size == 0) return stream.Peek() != Stream::kEnd;
+  for (; length < size; ++length) {
+    const int byte = stream.Get();
+    if (byte == Stream::kEnd) return length > 0;
+    if (byte == '\r') stream.SkipLineFeed();
     if (byte == '\r' || byte == '\n') return true;
     buffer[length] = static_cast<char>(byte);
   }
+  return true;
 }
 
 // ( c-addr u1 fileid -- u2 flag ior )
 void ReadOneLine(Vm& vm) {
-  File* file = PopFile(vm);
+  File* file = PopInputFile(vm);
   const UCell size = vm.Pop();
   char* buffer = vm.memory().Bytes(vm.Pop(), size);
   UCell length = 0;
   const bool more =
-      file != nullptr && FillLine(vm, *file, buffer, size, length);
+      file != nullptr && FillLine(file->stream, buffer, size, length);
   vm.PushUnsigned(length);
   vm.PushFlag(more);
-  vm.Push(file != nullptr ? TakeError(*file) : kBadFile);
+  vm.Push(ReadIor(vm, file));
 }
 
 // ( ud fileid -- ior )
-void AtOffset(Vm& vm, int (*call)(FILE*, off_t)) {
+void AtOffset(Vm& vm, Cell (*call)(Stream&, Cell)) {
   File* file = PopFile(vm);
   const DoubleCell offset = vm.PopDouble();
   if (file == nullptr) return vm.Push(kBadFile);
   if (offset < 0 || offset > INT64_MAX) return vm.Push(IorFromErrno(EINVAL));
-  vm.Push(Ior(call(file->stream, static_cast<off_t>(offset))));
+  vm.Push(call(file->stream, static_cast<Cell>(offset)));
 }
 
 // ( fileid -- ud ior )
-void Measure(Vm& vm, off_t (*call)(FILE*)) {
+void Measure(Vm& vm, Cell (*call)(Stream&)) {
   File* file = PopFile(vm);
-  const off_t offset = file != nullptr ? call(file->stream) : 0;
+  const Cell offset = file != nullptr ? call(file->stream) : kBadFile;
   vm.PushDouble(offset < 0 ? 0 : offset);
-  vm.Push(file != nullptr ? Ior(offset) : kBadFile);
+  vm.Push(offset < 0 ? offset : 0);
 }
 
-off_t Size(FILE* stream) {
+Cell Size(Stream& stream) {
+  if (const Cell ior = stream.Flush()) return ior;
   struct stat status {};
-  if (fflush(stream) != 0 || fstat(fileno(stream), &status) != 0) return -1;
-  return status.st_size;
+  const Cell ior = Ior(fstat(stream.device().traits().descriptor, &status));
+  return ior != 0 ? ior : status.st_size;
 }
 
-int Truncate(FILE* stream, off_t size) {
-  return fflush(stream) != 0 ? -1 : ftruncate(fileno(stream), size);
+Cell Truncate(Stream& stream, Cell size) {
+  if (const Cell ior = stream.Sync()) return ior;
+  return Ior(ftruncate(stream.device().traits().descriptor, size));
 }
 
 // For gforth's words that have no ior.
@@ -162,13 +181,13 @@ Cell Slurp(Vm& vm, File& file) {
       return kAllocateFailed;
     }
     block = larger;
-    length += ReadBytes(vm, file, vm.memory().Bytes(block, room) + length,
-                        room - length);
+    length += file.stream.Read(vm.memory().Bytes(block, room) + length,
+                               room - length);
     if (length < room) break;
   }
   vm.PushUnsigned(block);
   vm.PushUnsigned(length);
-  return TakeError(file);
+  return file.stream.TakeError();
 }
 
 // ( c-addr1 u1 -- c-addr2 u2 )
@@ -178,7 +197,7 @@ void SlurpFile(Vm& vm) {
   if (id < 0) vm.Fail(id, path);
   const Cell ior = Slurp(vm, *vm.files().Find(id));
   vm.files().Close(id);
-  if (ior != 0) vm.Fail(ior, path);
+  if (Attended(vm, ior) != 0) vm.Fail(ior, path);
 }
 
 void AddGforthFiles(WordSet& words) {
@@ -193,12 +212,20 @@ void AddGforthFiles(WordSet& words) {
     const char character = static_cast<char>(vm.Pop());
     vm.Push(WriteBytes(vm, id, {&character, 1}));
   });
-  words.Add("key-file", [](Vm& vm) { vm.Push(ReadByte(vm, PopOpenFile(vm))); });
-  words.Add("key?-file", [](Vm& vm) { vm.PushFlag(CanRead(PopOpenFile(vm))); });
+  words.Add("key-file", [](Vm& vm) {
+    File& file = PopOpenFile(vm);
+    vm.Push(file.stream.Get());
+    ReadIor(vm, &file);
+  });
+  words.Add("key?-file",
+            [](Vm& vm) { vm.PushFlag(PopOpenFile(vm).stream.Ready()); });
   words.Add("file-eof?",
-            [](Vm& vm) { vm.PushFlag(feof(PopOpenFile(vm).stream) != 0); });
+            [](Vm& vm) { vm.PushFlag(PopOpenFile(vm).stream.at_end()); });
   words.Add("slurp-file", SlurpFile);
-  words.Add("slurp-fid", [](Vm& vm) { Vm::Check(Slurp(vm, PopOpenFile(vm))); });
+  words.Add("slurp-fid", [](Vm& vm) {
+    File* file = PopInputFile(vm);
+    Vm::Check(file != nullptr ? Attended(vm, Slurp(vm, *file)) : kBadFile);
+  });
 }
 
 }  // namespace
@@ -210,7 +237,8 @@ void AddFile(WordSet& words) {
   words.Add("bin", [](Vm& vm) { vm.Push(vm.Pop() | 1); });
   words.Add("open-file", [](Vm& vm) { Open(vm, 0); });
   words.Add("create-file", [](Vm& vm) { Open(vm, O_CREAT | O_TRUNC); });
-  words.Add("close-file", [](Vm& vm) { vm.Push(CloseFile(vm, vm.Pop())); });
+  words.Add("close-file",
+            [](Vm& vm) { vm.Push(Attended(vm, vm.files().Close(vm.Pop()))); });
   words.Add("delete-file", [](Vm& vm) { vm.Push(OnPath(vm, unlink)); });
   words.Add("rename-file", Rename);
   words.Add("file-status", Status);
@@ -228,16 +256,16 @@ void AddFile(WordSet& words) {
   });
   words.Add("flush-file", [](Vm& vm) {
     File* file = PopFile(vm);
-    vm.Push(file != nullptr ? Ior(FlushBytes(vm, file->stream)) : kBadFile);
+    vm.Push(file != nullptr ? Attended(vm, file->stream.Sync()) : kBadFile);
   });
 
-  words.Add("file-position", [](Vm& vm) { Measure(vm, ftello); });
+  words.Add("file-position", [](Vm& vm) {
+    Measure(vm, [](Stream& stream) { return stream.Tell(); });
+  });
   words.Add("file-size", [](Vm& vm) { Measure(vm, Size); });
   words.Add("resize-file", [](Vm& vm) { AtOffset(vm, Truncate); });
   words.Add("reposition-file", [](Vm& vm) {
-    AtOffset(vm, [](FILE* stream, off_t offset) {
-      return fseeko(stream, offset, SEEK_SET);
-    });
+    AtOffset(vm, [](Stream& stream, Cell to) { return stream.Seek(to); });
   });
   AddGforthFiles(words);
 }
