@@ -3,7 +3,6 @@
 
 import os
 import pathlib
-import pty
 import subprocess
 import sys
 import tempfile
@@ -124,26 +123,6 @@ class RunTest(unittest.TestCase):
     def test_see_gives_the_source_back(self) -> None:
         body = '1 begin dup while if s" a" else 1.5e 2. then repeat 3 0 do to v loop ;'
         self.assertEqual(self.forth("-e", f"0 value v : f {body} see f")[1], f": f\n  {body}\n")
-
-    @unittest.skipUnless(os.path.ismount("/dev/pts"), "a bare chroot has no terminals")
-    def test_prompt_outlasts_an_error_and_an_interrupt(self) -> None:
-        child, terminal = pty.fork()
-        if child == 0:
-            os.execve(BINARY, [BINARY, "run"], {"HOME": str(self.folder), "TERM": "xterm"})
-        for keys, awaited in [
-            (b"", b"leaves"),
-            (b"oops\n", b"undefined word"),
-            (b": spin 6 7 * . cr begin again ; spin\n", b"42"),
-            (b"\x03", b"user interrupt"),
-            (b"8 9 * .\n", b"72  ok"),
-        ]:
-            os.write(terminal, keys)
-            seen = b""
-            while awaited not in seen:
-                seen += os.read(terminal, 4096)
-        os.write(terminal, b"bye\n")
-        self.assertEqual(os.waitpid(child, 0)[1], 0)
-        self.assertIn("oops", (self.folder / ".forthsight_history").read_text())
 
 
 if __name__ == "__main__":

@@ -50,8 +50,6 @@ class Keyboard {
   Vm& vm_;
   Stream& input_;
 };
-bool is_terminal_;
-};
 
 // A special key is this plus its place in kKeys, and any of the masks.
 constexpr Cell kSpecialKey = 0x8000'0000;
