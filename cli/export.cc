@@ -8,7 +8,9 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/traces.h"
+#include "profile/profile_file.h"
 #include "proto/output_file.h"
+#include "report/export_tables.h"
 
 namespace forthsight::cli {
 namespace {
@@ -20,17 +22,23 @@ constexpr int kCsvWords = 1000;
 struct ExportFlags {
   std::string format;
   std::string output;
-  std::string trace;
+  std::string input;
   CostFlag cost;
   int top = 0;
   report::Window window;
   bool allow_incomplete = false;
 };
 
+bool IsOfProfile(const std::string& format) {
+  return format == "c" || format == "json";
+}
+
 absl::Status RefuseIdleFlags(const Command& command,
                              const std::string& format) {
   const std::pair<const char*, bool> uses[] = {
-      {"--cost", format != "csv" && format != "perfetto"},
+      {"--cost",
+       format != "csv" && format != "perfetto" && !IsOfProfile(format)},
+      {"--allow-incomplete", !IsOfProfile(format)},
       {"--top", format == "csv" || format == "dot"},
       {"--from", format == "perfetto"},
       {"--max-calls", format == "perfetto"}};
@@ -65,10 +73,24 @@ absl::StatusOr<std::string> Convert(const trace::Trace& trace,
   return report::ExportFolded(*analysis);
 }
 
+absl::Status ExportTables(const ExportFlags& flags, proto::OutputFile& output) {
+  const auto profile = profile::LoadProfile(flags.input);
+  if (!profile.ok()) return profile.status();
+  if (profile->opcodes.empty()) {
+    Warn(
+        "the profile's traces gave no opcode numbers, so the words are "
+        "numbered in order of key");
+  }
+  return CommitAndSay(output, flags.format == "c"
+                                  ? report::ExportTablesAsC(*profile)
+                                  : report::ExportTablesAsJson(*profile));
+}
+
 absl::Status Export(const ExportFlags& flags) {
-  auto output = proto::OutputFile::Create(flags.output, {flags.trace});
+  auto output = proto::OutputFile::Create(flags.output, {flags.input});
   if (!output.ok()) return output.status();
-  const auto trace = OpenAndWarn(flags.trace, flags.allow_incomplete);
+  if (IsOfProfile(flags.format)) return ExportTables(flags, *output);
+  const auto trace = OpenAndWarn(flags.input, flags.allow_incomplete);
   if (!trace.ok()) return trace.status();
   const absl::StatusOr<std::string> bytes = Convert(*trace, flags);
   return bytes.ok() ? CommitAndSay(*output, *bytes) : bytes.status();
@@ -78,15 +100,16 @@ absl::Status Export(const ExportFlags& flags) {
 
 void AddExport(Command& root) {
   Command command = root.Subcommand(
-      "export", "Write a trace in another tool's format",
+      "export", "Write a trace for another tool, or a profile's tables",
       "forthsight export --format pprof -o app.pb.gz app.fstrace");
   auto& flags = command.Keep<ExportFlags>();
-  command.Add("TRACE", flags.trace, "The trace").Required();
+  command.Add("INPUT", flags.input, "The trace; for c and json, the profile")
+      .Required();
   command
-      .AddChoice(
-          "--format", flags.format,
-          {"pprof", "folded", "dot", "csv", "perfetto"},
-          "For pprof, flame graph tools, Graphviz, a spreadsheet or Perfetto")
+      .AddChoice("--format", flags.format,
+                 {"pprof", "folded", "dot", "csv", "perfetto", "c", "json"},
+                 "For pprof, flame graph tools, Graphviz, a spreadsheet, "
+                 "Perfetto or a VM's source")
       .Required();
   command
       .Add("-o, --output FILE", flags.output,

@@ -1,9 +1,11 @@
 #include "trainer/sequences.h"
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
@@ -13,6 +15,9 @@
 #include "profile/counters.h"
 #include "profile/counters_output.h"
 #include "profile/printable.h"
+#include "proto/output_file.h"
+#include "report/export_tables.h"
+#include "trainer/superinstructions.h"
 
 namespace forthsight::cli {
 namespace {
@@ -24,6 +29,9 @@ struct SequencesFlags {
   TraceFlags traces;
   trainer::SequenceOptions options;
   int top = 30;
+  int pick = 0;
+  trainer::PickOptions picking;
+  std::string output;
   bool json = false;
 };
 
@@ -76,6 +84,100 @@ absl::Status PrintSequences(const SequencesFlags& flags) {
                           : SequencesText(*sequences));
 }
 
+std::string PickedJson(const trainer::Superinstructions& picked,
+                       bool held_out) {
+  using Json = nlohmann::ordered_json;
+  const auto score = [](const trainer::Dispatches& counts) {
+    return Json{{"events", counts.events},
+                {"dispatches", counts.dispatches},
+                {"dispatches_saved", counts.saved()},
+                {"uses", counts.uses}};
+  };
+  return profile::JsonText(
+      {{"superinstructions", picked.set},
+       {"training", score(picked.training)},
+       {"held_out", held_out ? score(picked.held_out) : Json()}});
+}
+
+std::string PickedText(const trainer::Superinstructions& picked,
+                       bool held_out) {
+  std::vector<std::pair<const char*, const trainer::Dispatches*>> columns = {
+      {"training", &picked.training}};
+  if (held_out) columns.emplace_back("held out", &picked.held_out);
+  std::string text;
+  for (const auto& [name, counts] : columns) {
+    absl::StrAppendFormat(&text, "%9s ", name);
+  }
+  text += " words\n";
+  for (size_t i = 0; i < picked.set.size(); ++i) {
+    for (const auto& [name, counts] : columns) {
+      absl::StrAppendFormat(
+          &text, "%8.2f%% ",
+          100 * profile::Share(counts->uses[i] * (picked.set[i].size() - 1),
+                               counts->events));
+    }
+    absl::StrAppend(&text, " ",
+                    profile::Printable(absl::StrJoin(picked.set[i], "  ")),
+                    "\n");
+  }
+  for (const auto& [name, counts] : columns) {
+    absl::StrAppendFormat(
+        &text, "%s: %d events take %d dispatches, which saves %.2f%%\n", name,
+        counts->events, counts->dispatches,
+        100 * profile::Share(counts->saved(), counts->events));
+  }
+  return text;
+}
+
+absl::Status PickSet(const SequencesFlags& flags) {
+  trainer::PickOptions picking = flags.picking;
+  picking.size = flags.pick;
+  std::optional<proto::OutputFile> output;
+  if (!flags.output.empty()) {
+    std::vector<std::string> inputs = flags.traces.paths;
+    inputs.insert(inputs.end(), picking.held_out.begin(),
+                  picking.held_out.end());
+    auto created = proto::OutputFile::Create(flags.output, inputs);
+    if (!created.ok()) return created.status();
+    output = *std::move(created);
+  }
+  const auto picked = WithProgress(
+      "Picking", flags.traces.threads, [&](const trainer::Work& work) {
+        trainer::SequenceOptions options = flags.options;
+        options.allow_incomplete = flags.traces.allow_incomplete;
+        options.work = work;
+        return trainer::PickSuperinstructions(flags.traces.paths, picking,
+                                              options);
+      });
+  if (!picked.ok()) return picked.status();
+  WarnOfIncomplete(picked->incomplete_traces);
+  if (picked->lacks_sites && picking.ends.empty()) {
+    Warn(
+        "a trace without sites does not show where control jumps, so a "
+        "sequence may cross a jump; name the words that do with --ends");
+  }
+  absl::Status status;
+  if (flags.output != "-") {
+    const bool held_out = !picking.held_out.empty();
+    status = Print(flags.json ? PickedJson(*picked, held_out)
+                              : PickedText(*picked, held_out));
+  }
+  if (!status.ok() || !output) return status;
+  return CommitAndSay(*output, report::ExportSuperinstructions(*picked));
+}
+
+absl::Status RunSequences(const Command& command, const SequencesFlags& flags) {
+  if (flags.pick > 0) {
+    if (!command.Given("--top")) return PickSet(flags);
+    return absl::InvalidArgumentError("--top does not apply to --pick");
+  }
+  for (const char* flag : {"--held-out", "--ends", "--output"}) {
+    if (!command.Given(flag)) continue;
+    return absl::InvalidArgumentError(absl::StrCat(flag, " needs --pick"));
+  }
+  return PrintSequences(flags);
+}
+
 }  // namespace
 
 void AddSequences(Command& root) {
@@ -95,9 +197,17 @@ void AddSequences(Command& root) {
                     "Count only what crosses no branch and no call");
   command.AddNumber("--top N", flags.top, {1, 1'000'000}, "Sequences to list")
       .ShowDefault();
+  command.AddNumber("--pick N", flags.pick, {1, 1000},
+                    "Choose a set of N that together save the most dispatches");
+  command.Add("--held-out TRACE", flags.picking.held_out,
+              "A trace to score the set on, not choose it by");
+  command.Add("--ends WORD", flags.picking.ends,
+              "A word that may only be the last of a picked sequence");
+  command.Add("-o, --output FILE", flags.output,
+              "Write the set as a C header with an X-macro");
   command.AddSwitch("--json", flags.json, "Print JSON");
   AddTraceFlags(command, flags.traces);
-  command.OnRun([&flags] { return PrintSequences(flags); });
+  command.OnRun([command, &flags] { return RunSequences(command, flags); });
 }
 
 }  // namespace forthsight::cli

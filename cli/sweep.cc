@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "cli/commands.h"
 #include "cli/knobs.h"
 #include "cli/print.h"
@@ -18,6 +20,8 @@
 #include "cli/traces.h"
 #include "cli/train.h"
 #include "profile/counters_output.h"
+#include "report/sweep_page.h"
+#include "trainer/trace_events.h"
 #include "trainer/train.h"
 
 namespace forthsight::cli {
@@ -39,7 +43,9 @@ Grid DefaultGrid() {
           {"--min-samples", {"1", "10", "100"}},
           {"--misprediction-cost", {"0", "25", "100"}},
           {"--min-roi", {"1.1", "2"}},
-          {"--thresholds", {"per-word", "global"}}};
+          {"--thresholds", {"per-word", "global"}},
+          {"--context", {"0"}},
+          {"--history", {"0"}}};
 }
 
 struct SweepFlags {
@@ -51,6 +57,8 @@ struct SweepFlags {
   int scoring_cost = Knobs().misprediction_cost;
   std::string output;
   std::string csv;
+  std::string html;
+  std::string predictor = "word";
   bool json = false;
 };
 
@@ -129,9 +137,10 @@ HeldOutNames NamesOf(HeldOut held_out) {
           "another input"};
 }
 
-std::string SweepJson(const SweepResult& result, int scoring_cost) {
-  Json json = {{"scored_on", NamesOf(result.held_out).key},
-               {"scoring_cost", scoring_cost},
+std::string SweepJson(const SweepResult& result, const SweepFlags& flags) {
+  Json json = {{"predictor", flags.predictor},
+               {"scored_on", NamesOf(result.held_out).key},
+               {"scoring_cost", flags.scoring_cost},
                {"best", Row(result.scores.front(), result)}};
   for (const SweepScore& score : result.scores) {
     json["settings"].push_back(Row(score, result));
@@ -139,13 +148,17 @@ std::string SweepJson(const SweepResult& result, int scoring_cost) {
   return profile::JsonText(json);
 }
 
+std::string SettingName(const Knobs& knobs) {
+  const std::string flags = FlagsFor(knobs);
+  return flags.empty() ? "(the defaults)" : flags;
+}
+
 std::string Line(const SweepScore& score, const SweepResult& result) {
   const profile::Tally& tally = score.links.by_distance[0];
-  const std::string flags = FlagsFor(score.knobs);
   return absl::StrFormat(
       "%8.2f%% %8.2f%% %17.0f  %s\n", 100 * tally.accuracy(),
       100 * profile::Share(tally.attempts, result.transitions),
-      score.net_saving, flags.empty() ? "(the defaults)" : flags);
+      score.net_saving, SettingName(score.knobs));
 }
 
 std::string SweepText(const SweepResult& result, int scoring_cost) {
@@ -169,6 +182,74 @@ std::string SweepText(const SweepResult& result, int scoring_cost) {
   return text;
 }
 
+std::string SweepHtml(const SweepResult& result, const SweepFlags& flags,
+                      const std::vector<Knobs>& settings) {
+  report::SweepChart chart = {
+      absl::StrJoin(flags.traces.paths, " "),
+      absl::StrFormat(
+          "%d settings of the %s predictor, with a miss costing %d "
+          "ns, scored on %s.",
+          settings.size(), flags.predictor, flags.scoring_cost,
+          absl::StrReplaceAll(NamesOf(result.held_out).phrase, {{"\n", " "}}))};
+  for (const SweepScore& score : result.scores) {
+    const profile::Tally& tally = score.links.by_distance[0];
+    chart.points.push_back(
+        {.flags = SettingName(score.knobs),
+         .accuracy = tally.accuracy(),
+         .coverage = profile::Share(tally.attempts, result.transitions),
+         .saving = score.net_saving * profile::Share(1, result.transitions),
+         .on_frontier = score.on_frontier});
+  }
+  for (const Knob& knob : AllKnobs()) {
+    std::vector<std::string> values;
+    const auto index_of = [&](const Knobs& knobs) -> size_t {
+      const std::string value = knob.format(knobs);
+      const auto found = std::find(values.begin(), values.end(), value);
+      if (found != values.end()) return found - values.begin();
+      values.push_back(value);
+      return values.size() - 1;
+    };
+    // So that the values are in the order given.
+    for (const Knobs& setting : settings) index_of(setting);
+    for (size_t i = 0; i < chart.points.size(); ++i) {
+      chart.points[i].values.push_back(index_of(result.scores[i].knobs));
+    }
+    chart.knobs.push_back({knob.flag, std::move(values)});
+  }
+  return report::SweepPage(chart);
+}
+
+absl::StatusOr<SweepResult> ScoreSettings(const SweepFlags& flags,
+                                          const std::vector<Knobs>& settings,
+                                          const std::vector<std::string>& paths,
+                                          absl::Span<const Profile> counts) {
+  trainer::SweepOptions options = {
+      .settings = settings,
+      .scoring_cost = flags.scoring_cost,
+      .predictor = profile::PredictorNamed(flags.predictor)
+                       .value_or(profile::PredictorKind::kWord)};
+  std::vector<trace::Trace> traces;
+  if (options.predictor != profile::PredictorKind::kWord) {
+    if (const auto warning =
+            profile::MissingTable(counts[0], options.predictor)) {
+      Warn(*warning);
+    }
+    traces.reserve(paths.size());
+    for (const std::string& path : paths) {
+      auto trace = trainer::OpenTrace(path, flags.traces.allow_incomplete);
+      if (!trace.ok()) return trace.status();
+      options.traces.push_back(&traces.emplace_back(*std::move(trace)));
+    }
+  }
+  const size_t training = flags.traces.paths.size();
+  return WithProgress(
+      "Scoring", flags.traces.threads, [&](const trainer::Work& work) {
+        options.work = work;
+        return trainer::Sweep(counts.first(training), counts.subspan(training),
+                              options);
+      });
+}
+
 // An empty path asks for no file.
 absl::Status CreateIfAsked(const std::string& path,
                            const std::vector<std::string>& inputs,
@@ -183,15 +264,20 @@ absl::Status CreateIfAsked(const std::string& path,
 absl::Status Sweep(const SweepFlags& flags) {
   const absl::StatusOr<std::vector<Knobs>> settings = Settings(flags);
   if (!settings.ok()) return settings.status();
-  if (!flags.output.empty() && flags.output == flags.csv) {
-    return absl::InvalidArgumentError("--output and --csv name the same file");
+  std::set<std::string> outputs;
+  for (const std::string& path : {flags.output, flags.csv, flags.html}) {
+    if (path.empty() || outputs.insert(path).second) continue;
+    return absl::InvalidArgumentError(
+        "two of --output, --csv and --html name the same file");
   }
   std::vector<std::string> paths = flags.traces.paths;
   paths.insert(paths.end(), flags.held_out.begin(), flags.held_out.end());
   std::optional<proto::OutputFile> output;
   std::optional<proto::OutputFile> csv;
+  std::optional<proto::OutputFile> html;
   absl::Status status = CreateIfAsked(flags.output, paths, output);
   if (status.ok()) status = CreateIfAsked(flags.csv, paths, csv);
+  if (status.ok()) status = CreateIfAsked(flags.html, paths, html);
   if (!status.ok()) return status;
 
   const int threads = flags.traces.threads;
@@ -206,25 +292,23 @@ absl::Status Sweep(const SweepFlags& flags) {
   WarnOfIncomplete(
       std::count_if(counts->begin(), counts->end(),
                     [](const Profile& c) { return c.incomplete_traces > 0; }));
-  const auto training =
-      absl::MakeSpan(*counts).first(flags.traces.paths.size());
-  const auto held_out = absl::MakeSpan(*counts).subspan(training.size());
   const absl::StatusOr<SweepResult> result =
-      WithProgress("Scoring", threads, [&](const trainer::Work& work) {
-        return trainer::Sweep(training, held_out,
-                              {*settings, flags.scoring_cost, work});
-      });
+      ScoreSettings(flags, *settings, paths, *counts);
   if (!result.ok()) return result.status();
 
-  if (flags.csv != "-" && flags.output != "-") {
-    status = Print(flags.json ? SweepJson(*result, flags.scoring_cost)
+  if (!outputs.contains("-")) {
+    status = Print(flags.json ? SweepJson(*result, flags)
                               : SweepText(*result, flags.scoring_cost));
   }
   if (status.ok() && csv) status = CommitAndSay(*csv, SweepCsv(*result));
+  if (status.ok() && html) {
+    status = CommitAndSay(*html, SweepHtml(*result, flags, *settings));
+  }
   if (!status.ok()) return status;
   if (!output) return absl::OkStatus();
   const absl::StatusOr<Profile> winner =
-      trainer::Merge(training, result->scores.front().knobs);
+      trainer::Merge(absl::MakeSpan(*counts).first(flags.traces.paths.size()),
+                     result->scores.front().knobs);
   return winner.ok() ? WriteProfile(*winner, *output) : winner.status();
 }
 
@@ -238,6 +322,11 @@ void AddSweep(Command& root) {
   SweepFlags& flags = command.Keep<SweepFlags>();
   command.Add("--held-out TRACE", flags.held_out,
               "A trace to score on, not train on");
+  command
+      .AddChoice(
+          "--predictor", flags.predictor, {"word", "context", "site"},
+          "The predictor to score; context makes --context 4 the default")
+      .ShowDefault();
   for (const Knob& knob : AllKnobs()) {
     const std::string term = absl::StrCat(knob.flag, " ", knob.value_name);
     if (flags.grid.contains(knob.flag)) {
@@ -256,9 +345,16 @@ void AddSweep(Command& root) {
   command.Add("-o, --output PROFILE", flags.output,
               "Write the best setting's profile");
   command.Add("--csv FILE", flags.csv, "Write every setting's score as CSV");
+  command.Add("--html FILE", flags.html,
+              "Draw the frontier and each knob's effect");
   command.AddSwitch("--json", flags.json, "Print every score as JSON");
   AddTraceFlags(command, flags.traces);
-  command.OnRun([&flags] { return Sweep(flags); });
+  command.OnRun([command, &flags] {
+    if (flags.predictor == "context" && !command.Given("--context")) {
+      flags.grid["--context"] = {"4"};
+    }
+    return Sweep(flags);
+  });
 }
 
 }  // namespace forthsight::cli

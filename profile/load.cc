@@ -121,6 +121,7 @@ void TakeFolds(Iterator& stored, FoldHeat& folds) {
 }
 
 void ReadSettings(const pb::ProfileSettings& in, Profile& profile) {
+  profile.opcodes.assign(in.opcodes().begin(), in.opcodes().end());
   profile.knobs = {.threshold = Q48::FromRaw(in.threshold_q48()),
                    .depth = ToInt(in.depth()),
                    .min_samples = ToInt(in.min_samples()),

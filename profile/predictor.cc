@@ -29,6 +29,7 @@ struct Guess {
   WordId word = kNoWord;
   Q48 probability;
   Q48 threshold;
+  bool from_word = false;
 };
 
 class WordPredictor final : public Predictor {
@@ -39,6 +40,16 @@ class WordPredictor final : public Predictor {
                        absl::Span<const uint32_t> /*calls*/) override {
     const WordId word = binding_.word(event.word);
     return word == kNoWord ? empty_ : binding_.profile().word(word).chain;
+  }
+
+  Forecast Foresee(const Event& event,
+                   absl::Span<const uint32_t> /*calls*/) override {
+    Forecast forecast = {binding_.word(event.word)};
+    if (forecast.threshold_of == kNoWord) return forecast;
+    const std::vector<Link> links =
+        CandidateLinks(binding_.profile(), forecast.threshold_of);
+    std::copy(links.begin(), links.end(), forecast.links.begin());
+    return forecast;
   }
 
  private:
@@ -56,7 +67,7 @@ class ChainingPredictor : public Predictor {
       Guess& guess = word_guesses_.emplace_back();
       if (!HasEnoughSamples(knobs_, word.total)) continue;
       const Successor& best = word.successors.front();
-      guess = {best.word, word.Probability(best), word.threshold};
+      guess = {best.word, word.Probability(best), word.threshold, true};
     }
   }
 
@@ -85,6 +96,21 @@ class ChainingPredictor : public Predictor {
     return chain_;
   }
 
+  // The same for an event of `word`, without the rule.
+  template <typename Next>
+  Forecast BuildForecast(WordId word, Next next) const {
+    Forecast forecast;
+    Q48 confidence = Q48::One();
+    for (int k = 0; k < knobs_.depth; ++k) {
+      const Guess guess = next();
+      if (guess.word == kNoWord) break;
+      if (k == 0 && guess.from_word) forecast.threshold_of = word;
+      confidence = confidence * guess.probability;
+      forecast.links[k] = {guess.word, confidence};
+    }
+    return forecast;
+  }
+
  private:
   const Binding& binding_;
   const Knobs knobs_;
@@ -109,13 +135,15 @@ class ContextPredictor final : public ChainingPredictor {
     Memo& memo = memos_[hash_ * kGoldenRatio >> (64 - kMemoBits)];
     if (memo.words != recent_) {
       ContextWords words = memo.words = recent_;
-      memo.chain = BuildChain([&] {
-        const Guess guess = GuessFromContext(words);
-        words = With(words, guess.word);
-        return guess;
-      });
+      memo.chain = BuildChain([&] { return Advance(words); });
     }
     return memo.chain;
+  }
+
+  Forecast Foresee(const Event& event,
+                   absl::Span<const uint32_t> /*calls*/) override {
+    ContextWords words = recent_ = With(recent_, binding().word(event.word));
+    return BuildForecast(recent_[0], [&] { return Advance(words); });
   }
 
  private:
@@ -143,6 +171,12 @@ class ContextPredictor final : public ChainingPredictor {
       if (row != rows_.end()) return row->second;
     }
     return GuessFromWord(words[0]);
+  }
+
+  Guess Advance(ContextWords& words) const {
+    const Guess guess = GuessFromContext(words);
+    words = With(words, guess.word);
+    return guess;
   }
 
   absl::flat_hash_map<ContextWords, Guess> rows_;
@@ -177,13 +211,7 @@ class SitePredictor final : public ChainingPredictor {
 
   const Chain& Predict(const Event& event,
                        absl::Span<const uint32_t> calls) override {
-    if (last_.decision != Decision::kNone) {
-      history_ = AfterTransition(history_, last_, event,
-                                 binding().target_outcome(event.word));
-    }
-    last_.site = event.site;
-    last_.decision = event.decision;
-
+    Remember(event);
     const WordId word = binding().word(event.word);
     const SiteId site = binding().SiteOf(event);
     SiteRow* row = site == kNoSite ? nullptr : &rows_[Index(site)];
@@ -194,6 +222,14 @@ class SitePredictor final : public ChainingPredictor {
     const Chain& chain = BuildChain([&] { return Advance(path); });
     if (is_own_row && !path.saw_state) row->fixed_chain = chain;
     return chain;
+  }
+
+  Forecast Foresee(const Event& event,
+                   absl::Span<const uint32_t> calls) override {
+    Remember(event);
+    const WordId word = binding().word(event.word);
+    Path path = {word, binding().SiteOf(event), history_, calls};
+    return BuildForecast(word, [&] { return Advance(path); });
   }
 
  private:
@@ -228,6 +264,15 @@ class SitePredictor final : public ChainingPredictor {
   static HistoryKey KeyOf(SiteId site, int length, uint64_t history) {
     return {uint64_t{Index(site)} << 32 | static_cast<uint32_t>(length),
             LastDecisions(history, length)};
+  }
+
+  void Remember(const Event& event) {
+    if (last_.decision != Decision::kNone) {
+      history_ = AfterTransition(history_, last_, event,
+                                 binding().target_outcome(event.word));
+    }
+    last_.site = event.site;
+    last_.decision = event.decision;
   }
 
   Choice Choose(Path& path) const {
@@ -322,7 +367,7 @@ std::optional<std::string> MissingTable(const Profile& profile,
            "does; train with --context 4";
   }
   if (kind == PredictorKind::kSite && profile.sites.empty()) {
-    return "the profile's traces ran no compiled Forth code, so `site` "
+    return "the profile's traces have no sites, so `site` "
            "predicts as `word` does";
   }
   return std::nullopt;

@@ -7,6 +7,7 @@
 #ifndef FORTHSIGHT_PROFILE_PREDICTOR_H_
 #define FORTHSIGHT_PROFILE_PREDICTOR_H_
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,6 +18,7 @@
 #include "profile/binding.h"
 #include "profile/event.h"
 #include "profile/profile.h"
+#include "profile/rule.h"
 
 namespace forthsight::profile {
 
@@ -32,6 +34,14 @@ std::optional<PredictorKind> PredictorNamed(std::string_view name);
 // then predicts as `word` does.
 std::optional<std::string> MissingTable(const Profile& profile,
                                         PredictorKind kind);
+
+// An event's chain before the rule has cut it short.
+struct Forecast {
+  // The word whose threshold applies, or kNoWord for the global one.
+  WordId threshold_of = kNoWord;
+  // Those past the last have no word and no confidence.
+  std::array<Link, kMaxDepth> links;
+};
 
 class Predictor {
  public:
@@ -49,6 +59,9 @@ class Predictor {
   // For kWord it is just Word::chain, which a host may read for itself.
   virtual const Chain& Predict(const Event& event,
                                absl::Span<const uint32_t> calls) = 0;
+  // May take Predict's place for an event. It is slower.
+  virtual Forecast Foresee(const Event& event,
+                           absl::Span<const uint32_t> calls) = 0;
 };
 
 }  // namespace forthsight::profile

@@ -183,6 +183,9 @@ struct Profile {
   // The traces counted, and how many of them were incomplete.
   uint64_t traces = 0;
   uint64_t incomplete_traces = 0;
+  // Another VM's opcodes by its own numbers, if its traces gave them: each
+  // one's key, without repeats. Those that never ran are not among the words.
+  std::vector<std::string> opcodes;
 
   // In order of key, so that the smaller id has the smaller key.
   std::vector<Word> words;

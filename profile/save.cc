@@ -71,6 +71,7 @@ class RecordWriter {
   void PutSettings(const Profile& profile) {
     const Knobs& knobs = profile.knobs;
     pb::ProfileSettings& out = *record_.mutable_settings();
+    for (const std::string& key : profile.opcodes) out.add_opcodes(key);
     out.set_threshold_q48(knobs.threshold.raw());
     out.set_depth(knobs.depth);
     out.set_min_samples(knobs.min_samples);

@@ -35,6 +35,7 @@ class Validator {
     Require(profile_.incomplete_traces <= profile_.traces &&
                 profile_.traces <= kMaxHeat,
             "the count of traces is impossible");
+    CheckOpcodes();
     CheckWords();
     CheckDefinitions();
     CheckSites();
@@ -70,6 +71,14 @@ class Validator {
     const ptrdiff_t length = end - words.begin();
     return 2 <= length && length <= longest &&
            std::count(end, words.end(), kNoWord) == words.end() - end;
+  }
+
+  void CheckOpcodes() {
+    std::vector<std::string_view> keys(profile_.opcodes.begin(),
+                                       profile_.opcodes.end());
+    std::sort(keys.begin(), keys.end());
+    Require(Ascends(keys, [](std::string_view key) { return key; }),
+            "an opcode has two numbers");
   }
 
   void CheckWords() {

@@ -1,7 +1,10 @@
 // Sweeps, differences, sequences, explanations and the figures for reports.
 
 #include <algorithm>
+#include <cstring>
 #include <map>
+#include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +19,7 @@
 #include "trainer/explain.h"
 #include "trainer/insight.h"
 #include "trainer/sequences.h"
+#include "trainer/superinstructions.h"
 #include "trainer/sweep.h"
 #include "trainer/testing/traces.h"
 #include "trainer/trace_events.h"
@@ -79,6 +83,32 @@ TEST_F(SweepTest, ScoresEachSettingAsTrainAndEvaluateWould) {
   for (const SweepScore& score : crossed.scores) {
     EXPECT_EQ(score.links, Score(first_, score.knobs, second_) +=
                            Score(second_, score.knobs, first_));
+  }
+}
+
+TEST_F(SweepTest, ScoresEachSettingOfTheOtherPredictorsAsEvaluateWould) {
+  options_.settings.resize(12);
+  for (int i = 0; Knobs & knobs : options_.settings) {
+    knobs.min_samples = i % 2 == 0 ? 1 : 30;
+    knobs.per_word_thresholds = i++ % 5 != 0;
+    knobs.context = 3;
+    knobs.history = 4;
+  }
+  const Knobs most = KnobsToCount(options_.settings);
+  const Profile counts[] = {CountTrace(first_, most).value(),
+                            CountTrace(second_, most).value()};
+  options_.traces = {&first_, &second_};
+  for (const auto kind :
+       {profile::PredictorKind::kContext, profile::PredictorKind::kSite}) {
+    options_.predictor = kind;
+    const SweepResult result =
+        Sweep({counts[0]}, {counts[1]}, options_).value();
+    for (const SweepScore& score : result.scores) {
+      const Profile trained = Merge({counts[0]}, score.knobs).value();
+      EXPECT_EQ(score.links, Evaluate(trained, second_, kind)->Total());
+    }
+    EXPECT_GT(result.scores[0].links.credited, 0U);
+    EXPECT_FALSE(Sweep({counts[0]}, {}, options_).ok());
   }
 }
 
@@ -191,6 +221,73 @@ TEST(SequencesTest, RanksByDispatchesSavedAndMarksOverlap) {
   EXPECT_THAT(hottest.at(1).keys, ElementsAre("b", "a", "c"));
   EXPECT_FALSE(hottest[1].overlaps || hottest[1].crosses_call);
   EXPECT_FALSE(FindSequences({path}, {.max_length = 9}).ok());
+}
+
+using KeyLists = std::vector<std::vector<std::string>>;
+
+// By the stated way of fusing, where only ";" leaves the straight line.
+uint64_t NaiveDispatches(const std::vector<std::string>& events,
+                         const KeyLists& set) {
+  uint64_t dispatches = 0;
+  for (auto at = events.begin(); at != events.end(); ++dispatches) {
+    ptrdiff_t longest = 1;
+    for (const auto& keys : set) {
+      if (std::mismatch(keys.begin(), keys.end(), at, events.end()).first ==
+          keys.end()) {
+        longest = std::max(longest, std::ssize(keys));
+      }
+    }
+    at += longest;
+  }
+  return dispatches;
+}
+
+TEST(PickTest, CountsExactlyAndNoExchangeWouldGain) {
+  std::mt19937 random(1);
+  for (const char* letters :
+       {"aab;", "abc;;", "aaaaaaaaaaaaaaaaaaaabbbbbbbbbbb;"}) {
+    std::vector<std::string> events[2];
+    std::vector<std::string> paths;
+    for (std::vector<std::string>& run : events) {
+      while (run.size() < 300)
+        run.emplace_back(1, letters[random() % strlen(letters)]);
+      paths.push_back(SaveFile("pick" + std::to_string(paths.size()),
+                               FileOfWords(absl::StrJoin(run, " "))));
+    }
+    const Superinstructions picked =
+        PickSuperinstructions({paths[0]}, {4, {paths[1]}, {";"}},
+                              {.max_length = 4})
+            .value();
+    ASSERT_EQ(picked.set.size(), 4U);
+    EXPECT_EQ(picked.training.dispatches,
+              NaiveDispatches(events[0], picked.set));
+    EXPECT_EQ(picked.held_out.dispatches,
+              NaiveDispatches(events[1], picked.set));
+    for (const auto& keys : picked.set) {
+      EXPECT_EQ(std::count(keys.begin(), keys.end() - 1, ";"), 0);
+    }
+    // The search sees a long stretch only in pieces.
+    if (strlen(letters) > 10) continue;
+    std::set<std::vector<std::string>> rivals;
+    for (auto first = events[0].begin(); first + 4 < events[0].end(); ++first) {
+      for (int n = 2; n <= 4 && first[n - 2] != ";"; ++n)
+        rivals.emplace(first, first + n);
+    }
+    for (size_t i = 0; i < picked.set.size(); ++i) {
+      KeyLists set = picked.set;
+      for (const auto& rival : rivals) {
+        set[i] = rival;
+        ASSERT_GE(NaiveDispatches(events[0], set), picked.training.dispatches);
+      }
+    }
+  }
+}
+
+TEST(PickTest, PassesOverWhatOverlapsAndStopsWhenNothingGains) {
+  const std::string path = SaveFile(
+      "overlap", FileOfWords(Repeat("a b c ;", 100) + Repeat("x ;", 10)));
+  EXPECT_EQ(PickSuperinstructions({path}, {.size = 5, .ends = {";"}})->set,
+            (KeyLists{{"a", "b", "c", ";"}, {"x", ";"}}));
 }
 
 TEST(ExplainTest, GivesTheReasonThatApplies) {

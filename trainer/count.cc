@@ -258,6 +258,7 @@ absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
   profile::Profile profile = std::move(counter).Build();
   profile.knobs = knobs;
   profile.traces = 1;
+  profile.opcodes = OpcodesOf(trace);
   profile.incomplete_traces = trace.complete() ? 0 : 1;
   return profile;
 }

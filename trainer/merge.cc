@@ -16,6 +16,7 @@
 #include "profile/q48.h"
 #include "trainer/builder.h"
 #include "trainer/tables.h"
+#include "trainer/trace_events.h"
 
 namespace forthsight::trainer {
 namespace {
@@ -207,6 +208,7 @@ absl::StatusOr<Profile> SumCounts(absl::Span<const Profile> inputs,
 
   const std::vector<Q48> each = WeightsOf(inputs, weights);
   Summer summer(knobs);
+  std::vector<std::string> opcodes;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!CountsSuffice(inputs[i].knobs, knobs)) {
       return absl::InvalidArgumentError(absl::StrCat(
@@ -214,9 +216,13 @@ absl::StatusOr<Profile> SumCounts(absl::Span<const Profile> inputs,
           " was trained with a smaller --depth, --context or --history, so it "
           "lacks the counts for these; train it again"));
     }
+    status = JoinOpcodes(inputs[i].opcodes, opcodes);
+    if (!status.ok()) return status;
     summer.Add(inputs[i], each[i]);
   }
-  return std::move(summer).Finish();
+  absl::StatusOr<Profile> sum = std::move(summer).Finish();
+  if (sum.ok()) sum->opcodes = std::move(opcodes);
+  return sum;
 }
 
 absl::StatusOr<Profile> Merge(absl::Span<const Profile> inputs,

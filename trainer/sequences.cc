@@ -154,14 +154,19 @@ void KeepHottest(size_t top, std::vector<Sequence>& sequences) {
 
 }  // namespace
 
-absl::StatusOr<Sequences> FindSequences(const std::vector<std::string>& paths,
-                                        const SequenceOptions& options) {
+absl::Status CheckLengths(const SequenceOptions& options) {
   if (options.min_length < 2 || options.min_length > options.max_length ||
       options.max_length > RunCounter::kMaxLength) {
     return absl::InvalidArgumentError(
         "--min-length and --max-length must be between 2 and 8, the smaller "
         "first");
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Sequences> FindSequences(const std::vector<std::string>& paths,
+                                        const SequenceOptions& options) {
+  if (absl::Status status = CheckLengths(options); !status.ok()) return status;
   Sequences result;
   SequenceTable table;
   std::mutex mutex;

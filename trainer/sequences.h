@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "trainer/work.h"
 
@@ -47,6 +48,8 @@ struct Sequences {
   // The most dispatches saved first; ties go by keys.
   std::vector<Sequence> hottest;
 };
+
+absl::Status CheckLengths(const SequenceOptions& options);
 
 absl::StatusOr<Sequences> FindSequences(const std::vector<std::string>& paths,
                                         const SequenceOptions& options = {});

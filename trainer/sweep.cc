@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,8 +16,11 @@
 #include "profile/knobs.h"
 #include "profile/profile.h"
 #include "trainer/folds.h"
+#include "trainer/forecast_trial.h"
+#include "trainer/link_trial.h"
 #include "trainer/merge.h"
 #include "trainer/tables.h"
+#include "trainer/thresholds.h"
 #include "trainer/work.h"
 
 namespace forthsight::trainer {
@@ -28,87 +32,136 @@ using profile::Profile;
 using profile::Run;
 using profile::WordId;
 
-// Counts to train on, and runs to score on, under the same word ids.
-struct Split {
-  Profile training;
-  std::vector<Run> scored;
+// Adds one split's scores at a time, so that only one is in memory.
+class SplitScorer {
+ public:
+  SplitScorer(const SweepOptions& options, std::vector<SweepScore>& scores)
+      : options_(options),
+        scores_(scores),
+        depth_(KnobsToCount(options.settings).depth) {}
+
+  absl::Status AddQuarter(const Profile& counts, int fold, const Work& work) {
+    Profile fitted = WordsInFolds(counts, AllBut(fold));
+    if (counts.knobs.run_length() > 2) {
+      fitted.runs = RunsInFolds(counts, AllBut(fold));
+    }
+    return AddRuns(std::move(fitted), RunsInFolds(counts, Only(fold)), work);
+  }
+
+  absl::Status AddCounts(absl::Span<const Profile> training,
+                         absl::Span<const Profile> scored, const Work& work) {
+    absl::StatusOr<Profile> fitted = SumCounts(training, {.depth = depth_});
+    if (!fitted.ok()) return fitted.status();
+    std::vector<Run> runs;
+    for (const Profile& other : scored) {
+      std::vector<WordId> ids;
+      ids.reserve(other.words.size());
+      for (const profile::Word& word : other.words) {
+        ids.push_back(fitted->FindWord(word.key));
+      }
+      for (Run& run : RunsInFolds(other, ~FoldSet())) {
+        for (WordId& word : run.words) {
+          if (word != kNoWord) word = ids[Index(word)];
+        }
+        runs.push_back(run);
+      }
+    }
+    return AddRuns(*std::move(fitted), runs, work);
+  }
+
+  absl::Status AddTraces(absl::Span<const Profile> training,
+                         const std::vector<const trace::Trace*>& scored,
+                         const Work& work) {
+    // The settings that have the same rows.
+    std::map<std::tuple<int, int, int>, std::vector<SweepScore*>> alike;
+    for (SweepScore& score : scores_) {
+      const Knobs& knobs = score.knobs;
+      alike[{knobs.min_samples, knobs.context, knobs.history}].push_back(
+          &score);
+    }
+    return ForEachInParallel(
+        alike.size(), work, [&](size_t i, const Work& part) {
+          const auto& group =
+              std::next(alike.begin(), static_cast<ptrdiff_t>(i))->second;
+          Knobs knobs = group[0]->knobs;
+          knobs.depth = depth_;
+          knobs.per_word_thresholds = false;
+          const absl::StatusOr<Profile> fitted = Merge(training, knobs);
+          if (!fitted.ok()) return fitted.status();
+          ForecastTrial trial;
+          for (const trace::Trace* trace : scored) {
+            absl::Status status =
+                trial.Add(*fitted, options_.predictor, *trace,
+                          part.Part(profile::Share(1, scored.size())));
+            if (!status.ok()) return status;
+          }
+          const ThresholdLearner learner(*fitted);
+          for (SweepScore* score : group) {
+            score->links +=
+                trial.Score(score->knobs, learner.Learn(score->knobs));
+          }
+          return absl::OkStatus();
+        });
+  }
+
+ private:
+  absl::Status AddRuns(Profile fitted, const std::vector<Run>& scored,
+                       const Work& work) {
+    const ThresholdLearner learner(fitted);
+    const LinkTrial trial(std::move(fitted), scored, depth_);
+    return ForEachInParallel(
+        scores_.size(), work, [&](size_t i, const Work& part) {
+          const Knobs& knobs = scores_[i].knobs;
+          scores_[i].links += trial.Score(knobs, learner.Learn(knobs));
+          part.Report(1);
+          return absl::OkStatus();
+        });
+  }
+
+  const SweepOptions& options_;
+  std::vector<SweepScore>& scores_;
+  const int depth_;
 };
 
-// Only what the `word` predictor needs, which makes it cheap to copy.
-Profile WordCounts(const Profile& counts, FoldSet folds) {
-  Profile part = WordsInFolds(counts, folds);
-  if (counts.knobs.run_length() > 2) part.runs = RunsInFolds(counts, folds);
-  return part;
-}
-
-absl::StatusOr<Split> MakeSplit(absl::Span<const Profile> training,
-                                absl::Span<const Profile> scored, int depth) {
-  const absl::StatusOr<Profile> fitted = SumCounts(training, {.depth = depth});
-  if (!fitted.ok()) return fitted.status();
-  const absl::StatusOr<Profile> other = SumCounts(scored, {.depth = depth});
-  if (!other.ok()) return other.status();
-
-  Split split = {WordCounts(*fitted, ~FoldSet()),
-                 RunsInFolds(*other, ~FoldSet())};
-  std::vector<WordId> ids;
-  ids.reserve(other->words.size());
-  for (const profile::Word& word : other->words) {
-    ids.push_back(fitted->FindWord(word.key));
+absl::Status ScoreSplits(absl::Span<const Profile> training,
+                         absl::Span<const Profile> held_out,
+                         const SweepOptions& options, SweepResult& result) {
+  SplitScorer scorer(options, result.scores);
+  const bool by_word = options.predictor == profile::PredictorKind::kWord;
+  if (result.held_out == HeldOut::kGivenTraces) {
+    if (by_word) return scorer.AddCounts(training, held_out, options.work);
+    return scorer.AddTraces(
+        training,
+        {options.traces.end() - std::ssize(held_out), options.traces.end()},
+        options.work);
   }
-  for (Run& run : split.scored) {
-    for (WordId& word : run.words) {
-      if (word != kNoWord) word = ids[Index(word)];
+
+  const bool quarters = result.held_out == HeldOut::kQuarters;
+  const size_t count =
+      std::min<size_t>(profile::kFolds, quarters ? SIZE_MAX : training.size());
+  const Work work = options.work.Part(profile::Share(1, count));
+  absl::Status status;
+  for (size_t group = 0; group < count && status.ok(); ++group) {
+    if (quarters) {
+      status = scorer.AddQuarter(training[0], static_cast<int>(group), work);
+      continue;
     }
-  }
-  return split;
-}
-
-absl::StatusOr<std::vector<Split>> MakeSplits(
-    HeldOut how, absl::Span<const Profile> training,
-    absl::Span<const Profile> held_out, int depth) {
-  size_t count = profile::kFolds;
-  if (how == HeldOut::kGivenTraces) count = 1;
-  if (how == HeldOut::kOtherTraces) count = std::min(count, training.size());
-
-  std::vector<Split> splits;
-  for (size_t group = 0; group < count; ++group) {
     std::vector<Profile> fitted;
-    std::vector<Profile> scored(held_out.begin(), held_out.end());
+    std::vector<Profile> scored;
+    std::vector<const trace::Trace*> traces;
     for (size_t i = 0; i < training.size(); ++i) {
-      FoldSet out;
-      if (how == HeldOut::kQuarters) out.set(group);
-      if (how == HeldOut::kOtherTraces && i % count == group) out.set();
-      if (!out.all()) fitted.push_back(WordCounts(training[i], ~out));
-      if (out.any()) scored.push_back(WordCounts(training[i], out));
+      if (i % count != group) {
+        fitted.push_back(training[i]);
+      } else if (by_word) {
+        scored.push_back(training[i]);
+      } else {
+        traces.push_back(options.traces[i]);
+      }
     }
-    absl::StatusOr<Split> split = MakeSplit(fitted, scored, depth);
-    if (!split.ok()) return split.status();
-    splits.push_back(*std::move(split));
+    status = by_word ? scorer.AddCounts(fitted, scored, work)
+                     : scorer.AddTraces(fitted, traces, work);
   }
-  return splits;
-}
-
-// A run holds every word whose chain can point at its newest one, so this is
-// exactly what the scoreboard would count.
-void ScoreSplit(const Split& split, const Knobs& knobs,
-                profile::LinkCounters& links) {
-  Profile fitted = split.training;
-  fitted.knobs = knobs;
-  fitted.knobs.context = fitted.knobs.history = 0;
-  DeriveTables(fitted);
-  for (const Run& run : split.scored) {
-    const uint64_t heat = profile::Sum(run.folds);
-    bool credited = false;
-    for (int k = 0; k < knobs.depth; ++k) {
-      if (run.words[k + 1] == kNoWord) continue;
-      const profile::Chain& chain = fitted.word(run.words[k + 1]).chain;
-      if (k >= chain.length) continue;
-      const bool hit = chain.words[k] == run.words[0];
-      links.by_distance[k].Add(hit, heat);
-      credited |= hit;
-    }
-    if (credited) links.credited += heat;
-  }
+  return status;
 }
 
 int ChangesFromDefaults(const Knobs& knobs) {
@@ -119,7 +172,9 @@ int ChangesFromDefaults(const Knobs& knobs) {
       knobs.min_samples != usual.min_samples,
       knobs.misprediction_cost != usual.misprediction_cost,
       knobs.min_roi != usual.min_roi,
-      knobs.per_word_thresholds != usual.per_word_thresholds};
+      knobs.per_word_thresholds != usual.per_word_thresholds,
+      knobs.context != usual.context,
+      knobs.history != usual.history};
   return static_cast<int>(std::count(changes, std::end(changes), true));
 }
 
@@ -172,32 +227,25 @@ absl::StatusOr<SweepResult> Sweep(absl::Span<const Profile> training,
     result.transitions += counts.transitions();
   }
 
-  std::map<int, std::vector<Split>> splits_by_depth;
+  if (result.held_out == HeldOut::kQuarters &&
+      options.predictor != profile::PredictorKind::kWord) {
+    return absl::InvalidArgumentError(
+        "only the `word` predictor can be scored on a split of one run; give a "
+        "second trace, or --held-out");
+  }
   for (const Knobs& knobs : options.settings) {
     absl::Status status = profile::CheckKnobs(knobs);
     if (!status.ok()) return status;
-    if (splits_by_depth.contains(knobs.depth)) continue;
-    absl::StatusOr<std::vector<Split>> splits =
-        MakeSplits(result.held_out, training, held_out, knobs.depth);
-    if (!splits.ok()) return splits.status();
-    splits_by_depth[knobs.depth] = *std::move(splits);
+    result.scores.push_back({knobs});
   }
 
-  result.scores.resize(options.settings.size());
-  const absl::Status status = ForEachInParallel(
-      result.scores.size(), options.work, [&](size_t i, const Work& work) {
-        SweepScore& score = result.scores[i];
-        score.knobs = options.settings[i];
-        for (const Split& split : splits_by_depth.at(score.knobs.depth)) {
-          ScoreSplit(split, score.knobs, score.links);
-        }
-        Knobs scoring = score.knobs;
-        scoring.misprediction_cost = options.scoring_cost;
-        score.net_saving = score.links.NetSaving(scoring);
-        work.Report(1);
-        return absl::OkStatus();
-      });
+  const absl::Status status = ScoreSplits(training, held_out, options, result);
   if (!status.ok()) return status;
+  for (SweepScore& score : result.scores) {
+    Knobs scoring = score.knobs;
+    scoring.misprediction_cost = options.scoring_cost;
+    score.net_saving = score.links.NetSaving(scoring);
+  }
   Rank(result.scores);
   return result;
 }

@@ -1,6 +1,6 @@
-// Tries many settings of the knobs for the `word` predictor, each scored on
-// data that it was not trained on. It works from counts, so the size of the
-// grid has no bearing on how often a trace is read.
+// Tries many settings of the knobs, each scored on data that it was not trained
+// on. The `word` predictor is scored from counts. The others walk the scored
+// traces once for each combination of min_samples, context and history.
 
 #ifndef FORTHSIGHT_TRAINER_SWEEP_H_
 #define FORTHSIGHT_TRAINER_SWEEP_H_
@@ -13,7 +13,9 @@
 #include "absl/types/span.h"
 #include "profile/counters.h"
 #include "profile/knobs.h"
+#include "profile/predictor.h"
 #include "profile/profile.h"
+#include "trace/reader.h"
 #include "trainer/work.h"
 
 namespace forthsight::trainer {
@@ -37,6 +39,9 @@ struct SweepOptions {
   // only steers the rule: were it used here, a cost of 0 would always win.
   int scoring_cost = profile::Knobs().misprediction_cost;
   Work work;
+  profile::PredictorKind predictor = profile::PredictorKind::kWord;
+  // Unless that is kWord: the trace of each of the counts, the held-out last.
+  std::vector<const trace::Trace*> traces;
 };
 
 struct SweepScore {

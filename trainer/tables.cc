@@ -191,7 +191,7 @@ std::vector<profile::HistoryRow> HistoryRows(const Profile& profile) {
 void DeriveTables(Profile& profile) {
   const std::vector<Q48> thresholds =
       profile.knobs.per_word_thresholds
-          ? LearnThresholds(profile)
+          ? ThresholdLearner(profile).Learn(profile.knobs)
           : std::vector<Q48>(profile.words.size(), profile.knobs.threshold);
   for (uint32_t i = 0; i < profile.words.size(); ++i) {
     profile.words[i].threshold = thresholds[i];

@@ -6,16 +6,30 @@
 #ifndef FORTHSIGHT_TRAINER_THRESHOLDS_H_
 #define FORTHSIGHT_TRAINER_THRESHOLDS_H_
 
+#include <cstddef>
 #include <vector>
 
+#include "profile/knobs.h"
 #include "profile/profile.h"
 #include "profile/q48.h"
+#include "trainer/link_trial.h"
 
 namespace forthsight::trainer {
 
-// By WordId. The candidates are the global threshold and 0.10, 0.15 ... 0.95.
-// Of those that do equally well, the nearest to the global one is taken.
-std::vector<profile::Q48> LearnThresholds(const profile::Profile& profile);
+class ThresholdLearner {
+ public:
+  // It serves any knobs whose depth is no more than that of `counts`.
+  explicit ThresholdLearner(const profile::Profile& counts);
+
+  // By WordId. The candidates are the global threshold and 0.10, 0.15 ... 0.95.
+  // Of those that do equally well, the nearest to the global one is taken.
+  std::vector<profile::Q48> Learn(const profile::Knobs& knobs) const;
+
+ private:
+  size_t words_;
+  // With each fold held out.
+  std::vector<LinkTrial> trials_;
+};
 
 }  // namespace forthsight::trainer
 

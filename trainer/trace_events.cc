@@ -1,12 +1,15 @@
 #include "trainer/trace_events.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "profile/binding.h"
 #include "profile/counters.h"
+#include "profile/printable.h"
 #include "profile/profile.h"
 #include "trace/edge_counts.h"
 #include "trace/program.h"
@@ -33,6 +36,30 @@ absl::StatusOr<trace::EdgeCounts> CountEdges(const trace::Trace& trace,
   };
   return trace::CountEdges(
       trace, {.threads = work.threads, .on_progress = on_progress});
+}
+
+std::vector<std::string> OpcodesOf(const trace::Trace& trace) {
+  std::vector<std::string> opcodes;
+  if (!trace.imported()) return opcodes;
+  for (const trace::Word& word : trace.program().words) {
+    if (!word.built_in) break;
+    opcodes.push_back(word.key);
+  }
+  return opcodes;
+}
+
+absl::Status JoinOpcodes(const std::vector<std::string>& more,
+                         std::vector<std::string>& all) {
+  const auto [ours, theirs] =
+      std::mismatch(all.begin(), all.end(), more.begin(), more.end());
+  if (ours != all.end() && theirs != more.end()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the inputs are from different VMs: opcode ", ours - all.begin(),
+        " is '", profile::Printable(*ours), "' in one and '",
+        profile::Printable(*theirs), "' in another"));
+  }
+  all.insert(all.end(), theirs, more.end());
+  return absl::OkStatus();
 }
 
 profile::Binding Bind(const profile::Profile& profile,

@@ -31,6 +31,12 @@ absl::StatusOr<trace::Trace> OpenTrace(const std::string& path,
 absl::StatusOr<trace::EdgeCounts> CountEdges(const trace::Trace& trace,
                                              const Work& work);
 
+// The keys of another VM's opcodes by its own numbers; none if it gave none.
+std::vector<std::string> OpcodesOf(const trace::Trace& trace);
+// Makes `all` the longer of the two. Fails unless they agree so far.
+absl::Status JoinOpcodes(const std::vector<std::string>& more,
+                         std::vector<std::string>& all);
+
 profile::Binding Bind(const profile::Profile& profile,
                       const trace::Program& program);
 

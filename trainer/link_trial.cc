@@ -1,0 +1,84 @@
+#include "trainer/link_trial.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace forthsight::trainer {
+
+using profile::kNoWord;
+
+LinkTrial::LinkTrial(profile::Profile fitted,
+                     absl::Span<const profile::Run> held_out, int depth)
+    : depth_(depth), links_(fitted.words.size() * depth) {
+  fitted.knobs.depth = depth;
+  fitted.knobs.min_samples = 1;
+  std::vector<profile::WordId> predicted(links_.size(), kNoWord);
+  for (uint32_t word = 0; word < fitted.words.size(); ++word) {
+    size_t index = word * depth_;
+    uint64_t samples = fitted.words[word].total;
+    for (const profile::Link& link :
+         profile::CandidateLinks(fitted, profile::WordId{word})) {
+      predicted[index] = link.word;
+      links_[index++] = {link.confidence, samples};
+      samples = std::min(samples, fitted.word(link.word).total);
+    }
+  }
+
+  for (const profile::Run& run : held_out) {
+    Contest contest = {{kNoWord, kNoWord, kNoWord, kNoWord},
+                       profile::Sum(run.folds)};
+    int hits = 0;
+    for (size_t k = 0; k < depth_; ++k) {
+      const profile::WordId issuer = run.words[k + 1];
+      if (issuer == kNoWord) continue;
+      const size_t index = Index(issuer) * depth_ + k;
+      if (predicted[index] == kNoWord) continue;
+      const bool hit = predicted[index] == run.words[0];
+      links_[index].tally.Add(hit, contest.heat);
+      if (!hit) continue;
+      contest.issuers[k] = issuer;
+      ++hits;
+    }
+    if (hits > 1) contests_.push_back(contest);
+  }
+}
+
+std::vector<uint64_t> LinkTrial::Shadowed(
+    const profile::Knobs& knobs,
+    absl::Span<const profile::Q48> thresholds) const {
+  const size_t depth = knobs.depth;
+  std::vector<uint64_t> shadowed(thresholds.size() * depth);
+  for (const Contest& contest : contests_) {
+    bool credited = false;
+    for (size_t k = 0; k < depth; ++k) {
+      if (contest.issuers[k] == kNoWord) continue;
+      const uint32_t word = Index(contest.issuers[k]);
+      if (credited) {
+        shadowed[word * depth + k] += contest.heat;
+      } else {
+        const absl::Span<const Link> links = Allowed(word, knobs);
+        credited = k < links.size() && links[k].confidence > thresholds[word];
+      }
+    }
+  }
+  return shadowed;
+}
+
+profile::LinkCounters LinkTrial::Score(
+    const profile::Knobs& knobs,
+    absl::Span<const profile::Q48> thresholds) const {
+  const std::vector<uint64_t> shadowed = Shadowed(knobs, thresholds);
+  profile::LinkCounters counters;
+  for (uint32_t word = 0; word < thresholds.size(); ++word) {
+    const absl::Span<const Link> links = Allowed(word, knobs);
+    for (size_t k = 0;
+         k < links.size() && links[k].confidence > thresholds[word]; ++k) {
+      counters.by_distance[k] += links[k].tally;
+      counters.credited +=
+          links[k].tally.hits - shadowed[size_t{word} * knobs.depth + k];
+    }
+  }
+  return counters;
+}
+
+}  // namespace forthsight::trainer
