@@ -36,8 +36,9 @@ void AddCommands(Command& root) {
 
 std::string Version() {
   return absl::StrCat("forthsight ", kRelease, "\ntrace format ",
-                      proto::kFormatVersion, "\nprofile format ",
-                      proto::kFormatVersion);
+                      proto::NewestVersion(proto::FileKind::kTrace),
+                      "\nprofile format ",
+                      proto::NewestVersion(proto::FileKind::kProfile));
 }
 
 // For an exception that no thread catches.

@@ -77,13 +77,14 @@ ContainerWriter::Sink AppendTo(std::string& file) {
   };
 }
 
-ContainerWriter::ContainerWriter(FileKind kind, Sink sink, int level)
+ContainerWriter::ContainerWriter(FileKind kind, Sink sink, int level,
+                                 uint32_t version)
     : sink_(std::move(sink)), context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
   pb::ContainerRecord record;
   record.mutable_header()->set_kind(HeaderKind(kind));
-  record.mutable_header()->set_version(kFormatVersion);
+  record.mutable_header()->set_version(version);
   Append(record);
   Flush().IgnoreError();
 }
@@ -188,11 +189,11 @@ absl::StatusOr<FileKind> ContainerReader::ReadHeader(
   for (const FileKind kind : {FileKind::kTrace, FileKind::kProfile}) {
     if (record.header().kind() != HeaderKind(kind)) continue;
     if (record.header().version() == 0) return Damaged("it has no version");
-    if (record.header().version() > kFormatVersion) {
+    if (record.header().version() > NewestVersion(kind)) {
       return refuse(" is a ", Noun(kind), " of format version ",
                     record.header().version(),
                     ", and this forthsight reads up to version ",
-                    kFormatVersion, "; use a newer release");
+                    NewestVersion(kind), "; use a newer release");
     }
     return kind;
   }

@@ -28,8 +28,11 @@ namespace forthsight::proto {
 
 enum class FileKind { kTrace, kProfile };
 
-// The version of both kinds that this release writes, and the newest it reads.
-inline constexpr uint32_t kFormatVersion = 1;
+// The newest version that this release reads. A file is written with the oldest
+// version that has all that it needs, so that older releases can read it.
+constexpr uint32_t NewestVersion(FileKind kind) {
+  return kind == FileKind::kTrace ? 2 : 1;
+}
 // The most that a frame, and so a record, holds after decompression.
 inline constexpr size_t kMaxFrameBytes = size_t{16} << 20;
 
@@ -42,7 +45,9 @@ class ContainerWriter {
   using Sink = std::function<absl::Status(std::string_view frame)>;
 
   // `level` is zstd's.
-  ContainerWriter(FileKind kind, Sink sink, int level = 3);
+  static constexpr int kUsualLevel = 3;
+  ContainerWriter(FileKind kind, Sink sink, int level = kUsualLevel,
+                  uint32_t version = 1);
 
   // Errors are kept, and returned by Flush() and Finish(). A new frame is begun
   // whenever the present one is large.

@@ -132,7 +132,7 @@ TEST(Container, SaysWhatAWrongFileIs) {
   pb::Trace newer;
   pb::TraceHeader& header = *newer.add_records()->mutable_header();
   header.set_kind("forthsight trace");
-  header.set_version(kFormatVersion + 1);
+  header.set_version(NewestVersion(FileKind::kTrace) + 1);
   EXPECT_THAT(Read(Compress(newer.SerializeAsString())).error,
               HasSubstr("use a newer release"));
 }

@@ -7,7 +7,7 @@
 #include "report/growing_tree.h"
 #include "report/hidden_callers.h"
 #include "report/progress_visitor.h"
-#include "report/shortcuts.h"
+#include "trace/chain_cache.h"
 #include "trace/walker.h"
 
 namespace forthsight::report {
@@ -16,22 +16,25 @@ namespace {
 using trace::Position;
 using trace::SiteId;
 
-// Over fewer events than this, shortcuts do not repay the cost of starting.
-constexpr uint32_t kLeastEventsToSkip = 8;
-
 constexpr size_t kHiddenEntriesPerNode = 4;
 
-class TreeVisitor : public ProgressVisitor {
+// Its scopes are the nodes of the tree.
+class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
  public:
   TreeVisitor(const trace::Trace& trace, const TreeLimits& limits,
               OnProgress on_progress)
       : ProgressVisitor(trace.events(), std::move(on_progress)),
         program_(trace.program()),
         growing_(program_, limits),
-        shortcuts_(program_, growing_),
+        chains_(program_, *this),
+        avoided_(OtherCallers(program_) + 1),
         hidden_callers_(growing_, kHiddenEntriesPerNode * limits.nodes),
-        imported_heat_(program_.words.size()) {}
+        imported_heat_(trace.imported() ? program_.words.size() : 0) {}
 
+  void OnSegment(const trace::Segment& segment) {
+    ProgressVisitor::OnSegment(segment);
+    chains_.BeginSegment();
+  }
   void OnRun(SiteId first, uint32_t count) {
     Charge({first + count - 1}, count);
   }
@@ -40,43 +43,43 @@ class TreeVisitor : public ProgressVisitor {
 
   void OnCall(Position from, SiteId) {
     const SetId before = hidden_;
-    at_.callers.push_back(at_.node);
+    at_.callers.push_back(at_.current);
     // The last event was the callee's name.
-    Enter(growing_.Call(at_.node, from, 1), std::max(events_ - 1, settled_));
+    Enter(growing_.Call(at_.current, from, 1), std::max(events_ - 1, settled_));
     if (hidden_ != before) hidings_.push_back({at_.callers.size(), before});
   }
   void OnReturn(Position, SiteId) { Unwind(1); }
   void OnStrayReturn(Position, SiteId to, uint32_t popped) {
     Settle(events_);
     Unwind(popped);
-    at_.node = growing_.Resume(at_.node, to);
+    at_.current = growing_.Resume(at_.current, to);
   }
   void OnDiscard(uint32_t popped) {
     Settle(events_);
-    const NodeId node = at_.node;
+    const NodeId node = at_.current;
     Unwind(popped);
-    at_.node = node;
+    at_.current = node;
   }
 
   void OnStart(Position from, trace::TargetId) {
-    const Frame outer = {at_.node, hidden_};
+    const Frame outer = {at_.current, hidden_};
     if (const WordId starter = program_.WordAt(from); starter != kNone) {
       // One EVALUATE starts many words, but is entered once.
-      Enter(growing_.Enter(at_.node, starter, starter_ ? 0 : 1), events_);
+      Enter(growing_.Enter(at_.current, starter, starter_ ? 0 : 1), events_);
     }
-    starts_.push_back({outer, {at_.node, hidden_}});
+    starts_.push_back({outer, {at_.current, hidden_}});
   }
   void OnFinish(Position, uint32_t popped) {
     Unwind(popped);
-    Leave(at_.node);
-    at_.node = starts_.back().outer.node;
+    Leave(at_.current);
+    at_.current = starts_.back().outer.node;
     hidden_ = starts_.back().outer.hidden;
     starter_ = starts_.back().starter;
     starts_.pop_back();
   }
 
   void OnSample(Position at, uint64_t nanoseconds) {
-    const Frame frame = starter_.value_or(Frame{at_.node, hidden_});
+    const Frame frame = starter_.value_or(Frame{at_.current, hidden_});
     growing_.self(frame.node).nanoseconds += nanoseconds;
     hidden_callers_.Charge(frame.hidden, frame.node, {0, nanoseconds});
     tree_.samples[at] += nanoseconds;
@@ -84,17 +87,15 @@ class TreeVisitor : public ProgressVisitor {
 
   void Skip(const trace::Segment& segment, uint32_t limit,
             trace::Cursor& cursor) {
-    if (limit - cursor.events < kLeastEventsToSkip || starter_) {
-      return;
-    }
-    shortcuts_.Advance(segment, limit, cursor, at_);
+    if (starter_) return;
+    chains_.Advance(segment, limit, cursor, &at_);
     tree_.last_event = cursor.state.position;
     events_ = segment.first_event + cursor.events;
   }
 
   CallTree Finish() {
     Settle(events_);
-    shortcuts_.Drain();
+    chains_.Drain();
     for (WordId word = 0; word < imported_heat_.size(); ++word) {
       const uint64_t heat = imported_heat_[word];
       if (heat == 0) continue;
@@ -123,42 +124,64 @@ class TreeVisitor : public ProgressVisitor {
     SetId before;
   };
 
+  NodeId Callee(NodeId caller, Position at) override {
+    if (avoided_[program_.WordAt(at)]) return kNone;
+    const NodeId callee = growing_.Call(caller, at, 0);
+    return growing_.GoesUp(caller, callee) ? kNone : callee;
+  }
+  bool MayLeave(NodeId node) const override { return !Avoids(node); }
+  void Count(const trace::Hop& hop, uint64_t times) override {
+    if (hop.flow == trace::Flow::kCall) {
+      growing_.Call(hop.from_scope, hop.from, times);
+    }
+    growing_.self(hop.to_scope).events += times;
+  }
+
+  // From now on, it is left to the walker to enter and leave the node's word.
+  // Counting each set of hidden words in the cache would take far more scopes.
+  void Avoid(NodeId node) {
+    if (Avoids(node)) return;
+    chains_.Forget();
+    avoided_[growing_.node(node).word] = true;
+  }
+  bool Avoids(NodeId node) const { return avoided_[growing_.node(node).word]; }
+
   void Charge(Position last, uint32_t events) {
-    growing_.self(at_.node).events += events;
+    growing_.self(at_.current).events += events;
     events_ += events;
     tree_.last_event = last;
     starter_.reset();
   }
 
-  // Due whenever an avoided word is entered or left, which shortcuts never do.
+  // Due whenever an avoided word is entered or left, which chains never do.
   // In between, the same hidden words are on the path.
   void Settle(uint64_t events) {
-    hidden_callers_.Charge(hidden_, at_.node, {events - settled_});
+    hidden_callers_.Charge(hidden_, at_.current, {events - settled_});
     settled_ = events;
   }
 
   void Enter(NodeId to, uint64_t events) {
-    const bool goes_up = growing_.GoesUp(at_.node, to);
-    if (goes_up || shortcuts_.Avoids(to)) Settle(events);
+    const bool goes_up = growing_.GoesUp(at_.current, to);
+    if (goes_up || Avoids(to)) Settle(events);
     if (goes_up) {
-      shortcuts_.Avoid(growing_.node(to).word);
-      for (NodeId id = at_.node; id != to; id = growing_.node(id).parent) {
-        shortcuts_.Avoid(growing_.node(id).word);
+      Avoid(to);
+      for (NodeId id = at_.current; id != to; id = growing_.node(id).parent) {
+        Avoid(id);
       }
-      hidden_ = hidden_callers_.Hide(hidden_, at_.node, to);
+      hidden_ = hidden_callers_.Hide(hidden_, at_.current, to);
     }
-    at_.node = to;
+    at_.current = to;
   }
 
   void Leave(NodeId node) {
-    if (shortcuts_.Avoids(node)) Settle(events_);
+    if (Avoids(node)) Settle(events_);
   }
 
   void Unwind(uint32_t calls) {
     const size_t depth = at_.callers.size() - calls;
     for (; calls > 0; --calls) {
-      Leave(at_.node);
-      at_.node = at_.callers.back();
+      Leave(at_.current);
+      at_.current = at_.callers.back();
       at_.callers.pop_back();
     }
     while (!hidings_.empty() && hidings_.back().depth > depth) {
@@ -169,10 +192,11 @@ class TreeVisitor : public ProgressVisitor {
 
   const trace::Program& program_;
   GrowingTree growing_;
-  Shortcuts shortcuts_;
+  trace::ChainCache chains_;
+  std::vector<bool> avoided_;  // By word.
   HiddenCallers hidden_callers_;
   CallTree tree_;
-  TreeCursor at_;
+  trace::Scopes at_;
   uint64_t events_ = 0;
   uint64_t settled_ = 0;
   SetId hidden_ = HiddenCallers::kEmpty;

@@ -84,7 +84,7 @@ void GrowingTree::Finish(const std::vector<Cost>& missed,
     if (link.count > 0) call(key.first, key.second).count += link.count;
   }
 
-  // Shortcuts make nodes for calls that may never come. Those are left out.
+  // The chain cache asks about calls that may never come. Those are left out.
   std::vector<NodeId> renumbered(nodes_.size(), kNone);
   for (NodeId id = 0; id < nodes_.size(); ++id) {
     Node node = nodes_[id];

@@ -2,276 +2,264 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <iterator>
+#include <utility>
 
 #include "trace/limits.h"
 
 namespace forthsight::trace {
 namespace {
 
-constexpr uint16_t kMaxChainEvents = 255;
-// When either is reached, the cache is drained and begins again.
-constexpr size_t kMaxRows = size_t{1} << 15;
-constexpr size_t kMaxChains = size_t{1} << 19;
-constexpr int kIndirectSlotBits = 12;
-// How far the call stack can grow in one call of Advance().
-constexpr size_t kSpareCalls = 64;
+using Need = MoveGraph::Need;
+
+// Over fewer events than this, chains do not repay the cost of starting.
+constexpr uint32_t kLeastEventsToSkip = 24;
+// 512 KiB. A larger table misses less, but falls out of the processor's cache.
+constexpr int kSlotBits = 14;
+constexpr int kMaxChainMoves = 64;
+constexpr uint32_t kMaxStackDepth = 1 << 10;
+
+// Bits, and bytes of targets.
+constexpr std::pair<uint32_t, uint32_t> kLevels[] = {
+    {8, 2}, {8, 4}, {12, 4}, {16, 8}, {24, 8}};
+constexpr size_t kFirstLevel = 2;
+// A miss takes as long as some 30 hits, and a level has about twice the misses
+// and two thirds of the hits of the one below.
+constexpr uint64_t kReviewMisses = 1 << 15;
+constexpr uint64_t kReviewHits = 24 * kReviewMisses;
+constexpr uint64_t kFewMisses = kReviewMisses / 6;
+
+constexpr int kTopShift = MoveGraph::kPlaceBits;
+constexpr int kBitsShift = 2 * MoveGraph::kPlaceBits;
+constexpr uint64_t kPlaceMask = (1U << MoveGraph::kPlaceBits) - 1;
 
 // At least 57 bits, from `index` on.
 uint64_t BitsAt(const char* bits, uint32_t index) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t window;
-  std::memcpy(&window, bits + index / 8, sizeof window);
-  return window >> index % 8;
+  return EightBytesAt(bits + index / 8) >> index % 8;
 }
 
-uint32_t IndirectSlot(uint32_t row, TargetId target) {
-  // The target is known long before the row, so only it is multiplied.
-  return (row ^ (target * 0x9e3779b1U >> (32 - kIndirectSlotBits))) %
-         (1U << kIndirectSlotBits);
+size_t SlotOf(uint64_t way, uint64_t targets) {
+  return (way * 0x9e3779b97f4a7c15 + targets * 0xd1342543de82ef95) >>
+         (64 - kSlotBits);
 }
 
 }  // namespace
 
-ChainCache::ChainCache(const Program& program, EdgeTally& tally)
-    : program_(program), tally_(tally) {
-  // Address space only: pages are touched as rows are made.
-  links_.reserve(kRowSize << 12);
-  Clear();
+ChainCache::ChainCache(const Program& program, HopCounter& counter)
+    : program_(program), graph_(program, counter), stack_(kMaxStackDepth + 2) {
+  SetLevel(kFirstLevel);
 }
 
-void ChainCache::Clear() {
-  rows_.assign(1, {});
-  links_.assign(kRowSize, {});
-  chains_.assign(1, {});
-  site_rows_.assign(program_.sites.size(), 0);
-  target_rows_.clear();
-  indirect_edges_.assign(size_t{1} << kIndirectSlotBits, {});
-}
-
-bool ChainCache::Advance(const Segment& segment, uint32_t limit,
-                         Cursor& cursor) {
+void ChainCache::Advance(const Segment& segment, uint32_t limit, Cursor& cursor,
+                         Scopes* scopes) {
+  constexpr size_t kMaxGrowth =
+      size_t{kMaxStackDepth + 2} * (MoveGraph::kMaxKnownCalls + 1);
   State& state = cursor.state;
-  const size_t depth = state.calls.size();
-  if (depth == 0 || depth + kSpareCalls > kMaxCallDepth) return false;
-  state.calls.resize(depth + kSpareCalls);
+  if (limit - cursor.events < kLeastEventsToSkip ||
+      cursor.events < blocked_until_ ||
+      state.calls.size() + kMaxGrowth > kMaxCallDepth) {
+    return;
+  }
+  // Counts have 32 bits.
+  if (undrained_events_ > UINT32_MAX - kMaxSegmentEvents) Drain();
+  if (graph_.full()) Forget();
 
-  Progress progress = {0, cursor.events, cursor.branches, cursor.targets,
-                       static_cast<uint32_t>(depth)};
-  Stop stop;
-  do {
-    if (rows_.size() >= kMaxRows || chains_.size() >= kMaxChains) {
-      Drain();
-      Clear();
-    }
-    progress.row = RowOf(state.position);
-    stop = TakeChains(segment, limit, state, progress);
-    state.position = rows_[progress.row];
-  } while (Provide(stop, segment, state, progress));
+  Progress progress = {
+      graph_.Enter(scopes == nullptr ? 0 : scopes->current, state.position), 0,
+      limit - cursor.events, cursor.branches, cursor.targets};
+  bool goes_on = true;
+  while (goes_on && !graph_.full()) {
+    Review();
+    const Key key = TakeChains(segment, progress);
+    if (progress.depth == kMaxStackDepth) break;
+    goes_on = progress.depth == 0 && progress.place % 2 != 0
+                  ? FetchCaller(state, scopes, progress)
+                  : TakeMoves(segment, key, progress);
+  }
 
-  state.calls.resize(progress.depth);
-  cursor.events = progress.events;
+  for (uint32_t i = 1; i <= progress.depth; ++i) {
+    const Scope caller = graph_.Leave(stack_[i], state.calls, scopes);
+    state.calls.push_back(graph_.PositionOf(stack_[i]).site);
+    if (scopes != nullptr) scopes->callers.push_back(caller);
+  }
+  const Scope scope = graph_.Leave(progress.place, state.calls, scopes);
+  if (scopes != nullptr) scopes->current = scope;
+  state.position = graph_.PositionOf(progress.place);
+  undrained_events_ += limit - progress.events_left - cursor.events;
+  cursor.events = limit - progress.events_left;
   cursor.branches = progress.branches;
   cursor.targets = progress.targets;
-  return stop == Stop::kAtLimit;
+  if (!goes_on && progress.events_left < MoveGraph::kMaxMoveEvents) {
+    blocked_until_ = limit;
+  }
 }
 
-// Whether a chain returns is as hard to predict as the program's own branches,
-// so it is handled with arithmetic. Every `if` but the indirect one is rare.
-ChainCache::Stop ChainCache::TakeChains(const Segment& segment, uint32_t limit,
-                                        State& state, Progress& progress) {
-  const Link* const links = links_.data();
+// Gives the key of the first chain that is missing or does not fit. Whether a
+// chain pops or pushes is hard to predict, so both are done by arithmetic.
+ChainCache::Key ChainCache::TakeChains(const Segment& segment,
+                                       Progress& progress) {
   Chain* const chains = chains_.data();
-  const RowId* const site_rows = site_rows_.data();
-  uint64_t* const arrivals = tally_.arrivals();
-  SiteId* const calls = state.calls.data();
-  IndirectEdge* const indirect_edges = indirect_edges_.data();
-  const TargetId* const targets_end =
-      segment.targets.data() + segment.targets.size();
+  PlaceId* const stack = stack_.data();
   const char* const bits = segment.branches.data();
+  const char* const all_targets = segment.packed_targets.data();
   const uint32_t branch_count = segment.branch_count;
-  const uint32_t least_depth =
-      std::max(state.starts.empty() ? 0 : state.starts.back().call_depth, 1U);
-  const auto depth_range =
-      static_cast<uint32_t>(state.calls.size() - kMaxPushes - least_depth);
+  const uint64_t bit_mask = (uint64_t{1} << window_.bits) - 1;
+  const uint64_t target_mask = UINT64_MAX >> 8 * (8 - window_.target_bytes);
 
-  uint32_t row = progress.row;
-  uint32_t events_left = limit - progress.events;
-  uint32_t branches = progress.branches;
-  const TargetId* next_target = segment.targets.data() + progress.targets;
-  uint32_t depth = progress.depth;
+  auto [place, depth, events_left, branches, targets] = progress;
   uint64_t window = BitsAt(bits, branches);
-  Stop stop;
+  Chain* last = chains;
+  uint64_t hits = 0;
   while (true) {
-    const Link link = links[row * kRowSize + window % kRowSize];
-    Chain& chain = chains[link.chain];
-    const uint32_t returns = static_cast<uint32_t>(link.ending) & 1;
-    const SiteId top = calls[depth - 1];
-    const uint32_t new_depth = depth + chain.push_count - returns;
-    // A chain of no events wraps around, and so fails this test too.
-    if (chain.events - 1U >= events_left) [[unlikely]] {
-      stop = link.chain == 0     ? Stop::kNeedsChain
-             : chain.events == 0 ? Stop::kStuck
-                                 : Stop::kAtLimit;
-      break;
+    const uint32_t pops = place % 2;
+    const Key key = {place | uint64_t{stack[depth] & -pops} << kTopShift |
+                         (window & bit_mask) << kBitsShift,
+                     EightBytesAt(all_targets + targets) & target_mask};
+    // A guess that is right lets the processor run ahead of the hashing.
+    Chain* next = &chains[last->successor];
+    if (next->key != key) {
+      const size_t slot = SlotOf(key.way, key.targets);
+      last->successor = slot;
+      next = &chains[slot];
     }
-    if (branches + link.bits > branch_count ||
-        new_depth - least_depth > depth_range) [[unlikely]] {
-      stop = Stop::kStuck;
-      break;
+    last = next;
+    Chain& chain = *next;
+    if (chain.key != key || chain.events > events_left ||
+        branches + chain.bits > branch_count || depth == kMaxStackDepth)
+        [[unlikely]] {
+      progress = {place, depth, events_left, branches, targets};
+      hits_ += hits;
+      return key;
     }
-    // `last_row` is 0 in a chain that returns.
-    uint32_t next_row = link.last_row | (site_rows[top] & -returns);
-    if (next_row == 0) [[unlikely]] {
-      stop = Stop::kNeedsReturnRow;
-      break;
-    }
-    if (link.ending == Ending::kIndirect) {
-      if (next_target == targets_end) [[unlikely]] {
-        stop = Stop::kStuck;
-        break;
-      }
-      const TargetId target = *next_target;
-      IndirectEdge& edge = indirect_edges[IndirectSlot(next_row, target)];
-      if (edge.target != target || edge.from != next_row) [[unlikely]] {
-        stop = Stop::kNeedsTarget;
-        break;
-      }
-      ++edge.count;
-      ++next_target;
-      next_row = edge.to;
-    }
+    ++hits;
+
     ++chain.count;
-    ++arrivals[top & -returns];
-    std::memcpy(calls + depth, chain.pushes.data(), sizeof chain.pushes);
-    // Loaded from the old index, so that the load does not wait for the link.
-    window = BitsAt(bits, branches) >> link.bits;
-    branches += link.bits;
+    // Loaded from the old index, so that the load does not wait for the chain.
+    window = BitsAt(bits, branches) >> chain.bits;
+    branches += chain.bits;
+    targets += chain.targets;
     events_left -= chain.events;
-    depth = new_depth;
-    row = next_row;
-  }
-  progress = {static_cast<RowId>(row), limit - events_left, branches,
-              static_cast<uint32_t>(next_target - segment.targets.data()),
-              depth};
-  return stop;
-}
-
-// Makes what TakeChains() lacked. False if it cannot go on.
-bool ChainCache::Provide(Stop stop, const Segment& segment, const State& state,
-                         const Progress& progress) {
-  const uint32_t window =
-      BitsAt(segment.branches.data(), progress.branches) % kRowSize;
-  switch (stop) {
-    case Stop::kNeedsChain:
-      AddChain(progress.row, window);
-      return true;
-    case Stop::kNeedsReturnRow: {
-      const SiteId top = state.calls[progress.depth - 1];
-      return program_.sites[top].run != 0 && RowOf({top}) != 0;
-    }
-    case Stop::kNeedsTarget: {
-      const RowId from = links_[progress.row * kRowSize + window].last_row;
-      const TargetId target = segment.targets[progress.targets];
-      IndirectEdge& edge = indirect_edges_[IndirectSlot(from, target)];
-      Drain(edge);
-      edge = {target, from, RowOf({rows_[from].site, target})};
-      return true;
-    }
-    case Stop::kAtLimit:
-    case Stop::kStuck:
-      break;
-  }
-  return false;
-}
-
-// Follows the code for as long as `window` and the chain's own calls can tell.
-template <typename OnEdge>
-ChainCache::Path ChainCache::Follow(Position from, uint32_t window,
-                                    OnEdge on_edge) const {
-  Path path = {.last = from};
-  Chain& chain = path.chain;
-  for (; chain.events < kMaxChainEvents; ++chain.events) {
-    const Position at = path.last;
-    const Flow flow = program_.FlowAt(at);
-    const bool returns = flow == Flow::kReturn;
-    if (flow == Flow::kIndirect || (returns && chain.push_count == 0)) {
-      if (returns && !tally_.IsUsualReturn(at)) break;
-      path.link.ending = returns ? Ending::kReturn : Ending::kIndirect;
-      ++chain.events;
-      break;
-    }
-    const bool branches = flow == Flow::kBranch;
-    const bool taken = branches && (window >> path.link.bits & 1) != 0;
-    SiteId next = at.site + 1;
-    if (branches ? taken : HasDestination(flow)) {
-      next = program_.DestinationAt(at);
-    }
-    if (returns) next = chain.pushes[chain.push_count - 1];
-    if ((branches && path.link.bits == kBits) ||
-        (flow == Flow::kCall && chain.push_count == kMaxPushes) ||
-        program_.sites[next].run == 0) {
-      break;
-    }
-    if (branches) ++path.link.bits;
-    if (returns) --chain.push_count;
-    if (flow == Flow::kCall) chain.pushes[chain.push_count++] = at.site + 1;
-    path.last = {next};
-    on_edge(at, returns ? Edge::Kind::kReturn : Edge::Kind::kFlow, taken,
-            path.last);
-  }
-  return path;
-}
-
-ChainCache::RowId ChainCache::RowOf(Position position) {
-  RowId& row = position.target == kNone
-                   ? site_rows_[position.site]
-                   : target_rows_[{position.site, position.target}];
-  if (row != 0) return row;
-  const auto made = static_cast<RowId>(rows_.size());
-  rows_.push_back(position);
-  links_.resize(links_.size() + kRowSize);
-  // The host has a position, but nothing may return there.
-  if (position != Position{}) row = made;
-  return made;
-}
-
-void ChainCache::AddChain(RowId row, uint32_t window) {
-  Path path = Follow(rows_[row], window, [](auto...) {});
-  path.chain.first_row = row;
-  path.chain.window = static_cast<uint16_t>(window);
-  path.link.chain = static_cast<uint32_t>(chains_.size());
-  if (path.link.ending != Ending::kReturn) {
-    path.link.last_row = RowOf(path.last);
-  }
-  chains_.push_back(path.chain);
-  // It serves every window that begins with the bits that it took.
-  const uint32_t stride = 1U << path.link.bits;
-  for (uint32_t same = window % stride; same < kRowSize; same += stride) {
-    links_[row * kRowSize + same] = path.link;
+    depth -= pops;
+    stack[depth + 1] = chain.push;
+    depth += chain.push != 0 ? 1 : 0;
+    place = chain.to;
   }
 }
 
-void ChainCache::Drain(IndirectEdge& edge) {
-  if (edge.count == 0) return;
-  tally_.Add(rows_[edge.from], Edge::Kind::kFlow, false, rows_[edge.to],
-             std::exchange(edge.count, 0));
+// Takes a chain move by move, and remembers it. False if no move fits.
+bool ChainCache::TakeMoves(const Segment& segment, const Key& key,
+                           Progress& progress) {
+  Chain chain = {key};
+  if (Compose(chain, progress.events_left,
+              segment.branch_count - progress.branches, 1)) {
+    Chain& slot = chains_[SlotOf(key.way, key.targets)];
+    ++misses_;
+    Empty(slot);
+    slot = chain;
+  }
+  if (chain.events == 0) return false;
+  progress.branches += chain.bits;
+  progress.targets += chain.targets;
+  progress.events_left -= chain.events;
+  progress.depth -= progress.place % 2;
+  if (chain.push != 0) stack_[++progress.depth] = chain.push;
+  progress.place = chain.to;
+  return true;
+}
+
+// Fills in a chain from its key, and counts its moves `times`. Gives whether it
+// is worth keeping: it leads somewhere, and neither bound cut it short.
+bool ChainCache::Compose(Chain& chain, uint32_t most_events, uint32_t most_bits,
+                         uint32_t times) {
+  const Key key = chain.key;
+  chain.to = key.way & kPlaceMask;
+  // A place that returns pops this, as it would one that the chain has pushed.
+  chain.push = key.way >> kTopShift & kPlaceMask;
+  for (int moves = 0; moves < kMaxChainMoves; ++moves) {
+    const Need need = graph_.NeedOf(chain.to);
+    uint32_t input = 0;
+    PackedTarget target;
+    if (need == Need::kBit) {
+      if (chain.bits == window_.bits) break;
+      if (chain.bits == most_bits) return false;
+      input = key.way >> (kBitsShift + chain.bits) & 1;
+    } else if (need == Need::kTarget) {
+      if (chain.targets == window_.target_bytes) break;
+      target = FirstTarget(key.targets >> 8 * chain.targets);
+      if (target.bytes == 0 ||
+          chain.targets + target.bytes > window_.target_bytes ||
+          target.id >= program_.targets.size()) {
+        break;
+      }
+      input = static_cast<TargetId>(target.id);
+    } else if (need == Need::kPlace) {
+      if (chain.push == 0) break;
+      input = chain.push;
+    }
+    MoveGraph::Move& move = graph_.MoveOf(chain.to, input);
+    const PlaceId pushed = need == Need::kPlace ? 0 : chain.push;
+    if (move.events == 0 || (move.push != 0 && pushed != 0)) break;
+    if (move.events > most_events - chain.events) return false;
+    move.count += times;
+    chain.to = move.to;
+    chain.push = pushed | move.push;
+    chain.events += move.events;
+    chain.bits += need == Need::kBit ? 1 : 0;
+    chain.targets += target.bytes;
+  }
+  return chain.events > 0;
+}
+
+// Moves the newest of the walker's calls to the empty stack.
+bool ChainCache::FetchCaller(State& state, Scopes* scopes, Progress& progress) {
+  if (state.calls.size() ==
+      (state.starts.empty() ? 0 : state.starts.back().call_depth)) {
+    return false;
+  }
+  stack_[++progress.depth] = graph_.Enter(
+      scopes == nullptr ? 0 : scopes->callers.back(), {state.calls.back()});
+  state.calls.pop_back();
+  if (scopes != nullptr) scopes->callers.pop_back();
+  return true;
+}
+
+void ChainCache::Review() {
+  if (misses_ < kReviewMisses && hits_ < kReviewHits) return;
+  if (hits_ < kReviewHits) {
+    if (level_ > 0) SetLevel(level_ - 1);
+  } else if (misses_ * kReviewHits < kFewMisses * hits_) {
+    if (level_ + 1 < std::size(kLevels)) SetLevel(level_ + 1);
+  }
+  hits_ = misses_ = 0;
+}
+
+// Forgets the chains, whose keys would mean something else.
+void ChainCache::SetLevel(size_t level) {
+  for (Chain& chain : chains_) Empty(chain);
+  chains_.assign(size_t{1} << kSlotBits, {});
+  level_ = level;
+  const uint32_t longest_target =
+      (std::bit_width(program_.targets.size()) + 6) / 7;
+  window_ = {kLevels[level].first,
+             std::max(kLevels[level].second, longest_target)};
+}
+
+void ChainCache::Empty(Chain& chain) {
+  if (chain.count == 0) return;
+  Chain again = {chain.key};
+  Compose(again, chain.events, chain.bits, std::exchange(chain.count, 0));
 }
 
 void ChainCache::Drain() {
-  for (Chain& chain : chains_) {
-    const uint64_t count = std::exchange(chain.count, 0);
-    if (count == 0) continue;
-    const Path path =
-        Follow(rows_[chain.first_row], chain.window,
-               [&](Position from, Edge::Kind kind, bool taken, Position to) {
-                 tally_.Add(from, kind, taken, to, count);
-               });
-    if (path.link.ending == Ending::kReturn) {
-      tally_.AddUsualReturnFrom(path.last.site, count);
-    }
-  }
-  for (IndirectEdge& edge : indirect_edges_) Drain(edge);
+  if (std::exchange(undrained_events_, 0) == 0) return;
+  for (Chain& chain : chains_) Empty(chain);
+  graph_.Drain();
+}
+
+void ChainCache::Forget() {
+  Drain();
+  graph_.Clear();
+  SetLevel(level_);
 }
 
 }  // namespace forthsight::trace

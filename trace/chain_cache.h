@@ -1,7 +1,10 @@
-// The fast path of CountEdges(). From a given position, the next few branch
-// bits fix a whole chain of events, through calls and the returns that match
-// them. Each chain is worked out once; after that, taking it is one table
-// lookup and one increment. Drain() turns the counts of chains into edges.
+// The fast path of all that counts a trace. From a place (move_graph.h), the
+// next few bits and targets fix a chain of moves, often hundreds of events
+// long. A direct-mapped table remembers chains, so that taking one again is a
+// lookup and an increment. Drain() turns their counts into counts of hops.
+//
+// A run that repeats itself is best served by long chains, and one that does
+// not by short ones, so the cache finds out how far to look ahead as it goes.
 //
 // A chain is only ever a shortcut: wherever none fits, the walker takes over,
 // and it alone decides what is an error.
@@ -9,13 +12,11 @@
 #ifndef FORTHSIGHT_TRACE_CHAIN_CACHE_H_
 #define FORTHSIGHT_TRACE_CHAIN_CACHE_H_
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "trace/edge_tally.h"
+#include "trace/move_graph.h"
 #include "trace/program.h"
 #include "trace/segment.h"
 #include "trace/walker.h"
@@ -24,96 +25,79 @@ namespace forthsight::trace {
 
 class ChainCache {
  public:
-  ChainCache(const Program& program, EdgeTally& tally);
+  ChainCache(const Program& program, HopCounter& counter);
 
-  // Moves `cursor` on by whole chains, to `limit` events at most. Gives true if
-  // it stopped because the next chain would pass the limit.
-  bool Advance(const Segment& segment, uint32_t limit, Cursor& cursor);
+  void BeginSegment() { blocked_until_ = 0; }
+  // For Visitor::Skip(): moves `cursor` on, to `limit` events at most, and
+  // `scopes` with it. Without them, every scope is 0.
+  void Advance(const Segment& segment, uint32_t limit, Cursor& cursor,
+               Scopes* scopes = nullptr);
 
-  // Adds to the tally the chains taken since the last call.
+  // Tells the counter of all the hops since the last call.
   void Drain();
+  // The same, and then works everything out anew.
+  void Forget();
 
  private:
-  static constexpr int kBits = 7;
-  static constexpr uint32_t kRowSize = 1 << kBits;
-  static constexpr int kMaxPushes = 4;
+  using PlaceId = MoveGraph::PlaceId;
 
-  // A row is a position, with a link for each value of the next kBits bits.
-  // Row 0 and chain 0 stand for one that has not been made yet.
-  using RowId = uint16_t;
+  struct Window {
+    uint32_t bits;
+    uint32_t target_bytes;
+  };
 
-  // After its last whole edge, a chain may take one more event whose position
-  // depends on the call stack or on the segment's targets.
-  enum class Ending : uint8_t { kNothing, kReturn, kIndirect };
+  // All that a chain depends on.
+  struct Key {
+    // From the low end: the place; the top of the stack if the place returns
+    // there; and the next bits.
+    uint64_t way = 0;
+    uint64_t targets = 0;  // The next bytes of them.
 
-  // All that the next lookup waits for, apart from the rest of the chain.
-  struct Link {
-    uint32_t chain = 0;
-    RowId last_row = 0;
-    uint8_t bits = 0;
-    Ending ending = Ending::kNothing;
+    friend bool operator==(const Key&, const Key&) = default;
   };
 
   struct alignas(32) Chain {
-    std::array<SiteId, kMaxPushes> pushes = {};  // The calls still open.
-    uint64_t count = 0;
-    uint16_t events = 0;  // With the ending's. 0 if it leads nowhere.
-    uint16_t push_count = 0;
-    RowId first_row = 0;
-    uint16_t window = 0;  // The bits that it was made from.
-  };
-
-  struct IndirectEdge {
-    TargetId target = kNone;
-    RowId from = 0;
-    RowId to = 0;
-    uint64_t count = 0;
-  };
-
-  // Where a chain ends, as Follow() finds it.
-  struct Path {
-    Chain chain;
-    Link link;
-    Position last;
+    Key key;
+    uint64_t to : 24 = 0;
+    uint64_t push : 24 = 0;
+    uint64_t successor : 16 = 0;  // The slot that was wanted next, last time.
+    uint32_t count = 0;
+    uint16_t events = 0;
+    uint8_t bits = 0;
+    uint8_t targets = 0;  // In bytes.
   };
 
   // The state of the inner loop.
   struct Progress {
-    RowId row;
-    uint32_t events;
+    PlaceId place;
+    uint32_t depth;
+    uint32_t events_left;
     uint32_t branches;
     uint32_t targets;
-    uint32_t depth;
   };
 
-  enum class Stop {
-    kNeedsChain,
-    kNeedsReturnRow,
-    kNeedsTarget,
-    kAtLimit,
-    kStuck
-  };
-
-  Stop TakeChains(const Segment& segment, uint32_t limit, State& state,
-                  Progress& progress);
-  bool Provide(Stop stop, const Segment& segment, const State& state,
-               const Progress& progress);
-
-  template <typename OnEdge>
-  Path Follow(Position from, uint32_t window, OnEdge on_edge) const;
-  RowId RowOf(Position position);
-  void AddChain(RowId row, uint32_t window);
-  void Drain(IndirectEdge& edge);
-  void Clear();
+  Key TakeChains(const Segment& segment, Progress& progress);
+  bool TakeMoves(const Segment& segment, const Key& key, Progress& progress);
+  bool Compose(Chain& chain, uint32_t most_events, uint32_t most_bits,
+               uint32_t times);
+  bool FetchCaller(State& state, Scopes* scopes, Progress& progress);
+  void Review();
+  void SetLevel(size_t level);
+  void Empty(Chain& chain);
 
   const Program& program_;
-  EdgeTally& tally_;
-  std::vector<Position> rows_;
-  std::vector<Link> links_;
+  MoveGraph graph_;
   std::vector<Chain> chains_;
-  std::vector<RowId> site_rows_;
-  absl::flat_hash_map<std::pair<SiteId, TargetId>, RowId> target_rows_;
-  std::vector<IndirectEdge> indirect_edges_;  // A direct-mapped cache.
+  // The places that moves have pushed, above a 0.
+  std::vector<PlaceId> stack_;
+  uint64_t undrained_events_ = 0;
+  // No move fits between here and this event of the segment.
+  uint32_t blocked_until_ = 0;
+  // How far keys look ahead, and how well that has done since the last review.
+  size_t level_;
+  Window window_;
+  uint64_t hits_ = 0;
+  uint64_t misses_ = 0;
 };
 
 }  // namespace forthsight::trace

@@ -15,9 +15,7 @@
 namespace forthsight::trace {
 namespace {
 
-// Over fewer events than this, chains do not repay the cost of starting.
-constexpr uint32_t kLeastEventsToSkip = 24;
-// The same for a further thread, and each thread has tables of its own.
+// Fewer do not repay a further thread, which has tables of its own.
 constexpr uint64_t kLeastEventsPerThread = uint64_t{1} << 20;
 constexpr int kMaxThreads = 8;
 
@@ -30,12 +28,12 @@ absl::Status CheckSuccessions(const Trace& trace, const CountOptions& options,
 }
 
 // One thread's counts. It may be given any segments, in rising order.
-class EdgeCounter : public Visitor {
+class EdgeCounter final : public Visitor, private HopCounter {
  public:
   explicit EdgeCounter(const Trace& trace)
       : trace_(trace),
         tally_(trace.program()),
-        chains_(trace.program(), tally_) {}
+        chains_(trace.program(), *this) {}
 
   // Before a segment that does not follow the last. The event before it was at
   // `position`, or in an imported trace was `word`.
@@ -48,7 +46,7 @@ class EdgeCounter : public Visitor {
 
   void OnSegment(const Segment& segment) {
     event_ = segment.first_event;
-    no_skip_before_ = 0;
+    chains_.BeginSegment();
   }
   void OnRun(SiteId first, uint32_t count) {
     for (SiteId site = first; site < first + count; ++site) OnPerform({site});
@@ -83,13 +81,10 @@ class EdgeCounter : public Visitor {
   void Skip(const Segment& segment, uint32_t limit, Cursor& cursor) {
     // The first event of a fold, and the edge after a FINISH, are left to
     // OnPerform().
-    if (limit - cursor.events < kLeastEventsToSkip ||
-        cursor.events < no_skip_before_ || kind_ != Edge::Kind::kFlow ||
-        event_ >= fold_end_ || event_ == 0) {
+    if (kind_ != Edge::Kind::kFlow || event_ >= fold_end_ || event_ == 0)
       return;
-    }
     limit = std::min<uint64_t>(limit, fold_end_ - segment.first_event);
-    if (chains_.Advance(segment, limit, cursor)) no_skip_before_ = limit;
+    chains_.Advance(segment, limit, cursor);
     event_ = segment.first_event + cursor.events;
     last_ = cursor.state.position;
   }
@@ -103,6 +98,13 @@ class EdgeCounter : public Visitor {
   WordId first_word() const { return first_word_; }
 
  private:
+  void Count(const Hop& hop, uint64_t times) override {
+    tally_.Add(
+        hop.from,
+        hop.flow == Flow::kReturn ? Edge::Kind::kReturn : Edge::Kind::kFlow,
+        hop.taken, hop.to, times);
+  }
+
   void Note(Edge::Kind kind) {
     if (kind_ != Edge::Kind::kFinish) kind_ = kind;
   }
@@ -122,7 +124,6 @@ class EdgeCounter : public Visitor {
   ChainCache chains_;
   uint64_t event_ = 0;  // The index of the next.
   uint64_t fold_end_ = 0;
-  uint32_t no_skip_before_ = 0;
   WordId first_word_ = kNone;
   WordId last_word_ = kNone;
   // The edge that the next event will complete.

@@ -70,8 +70,6 @@ void EdgeTally::EmptyArrays() {
       if (count != 0) AddDepartures(site, taken, count);
     }
     if (const uint64_t count = std::exchange(arrivals_[site], 0); count != 0) {
-      // Site 0 takes the additions that ChainCache makes to avoid a branch.
-      if (site == kStartSite) continue;
       transitions_[{exit_, program_.sites[site].word}][fold_] += count;
     }
   }

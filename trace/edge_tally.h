@@ -41,17 +41,6 @@ class EdgeTally {
     }
   }
 
-  // A usual return is made by the word that most definitions end with. So its
-  // two ends can be counted apart, and still tell which word followed which.
-  bool IsUsualReturn(Position from) const {
-    return from.target == kNone && program_.sites[from.site].word == exit_;
-  }
-  void AddUsualReturnFrom(SiteId site, uint64_t count) {
-    departures_[site][0] += count;
-  }
-  // The usual returns to each site.
-  uint64_t* arrivals() { return arrivals_.data(); }
-
   // For an imported trace.
   void AddTransition(WordId from, WordId to) {
     ++transitions_[{from, to}][fold_];
@@ -70,6 +59,11 @@ class EdgeTally {
   // An Edge's fields in order, without its counts.
   using Key = std::tuple<SiteId, TargetId, Edge::Kind, bool, SiteId, TargetId>;
 
+  // A usual return is made by the word that most definitions end with. So its
+  // two ends can be counted apart, and still tell which word followed which.
+  bool IsUsualReturn(Position from) const {
+    return from.target == kNone && program_.sites[from.site].word == exit_;
+  }
   void AddRare(Position from, Edge::Kind kind, bool taken, Position to,
                uint64_t count);
   void AddDepartures(SiteId site, bool taken, uint64_t count);
@@ -79,7 +73,7 @@ class EdgeTally {
   const WordId exit_;
   int fold_ = 0;
   std::vector<std::array<uint64_t, 2>> departures_;  // By site, then `taken`.
-  std::vector<uint64_t> arrivals_;
+  std::vector<uint64_t> arrivals_;  // The usual returns to each site.
   absl::flat_hash_map<Key, FoldCounts> edges_;
   // Only those that `edges_` cannot tell.
   SuccessionTally transitions_;

@@ -79,8 +79,9 @@ class Trace {
   bool complete_ = false;
 };
 
-// Streams a trace's segments. Every number in them is in range for the program;
-// whether they fit its control flow shows only when they are walked.
+// Streams a trace's segments. Every number in them but the packed targets is in
+// range for the program; whether they fit its control flow shows only when they
+// are walked.
 class SegmentReader {
  public:
   explicit SegmentReader(const Trace& trace, const Trace::Entry& from = {});

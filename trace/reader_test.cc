@@ -213,6 +213,11 @@ TEST(Reader, NamesWhatIsWrong) {
       {[](Spin& s) { s.definitions.targets[0].flow = Flow::kReturn; },
        "without a call"},
       {[](Spin& s) { s.segment.targets = {0}; }, "more decisions"},
+      {[](Spin& s) {
+         s.definitions.sites[1].flow = Flow::kIndirect;
+         s.segment.targets = {1};
+       },
+       "target is not defined"},
       {[](Spin& s) { s.segment.lookups = {0}; }, "malformed"},
       {[](Spin& s) {
          s.segment.marks = {{0, kFinish}};

@@ -4,9 +4,12 @@
 #ifndef FORTHSIGHT_TRACE_SEGMENT_H_
 #define FORTHSIGHT_TRACE_SEGMENT_H_
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "trace/program.h"
@@ -47,6 +50,32 @@ struct Mark {
   uint64_t amount = 0;   // kReturn, kDiscard: entries to pop. kSample: ns.
 };
 
+// Bytes that hold no whole target.
+inline constexpr std::string_view kTargetsEnd =
+    "\x80\x80\x80\x80\x80\x80\x80\x80";
+
+inline uint64_t EightBytesAt(const char* bytes) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+struct PackedTarget {
+  uint64_t id = 0;     // Not checked against the program.
+  uint32_t bytes = 0;  // 0 if there is none.
+};
+
+// The varint at the low end of `bytes`.
+constexpr PackedTarget FirstTarget(uint64_t bytes) {
+  uint64_t id = 0;
+  for (uint32_t i = 0; i < 5; ++i, bytes >>= 8) {
+    id |= (bytes & 0x7f) << 7 * i;
+    if ((bytes & 0x80) == 0) return {id, i + 1};
+  }
+  return {};
+}
+
 struct Segment {
   uint64_t first_event = 0;  // The events in all earlier segments.
   uint32_t events = 0;
@@ -56,7 +85,11 @@ struct Segment {
   // From the low bit of the first byte. As read, it has eight bytes to spare.
   std::string branches;
   uint32_t branch_count = 0;
+  // The writer takes `targets`. The reader gives `packed_targets` instead, as
+  // they lie in the file, and kTargetsEnd after them: unpacking them all would
+  // take as long as counting them does.
   std::vector<TargetId> targets;
+  std::string packed_targets;
   std::vector<Mark> marks;  // In order.
   std::vector<NameId> lookups;
   // It was cut short at an exact event, so decisions may be left over.

@@ -191,14 +191,15 @@ std::optional<SegmentSizes> SkimSegment(std::string_view record) {
 
 bool ParseSegment(std::string_view record, const Program& program,
                   bool imported, Segment& to) {
-  to.targets.clear();
+  to.packed_targets.clear();
   to.lookups.clear();
   to.words.clear();
   std::string rest;
   const auto take = [&](const Field& field) {
     switch (field.number) {
       case pb::TraceSegment::kTargetsFieldNumber:
-        return AppendBelow(field.varints, program.targets.size(), to.targets);
+        to.packed_targets += field.varints;
+        return true;
       case pb::TraceSegment::kLookupsFieldNumber:
         return AppendBelow(field.varints, program.names.size(), to.lookups);
       case pb::TraceSegment::kWordsFieldNumber:
@@ -218,7 +219,8 @@ bool ParseSegment(std::string_view record, const Program& program,
   to.events = static_cast<uint32_t>(from.events());
   to.branch_count = static_cast<uint32_t>(from.branch_count());
   to.truncated = from.truncated();
-  to.branches = from.branches();
+  to.packed_targets += kTargetsEnd;
+  to.branches = std::move(*from.mutable_branches());
   to.branches.append(sizeof(uint64_t), '\0');
   to.state.reset();
   if (from.has_state() && !imported &&

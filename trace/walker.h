@@ -24,7 +24,7 @@ struct Cursor {
   State state;
   uint32_t events = 0;
   uint32_t branches = 0;
-  uint32_t targets = 0;
+  uint32_t targets = 0;  // In bytes of `packed_targets`.
 };
 
 // Derive from this and hide what you need; nothing is virtual.
@@ -108,7 +108,8 @@ class Walker {
     if (!Advance(segment, segment.events)) return false;
     return segment.truncated ||
            (cursor_.branches == segment.branch_count &&
-            cursor_.targets == segment.targets.size()) ||
+            cursor_.targets + kTargetsEnd.size() ==
+                segment.packed_targets.size()) ||
            Fail("it has more decisions than its events take");
   }
 
@@ -150,10 +151,15 @@ class Walker {
           visitor_.OnReturn(at, next);
           break;
         case Flow::kIndirect: {
-          const uint32_t index = cursor_.targets++;
-          if (index >= segment.targets.size()) return Fail("it lacks a target");
-          visitor_.OnIndirect(at, segment.targets[index]);
-          Perform({at.site, segment.targets[index]});
+          const auto [id, bytes] = FirstTarget(
+              EightBytesAt(&segment.packed_targets[cursor_.targets]));
+          if (bytes == 0) return Fail("it lacks a target");
+          if (id >= program_.targets.size()) {
+            return Fail("a target is not defined");
+          }
+          cursor_.targets += bytes;
+          visitor_.OnIndirect(at, static_cast<TargetId>(id));
+          Perform({at.site, static_cast<TargetId>(id)});
           continue;
         }
       }

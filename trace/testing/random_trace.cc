@@ -1,5 +1,6 @@
 #include "trace/testing/random_trace.h"
 
+#include <algorithm>
 #include <array>
 #include <random>
 #include <utility>
@@ -10,7 +11,9 @@ namespace forthsight::trace {
 namespace {
 
 constexpr uint32_t kWords = 12;
-constexpr uint32_t kTargets = 20;
+constexpr uint32_t kCodeSites = 16;
+// Enough that some take two bytes.
+constexpr uint32_t kTargets = 150;
 constexpr uint32_t kNames = 5;
 
 class Simulation {
@@ -51,13 +54,22 @@ class Simulation {
     for (uint32_t i = 0; i < kNames; ++i) {
       definitions_.names.push_back(std::to_string(i));
     }
-    definitions_.codes.push_back({.word = 0, .size = options_.sites});
+    // Control runs from one definition into the next. Only a call of an older
+    // one is sure not to be recursion, so most calls are such.
+    for (uint32_t i = 0; i < options_.sites; i += kCodeSites) {
+      definitions_.codes.push_back(
+          {.word = 0, .size = std::min(kCodeSites, options_.sites - i)});
+    }
     program_.sites.resize(kFirstCodeSite);
     for (uint32_t i = 1; i <= options_.sites; ++i) {
       const Flow flow =
           i < options_.sites ? kFlows[Below(kFlows.size())] : kJump;
       const WordId word = flow == kReturn && Below(8) > 0 ? 0 : Below(kWords);
       definitions_.sites.push_back({word, flow, AnySite()});
+      const uint32_t older = (i - 1) / kCodeSites * kCodeSites;
+      if (flow == kCall && older > 0 && Below(4) > 0) {
+        definitions_.sites.back().destination = kFirstCodeSite + Below(older);
+      }
       program_.sites.push_back(definitions_.sites.back());
     }
     for (uint32_t i = 0; i < kTargets; ++i) {
