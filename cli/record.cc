@@ -39,7 +39,11 @@ absl::StatusOr<int> Record(const Program& program, const RecordFlags& flags) {
     return absl::InvalidArgumentError(
         "standard output is the program's; give -o a file");
   }
-  auto file = proto::OutputFile::Create(flags.output, program.Files());
+  const absl::StatusOr<Compiling> compiling = Compiling::Open(flags.compiling);
+  if (!compiling.ok()) return compiling.status();
+  std::vector<std::string> inputs = program.Files();
+  inputs.push_back(flags.compiling.profile);
+  auto file = proto::OutputFile::Create(flags.output, inputs);
   if (!file.ok()) return file.status();
 
   const bool may_be_an_input = MayBeAnInput(flags.output);
@@ -64,10 +68,12 @@ absl::StatusOr<int> Record(const Program& program, const RecordFlags& flags) {
     return may_be_an_input ? written : file->Publish();
   });
   if (!status.ok()) return status;
+  const auto compiler = compiling->Attach(**vm);
   const int exit_code = RunProgram(**vm, program);
   const absl::StatusOr<trace::Recording> recording = recorder.Finish(
       trace::Ending{exit_code, SignalsToRequests::stopped_by()});
 
+  compiling->SayWhatWasWritten();
   if (!clash.ok()) return clash;
   if (!recording.ok()) return recording.status();
   if (status = file->Commit(); !status.ok()) return status;
@@ -94,6 +100,7 @@ void AddRecord(Command& root) {
       "--max-size SIZE", flags.max_bytes, {trace::kLeastMaxBytes},
       "Stop recording before the trace passes this size, such as 10M; "
       "the program goes on");
+  flags.compiling.AddTo(command);
   command.OnRunProgram([&] { return Record(program, flags); });
 }
 

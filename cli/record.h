@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "cli/compiling.h"
 #include "cli/program.h"
 
 namespace forthsight::cli {
@@ -16,6 +17,7 @@ struct RecordFlags {
   bool timed = false;
   uint64_t max_events = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX;
+  CompileFlags compiling;
 };
 
 // Runs the program, writes its trace, and says so on standard error. Gives the

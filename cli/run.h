@@ -3,22 +3,15 @@
 #ifndef FORTHSIGHT_CLI_RUN_H_
 #define FORTHSIGHT_CLI_RUN_H_
 
-#include <string>
-
 #include "absl/status/statusor.h"
+#include "cli/compiling.h"
 #include "cli/program.h"
 #include "replay/name_finder.h"
 
 namespace forthsight::cli {
 
 struct RunFlags {
-  // A path; empty for none.
-  std::string profile;
-  std::string compile = "hot";
-  bool compile_log = false;
-  bool perf_map = false;
-  // A word; empty for none.
-  std::string dump_ir;
+  CompileFlags compiling;
   replay::LookupOptions lookups = replay::kWinningLookups;
 };
 

@@ -84,7 +84,7 @@ absl::StatusOr<int> Tune(const TuneFlags& flags) {
 
   std::vector<double> milliseconds;
   for (const RunFlags& run :
-       {RunFlags{.compile = "none"}, RunFlags{.profile = profile}}) {
+       {RunFlags{{.compile = "none"}}, RunFlags{{.profile = profile}}}) {
     program.options.input = input.Next();
     const auto start = std::chrono::steady_clock::now();
     exit_code = Run(program, run);

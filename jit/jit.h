@@ -47,6 +47,9 @@ struct Options {
   // How often something must happen before it is worth a compilation. Tests
   // lower it.
   uint32_t patience = 100;
+  // A run of compiled code that returns sooner than this was not worth
+  // entering.
+  int64_t short_run_nanoseconds = 40;
 };
 
 struct Statistics {
@@ -61,9 +64,10 @@ struct Statistics {
 
 class NativeCompiler {
  public:
-  // Becomes an observer of `vm`, which must have the plain engine and must not
-  // run once the result is gone. Gives null for Mode::kNone, and where there
-  // can be no machine code: the VM then interprets.
+  // Becomes an observer of `vm`, which must have the plain engine or be
+  // recording, and must not run once the result is gone. Gives null for
+  // Mode::kNone, and where there can be no machine code: the VM then
+  // interprets.
   static std::unique_ptr<NativeCompiler> Attach(vm::Vm& vm,
                                                 const Options& options);
 

@@ -31,7 +31,8 @@ class PassesTest : public testing::Test {
     const vm::Dictionary& dictionary = sandbox_.vm().dictionary();
     const vm::SiteId entry =
         machine_.Destination(dictionary.ActionOf(dictionary.Find("t")));
-    return ChooseRegion(sandbox_.vm(), advice_, entry, EntryKind::kWord);
+    return ChooseRegion(sandbox_.vm(), advice_, setting_.processor, entry,
+                        EntryKind::kWord);
   }
   Function Build(const std::string& source) {
     Region region = Choose(source);
@@ -241,7 +242,10 @@ TEST_F(PassesTest, EveryInstructionHasATranslation) {
   using vm::Op;
   for (size_t number = 0; number < vm::kOpCount; ++number) {
     const auto op = static_cast<Op>(number);
-    if (op == Op::kInvalid || Traits(op).flow == vm::Flow::kIndirect) continue;
+    // The engine does these itself.
+    if (op == Op::kInvalid || op == Op::kHost ||
+        Traits(op).flow == vm::Flow::kIndirect)
+      continue;
     Function function;
     function.blocks.resize(1);
     StackModel model(function, 0, {});

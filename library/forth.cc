@@ -101,9 +101,7 @@ class Forth::State {
     if (vm_ == nullptr) FailWithErrno("cannot reserve the program's memory");
     if (recording_) {
       recording_->Start(*vm_);
-      return;
-    }
-    if (profile_) {
+    } else if (profile_) {
       finder_ =
           replay::NameFinder::Attach(*profile_, *vm_, replay::kWinningLookups);
     }

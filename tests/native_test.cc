@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <fstream>
+#include <optional>
 #include <random>
 #include <string>
 #include <thread>
@@ -13,6 +14,7 @@
 #include "jit/jit.h"
 #include "tests/effort.h"
 #include "trace/testing/record_forth.h"
+#include "trace/walker.h"
 #include "trainer/train.h"
 #include "vm/fault_report.h"
 #include "vm/testing/program_generator.h"
@@ -33,42 +35,95 @@ struct Result {
   std::vector<vm::Cell> floats;
   std::string memory;
   Statistics statistics;
+  // If it was recorded: each event's position, and each change to the calls.
+  std::vector<uint64_t> story;
 };
+
+class StoryTeller : public trace::Visitor {
+ public:
+  void OnRun(trace::SiteId first, uint32_t count) {
+    for (; count > 0; --count) story.push_back(first++);
+  }
+  void OnPerform(trace::Position at) { Add(1, at.site, at.target); }
+  void OnStrayReturn(trace::Position, trace::SiteId to, uint32_t popped) {
+    Add(2, to, popped);
+  }
+  void OnFinish(trace::Position back, uint32_t popped) {
+    Add(3, back.site, popped);
+  }
+
+  std::vector<uint64_t> story;
+
+ private:
+  void Add(uint64_t kind, uint64_t site, uint32_t more) {
+    story.push_back(kind << 60 | site << 32 | more);
+  }
+};
+
+// The walker also checks the call stack that each segment begins with.
+std::vector<uint64_t> StoryOf(std::string file) {
+  const auto trace = trace::Trace::Open(
+      proto::InputFile::FromBytes("test.fstrace", std::move(file)));
+  StoryTeller teller;
+  const absl::Status status =
+      trace.ok() ? Walk(*trace, teller) : trace.status();
+  EXPECT_TRUE(status.ok()) << status;
+  return std::move(teller.story);
+}
+
+// It cuts segments at every chance, and takes samples all over.
+trace::RecorderOptions Restless() {
+  return {.timed = true, .flush_interval = std::chrono::microseconds(100)};
+}
 
 vm::Options Small(uint64_t stack_cells) {
   return {.memory_bytes = 4 << 20, .stack_cells = stack_cells};
 }
 
 Result RunWith(const std::string& source, const Options& options,
-               uint64_t stack_cells) {
-  vm::Sandbox sandbox(nullptr, Small(stack_cells));
+               uint64_t stack_cells,
+               const std::optional<trace::RecorderOptions>& recording = {}) {
+  std::string file;
+  trace::Recorder recorder(recording.value_or(trace::RecorderOptions{}));
+  vm::Sandbox sandbox(recording ? recorder.MakeEngine() : nullptr,
+                      Small(stack_cells));
   vm::Vm& vm = sandbox.vm();
+  EXPECT_TRUE(!recording || recorder.Start(vm, proto::AppendTo(file)).ok());
   const auto compiler = NativeCompiler::Attach(vm, options);
   const vm::Address start = vm.memory().here();
   const vm::Cell code = sandbox.Run(source);
+  EXPECT_TRUE(!recording || recorder.Finish().ok());
   return {code,
           sandbox.Output(),
           code == 0 ? "" : vm::ReportFault(vm),
           sandbox.Stack(),
           sandbox.Stack(vm::kFloatStack),
           std::string(vm.memory().Text(start, vm.memory().here() - start)),
-          compiler ? compiler->statistics() : Statistics{}};
+          compiler ? compiler->statistics() : Statistics{},
+          recording ? StoryOf(std::move(file)) : std::vector<uint64_t>{}};
 }
 
-// Floats are compared bit for bit.
+// Runs it compiled, and compiled while recording. Floats are compared bit for
+// bit.
 Statistics ExpectSame(const std::string& source, Options options,
                       uint64_t stack_cells = 4096) {
   options.verify = true;
-  const Result plain = RunWith(source, {.mode = Mode::kNone}, stack_cells);
-  const Result compiled = RunWith(source, options, stack_cells);
-  EXPECT_EQ(compiled.code, plain.code);
-  EXPECT_EQ(compiled.output, plain.output);
-  EXPECT_EQ(compiled.error, plain.error);
-  EXPECT_EQ(compiled.stack, plain.stack);
-  EXPECT_EQ(compiled.floats, plain.floats);
-  EXPECT_TRUE(compiled.memory == plain.memory);
-  EXPECT_GT(compiled.statistics.runs, 0) << "no compiled code ran";
-  return compiled.statistics;
+  const Result plain = RunWith(source, {.mode = Mode::kNone}, stack_cells,
+                               trace::RecorderOptions{});
+  const Result results[] = {RunWith(source, options, stack_cells),
+                            RunWith(source, options, stack_cells, Restless())};
+  for (const Result& compiled : results) {
+    EXPECT_EQ(compiled.code, plain.code);
+    EXPECT_EQ(compiled.output, plain.output);
+    EXPECT_EQ(compiled.error, plain.error);
+    EXPECT_EQ(compiled.stack, plain.stack);
+    EXPECT_EQ(compiled.floats, plain.floats);
+    EXPECT_TRUE(compiled.memory == plain.memory);
+    EXPECT_GT(compiled.statistics.runs, 0) << "no compiled code ran";
+  }
+  EXPECT_FALSE(plain.story.empty());
+  EXPECT_TRUE(results[1].story == plain.story) << "the traces differ";
+  return results[0].statistics;
 }
 
 Profile TrainOn(const std::string& source) {
@@ -96,7 +151,7 @@ Profile Falsify(Profile profile, uint32_t seed) {
 }
 
 TEST(NativeTest, GeneratedProgramsRunTheSame) {
-  const uint32_t count = Cases(25);
+  const uint32_t count = Cases(20);
   uint64_t regions = 0;
   uint64_t exits = 0;
   for (uint32_t seed = 1; seed <= count && !HasFailure(); ++seed) {
@@ -113,6 +168,8 @@ TEST(NativeTest, GeneratedProgramsRunTheSame) {
     }
     ExpectSame(source, {.mode = Mode::kAll, .patience = 1});
     ExpectSame(source, {.mode = Mode::kAll, .patience = 8}, vm::kMinStackCells);
+    // Every run seems too short, so regions keep being left to the interpreter.
+    ExpectSame(source, {.patience = 3, .short_run_nanoseconds = 1'000'000'000});
   }
   EXPECT_GT(regions, 20 * count);
   EXPECT_GT(exits, 20 * count);
@@ -167,7 +224,28 @@ INSTANTIATE_TEST_SUITE_P(
         ": t 0e 0e f/ fdup fdup f= fdup fdup f<> fdup 1e f< fdup 1e f>= f>s ; "
         "t",
         ": t ahead begin 1- [ 1 cs-roll ] then dup 0= until ; : u 5 t ; u u",
-        ": t 0 perform ; t"));
+        ": t 0 perform ; t",
+        ": w dup 1 and throw 1+ ; : m ['] w catch ; : t 40 0 do i m i ['] m "
+        "catch 2drop 2drop drop loop ; t",
+        ": w 1 2 3 drop drop drop drop 1e fdrop fdrop 9 throw ; : t 20 0 do i "
+        "2e ['] w catch . . f. loop ; t",
+        ": t 9 0 do ['] abort catch 5 catch i ['] . catch ['] dup ['] catch "
+        "catch loop ; t",
+        ": n dup if 1- [ latestxt ] literal catch 1+ throw else throw 3 throw "
+        "then ; 50 ' n catch",
+        ": n 0= throw ; : t 30 0 do try i 3 mod n 1 iferror 2 then endtry . "
+        "loop ; t",
+        ": i1 {: x :} try x 1+ to x x 2 mod throw x endtry-iferror x + then ; "
+        ": t 20 0 do try i i1 . restore endtry loop ; t",
+        ": e s\" 7 throw\" evaluate ; : t 9 0 do ['] e catch . s\" 1 0 /\" ['] "
+        "evaluate catch . 2drop loop ; t",
+        ": out r> drop r> drop ; : a out 1 ; : t 9 0 do ['] a catch . loop ; t",
+        ": q 9 0 do i 7 = if 3 (bye) then loop ; : t ['] q catch . ; t",
+        ": t 1 2 3 4 5 9 0 do i 3 and roll i 1 and pick + loop 30 0 do i pick "
+        "drop loop ; t",
+        ": t 9 0 do pad pad i 7 < and 8 move loop ; t",
+        ": t 0 3000 0 do i 7 and if 1+ then i 3 and 0= if i 16 and if 2* then "
+        "then loop ; : u 30 0 do t xor loop ; 0 u"));
 
 TEST(NativeTest, EvaluatedCodeMayRewriteAnyReturnAddress) {
   for (const char* depth : {"3", "40", "200"}) {
@@ -202,6 +280,32 @@ TEST(NativeTest, AnInterruptStopsCompiledCode) {
     EXPECT_EQ(sandbox.Run(endless), vm::kUserInterrupt) << endless;
     EXPECT_GT(compiler->statistics().runs, 0) << endless;
   }
+}
+
+TEST(NativeTest, RecordingStopsAtExactlyMaxEvents) {
+  const std::string source =
+      ": a 1 and if 1+ then ; : t 0 30000 0 do i a dup ['] a execute loop ; t";
+  const std::vector<uint64_t> all =
+      RunWith(source, {.mode = Mode::kNone}, 4096, trace::RecorderOptions{})
+          .story;
+  for (const uint64_t limit : {50, 32768, 100'003, 100'004, 100'005}) {
+    const Result cut = RunWith(source, {.patience = 2}, 4096,
+                               trace::RecorderOptions{.max_events = limit});
+    EXPECT_GT(cut.statistics.runs, 0);
+    const auto finishes =
+        std::count_if(cut.story.begin(), cut.story.end(),
+                      [](uint64_t entry) { return entry >> 60 == 3; });
+    EXPECT_EQ(cut.story.size() - finishes, limit);
+    EXPECT_TRUE(std::equal(cut.story.begin(), cut.story.end(), all.begin()));
+  }
+}
+
+TEST(NativeTest, ARegionThatKeepsHandingBackIsLeftToTheInterpreter) {
+  const Statistics statistics = ExpectSame(
+      ": odd r> >r ; : t 20000 0 do ['] odd execute i pad ! pad @ 0< if then 0 "
+      "n>r nr> drop loop ; t",
+      {.patience = 2, .short_run_nanoseconds = 1'000'000'000});
+  EXPECT_LT(statistics.runs, 1000);
 }
 
 TEST(NativeTest, NoMappingIsWritableAndExecutable) {

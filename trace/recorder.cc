@@ -5,23 +5,27 @@
 #include <condition_variable>
 #include <cstring>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <thread>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "trace/catalog.h"
 #include "trace/limits.h"
+#include "trace/sampler.h"
+#include "vm/engine/journal.h"
 
 namespace forthsight::trace {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Few enough events that the probe's buffers stay in the processor's cache.
-constexpr uint64_t kLargestGrant = 1 << 16;
-// The engine can overdraw a grant by one definition, and a few events more.
+// A grant can be overdrawn by one definition, and a few events more.
 constexpr uint64_t kLargestStride =
-    kLargestGrant + vm::kMaxDefinitionSites + 64;
+    vm::Journal::kLargestGrant + vm::kMaxDefinitionSites + 64;
+static_assert(vm::Journal::kFirstDecision + kLargestStride + 8 <=
+              vm::kJournalEntries);
 
 constexpr uint64_t kSegmentBytes = 1 << 19;
 // A deeper call stack is not worth repeating in every segment.
@@ -35,28 +39,48 @@ char PackEight(const bool* bits) {
   return static_cast<char>(bytes * 0x0102'0408'1020'4080 >> 56);
 }
 
+// Packs 8 bits for each of `bytes`. Long loops make most of them true.
+void Pack(const bool* bits, std::span<char> bytes) {
+  size_t done = 0;
+  for (; done + 8 <= bytes.size(); done += 8, bits += 64) {
+    uint64_t words[8];
+    std::memcpy(words, bits, sizeof words);
+    uint64_t all = ~uint64_t{0};
+    for (const uint64_t word : words) all &= word;
+    if (all == 0x0101'0101'0101'0101) {
+      std::memset(&bytes[done], 0xff, 8);
+      continue;
+    }
+    for (size_t i = 0; i < 8; ++i) bytes[done + i] = PackEight(bits + 8 * i);
+  }
+  for (; done < bytes.size(); ++done, bits += 8) bytes[done] = PackEight(bits);
+}
+
 }  // namespace
 
 // All runs on the VM's thread, except Tick(). That touches the segment only
 // while the VM is waiting, and under `mutex_`.
-class Recorder::Session final : public vm::Observer {
+class Recorder::Session final : public vm::Observer, vm::Journal {
  public:
   Session(vm::Vm& vm, RecordingProbe& probe, const RecorderOptions& options,
           TraceWriter writer)
-      : vm_(vm),
-        hot_(probe.hot),
+      : Journal(vm.machine(), options.timed),
+        vm_(vm),
+        machine_(vm.machine()),
+        cursors_(machine_.cursors),
         options_(options),
         // A segment that passes `max_bytes` is lost whole, so keep them small.
         segment_bytes_(
             std::clamp<uint64_t>(options.max_bytes / 8, 256, kSegmentBytes)),
-        calls_(vm.machine()),
         catalog_(vm),
         writer_(std::move(writer)) {
-    probe.calls = &calls_;
-    probe.machine = &vm.machine();
-    hot_ = {.next_branch = branches_.get(), .next_target = targets_.get()};
+    probe.machine = &machine_;
+    machine_.journal = this;
+    cursors_ = {.decisions = kFirstDecision};
+    std::fill_n(machine_.decisions(), 2 * kLargestGrant + 8, true);
     Grant();
     vm.AddObserver(this);
+    if (timed) sampler_.emplace(vm, probe);
     ticker_ = StartThreadWithoutSignals([this] { Tick(); });
   }
   ~Session() override { StopTicker(); }
@@ -64,6 +88,7 @@ class Recorder::Session final : public vm::Observer {
   absl::StatusOr<Recording> Finish(std::optional<Ending> ending) {
     StopTicker();
     vm_.RemoveObserver(this);
+    const OwnWork work(*this);
     // Past the limit, the events do not lead to the end.
     if (Events() <= options_.max_events) {
       catalog_.AddEpilogue(std::move(ending));
@@ -78,56 +103,80 @@ class Recorder::Session final : public vm::Observer {
   }
   void OnLine(vm::SourceId source, uint32_t line,
               std::string_view text) override {
+    const OwnWork work(*this);
     catalog_.AddLine(source, line, text);
     CutIfDue();
   }
-  void OnWord(vm::WordId word) override { catalog_.AddWord(word); }
-  void OnCode(vm::CodeId code) override { catalog_.AddCode(code); }
+  void OnWord(vm::WordId word) override {
+    const OwnWork work(*this);
+    catalog_.AddWord(word);
+  }
+  void OnCode(vm::CodeId code) override {
+    const OwnWork work(*this);
+    catalog_.AddCode(code);
+  }
   void OnAction(vm::WordId word) override {
-    MoveTargets();  // They were performed with the old action.
+    const OwnWork work(*this);
+    MoveNotes();  // They were performed with the old action.
     catalog_.NoteAction(word);
   }
 
   void OnLookup(std::string_view name) override {
     if (writer_.stopped() || Events() >= options_.max_events) return;
+    const OwnWork work(*this);
     const NameId id = catalog_.NameOf(name);
     if (id != kNone) segment_.lookups.push_back(id);
     CutIfDue();
   }
 
   void OnStart(vm::WordId word) override {
-    SampleIfDue();  // The time was the starter's.
+    const OwnWork work(*this);
     starters_.push_back(Here());
-    calls_.Start();
+    Calls().Start();
     performed_ = catalog_.TargetOf(word);
-    AddMark(Mark::Kind::kStart, performed_, 0);
-    if (--hot_.granted < 0) vm_.Post(vm::kRequestAttention);
+    AddMark({SegmentEvents(), Mark::Kind::kStart, performed_});
+    if (--cursors_.granted < 0) vm_.Post(vm::kRequestAttention);
   }
   void OnFinish() override {
-    MoveTargets();
+    const OwnWork work(*this);
+    MoveNotes();
+    if (JustStrayed()) {  // No event follows it, and this says all that is
+                          // needed.
+      segment_.marks.pop_back();
+    }
     performed_ = starters_.back().target;
     starters_.pop_back();
-    calls_.Finish();
-    AddMark(Mark::Kind::kFinish, 0, 0);
+    calls.Finish();
+    AddMark({SegmentEvents(), Mark::Kind::kFinish});
   }
   void OnStrayReturn(vm::SiteId to) override {
-    const size_t popped = calls_.StrayReturn(to);
-    // Otherwise no event follows, and OnFinish() says all that is needed.
-    if (to != vm::kFinishSite) {
-      AddMark(Mark::Kind::kReturn, vm::Index(to), popped);
+    const OwnWork work(*this);
+    MoveNotes();
+    const size_t popped = Calls().StrayReturn(to);
+    if (JustStrayed()) {
+      // Machine code has ended calls of its own, and what it took for one more.
+      segment_.marks.back().amount += popped - 1;
+    } else {
+      AddMark({SegmentEvents(), Mark::Kind::kReturn, vm::Index(to), popped});
     }
   }
 
   void OnAttention() override {
     const std::lock_guard lock(mutex_);
-    SampleIfDue();
-    if (const size_t popped = calls_.Discard(); popped != 0) {
-      AddMark(Mark::Kind::kDiscard, 0, popped);
+    const OwnWork work(*this);
+    MoveNotes();
+    if (calls.top >= calls.full()) {
+      if (const size_t popped = Calls().Discard(); popped != 0) {
+        AddMark({SegmentEvents(), Mark::Kind::kDiscard, 0, popped});
+      }
     }
-    MoveTargets();
-    MoveBranches();
-    CutIfDue();
-    Grant();
+    MoveOn();
+  }
+  void Renew() override {
+    const OwnWork work(*this);
+    MoveNotes();
+    if (calls.top >= calls.full()) vm_.Post(vm::kRequestAttention);
+    MoveOn();
   }
   void OnWait(bool waiting) override {
     const std::lock_guard lock(mutex_);
@@ -135,63 +184,142 @@ class Recorder::Session final : public vm::Observer {
   }
 
  private:
-  uint64_t Events() const { return events_when_spent_ - hot_.granted; }
-  uint64_t SegmentEvents() const { return Events() - segment_.first_event; }
+  // Keeps the timer's samples off the recording itself.
+  class OwnWork {
+   public:
+    explicit OwnWork(Session& session) : sampler_(session.sampler_) {
+      Set(true);
+    }
+    OwnWork(const OwnWork&) = delete;
+    OwnWork& operator=(const OwnWork&) = delete;
+    ~OwnWork() { Set(false); }
 
+   private:
+    void Set(bool paused) {
+      if (!sampler_) return;
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      sampler_->paused.store(paused, std::memory_order_relaxed);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+
+    std::optional<Sampler>& sampler_;
+  };
+
+  uint64_t Events() const { return events_when_spent_ - cursors_.granted; }
+  uint32_t SegmentEvents() const {
+    return static_cast<uint32_t>(Events() - segment_.first_event);
+  }
+
+  vm::ShadowStack& Calls() {
+    if (vm::Accelerator* compiled = vm_.engine().accelerator())
+      compiled->ExposeCalls();
+    return calls;
+  }
+
+  void MoveOn() {
+    MoveBranches();
+    CutIfDue();
+    Grant();
+  }
+
+  // Notes and samples count from the grant, so they must have been moved.
   void Grant() {
     // An event pushes one entry, or two if it is started, so the engine asks
     // again before the shadow stack can pass its limit.
-    const int64_t room = (calls_.full() - calls_.top) / 2 - 1;
+    const int64_t room = (calls.full() - calls.top) / 2 - 1;
     const uint64_t events = Events();
-    hot_.granted = std::clamp<int64_t>(
-        room, 0, static_cast<int64_t>(std::min(kLargestGrant, segment_bytes_)));
-    events_when_spent_ = events + hot_.granted;
+    cursors_.granted = std::clamp<int64_t>(
+        room, 0, std::min(kLargestGrant, static_cast<int64_t>(segment_bytes_)));
+    events_when_spent_ = events + cursors_.granted;
   }
 
   // Where the last event was, or the built-in that a started word went back to.
   Position Here() {
-    MoveTargets();
-    const vm::Machine& machine = vm_.machine();
-    return {vm::Index(machine.site),
-            machine.target == vm::kNoWord ? kNone : performed_};
+    MoveNotes();
+    return {vm::Index(machine_.site),
+            machine_.target == vm::kNoWord ? kNone : performed_};
   }
 
-  void AddMark(Mark::Kind kind, uint32_t operand, uint64_t amount) {
-    segment_.marks.push_back(
-        {static_cast<uint32_t>(SegmentEvents()), kind, operand, amount});
+  void AddMark(const Mark& mark) { segment_.marks.push_back(mark); }
+
+  // Whether the last event is a return that has a mark.
+  bool JustStrayed() const {
+    return !segment_.marks.empty() &&
+           segment_.marks.back().kind == Mark::Kind::kReturn &&
+           segment_.marks.back().count == SegmentEvents();
   }
 
-  void MoveTargets() {
-    for (const vm::WordId* word = targets_.get(); word != hot_.next_target;
-         ++word) {
-      performed_ = catalog_.TargetOf(*word);
-      segment_.targets.push_back(performed_);
+  // The events of the segment when that many were left of the grant.
+  int64_t CountAt(int64_t granted) const {
+    return static_cast<int64_t>(events_when_spent_ - segment_.first_event) -
+           granted;
+  }
+
+  // Adds the first of them, those taken by event `count`.
+  void AddSamples(std::span<const Sampler::Sample>& samples, int64_t count) {
+    for (; !samples.empty(); samples = samples.subspan(1)) {
+      const auto [granted, nanoseconds] = samples.front();
+      int64_t at = SegmentEvents();
+      if (granted != Sampler::kPresent)
+        at = std::clamp<int64_t>(CountAt(granted), 0, at);
+      if (at > count) return;
+      if (JustStrayed()) {  // The event that it leads to is still to come.
+        const Mark stray = segment_.marks.back();
+        segment_.marks.back() = {stray.count, Mark::Kind::kSample, 0,
+                                 nanoseconds};
+        AddMark(stray);
+        continue;
+      }
+      if (!segment_.marks.empty()) {
+        const Mark& last = segment_.marks.back();
+        at = std::max<int64_t>(at, last.count + (last.HasOperand() ? 1 : 0));
+      }
+      AddMark({static_cast<uint32_t>(at), Mark::Kind::kSample, 0, nanoseconds});
     }
-    hot_.next_target = targets_.get();
+  }
+
+  void MoveNotes() {
+    if (cursors_.notes != 0 || (sampler_ && !sampler_->empty()))
+      MoveNotesAndSamples();
+  }
+  void MoveNotesAndSamples() {
+    std::span<const Sampler::Sample> samples;
+    if (sampler_) samples = sampler_->Take();
+    std::vector<TargetId>& targets = segment_.targets;
+    const size_t before = targets.size();
+    const size_t count = std::exchange(cursors_.notes, 0);
+    targets.resize(before + count);
+    TargetId* next = targets.data() + before;
+    for (const uint32_t *note = machine_.notes(), *end = note + count;
+         note != end; ++note) {
+      if ((*note & kStrayNote) == 0) [[likely]] {
+        *next++ = catalog_.TargetOf(vm::WordId{*note});
+        continue;
+      }
+      const auto at =
+          static_cast<uint32_t>(CountAt(static_cast<int32_t>(note[2])));
+      AddSamples(samples, at);
+      AddMark({at, Mark::Kind::kReturn,
+               note[1] - static_cast<uint32_t>(vm::kReturnTokenBase),
+               *note & ~kStrayNote});
+      note += 2;
+    }
+    targets.resize(next - targets.data());
+    if (targets.size() > before) performed_ = targets.back();
+    AddSamples(samples, INT64_MAX);
   }
 
   // Leaves behind those that do not fill a byte.
   void MoveBranches() {
-    const bool* bit = branches_.get();
-    const size_t bytes = (hot_.next_branch - bit) / 8;
+    bool* const first = machine_.decisions() + kFirstDecision;
+    const size_t count = cursors_.decisions - kFirstDecision;
+    const size_t bytes = count / 8;
     if (bytes == 0) return;
     segment_.branches.resize(segment_.branches.size() + bytes);
-    for (char& byte : std::span(segment_.branches).last(bytes)) {
-      byte = PackEight(bit);
-      bit += 8;
-    }
-    hot_.next_branch =
-        std::copy<const bool*>(bit, hot_.next_branch, branches_.get());
-  }
-
-  void SampleIfDue() {
-    if (!sample_due_.load(std::memory_order_relaxed)) return;
-    sample_due_ = false;
-    const Clock::time_point now = Clock::now();
-    const std::chrono::nanoseconds elapsed = now - last_sample_;
-    last_sample_ = now;
-    AddMark(Mark::Kind::kSample, 0,
-            std::min<uint64_t>(elapsed.count(), kMaxSampleNanoseconds));
+    Pack(first, std::span(segment_.branches).last(bytes));
+    std::fill(std::copy_n(first + 8 * bytes, count % 8, first), first + count,
+              true);
+    cursors_.decisions -= 8 * bytes;
   }
 
   size_t PendingBytes() const {
@@ -212,16 +340,17 @@ class Recorder::Session final : public vm::Observer {
   // Hands the segment to the writer, and begins the next.
   void Cut() {
     flush_due_ = false;
+    MoveNotes();
     if (SegmentEvents() == 0 && PendingBytes() == 0) return;
-    const Clock::time_point began = Clock::now();
-    MoveTargets();
     MoveBranches();
-    const auto odd_bits = hot_.next_branch - branches_.get();
+    bool* const odd = machine_.decisions() + kFirstDecision;
+    const size_t odd_bits =
+        std::exchange(cursors_.decisions, kFirstDecision) - kFirstDecision;
     segment_.branch_count = 8 * segment_.branches.size() + odd_bits;
-    std::fill_n(hot_.next_branch, 8, false);
-    segment_.branches += PackEight(branches_.get());
-    hot_.next_branch = branches_.get();
-    segment_.events = static_cast<uint32_t>(SegmentEvents());
+    segment_.branches +=
+        static_cast<char>(PackEight(odd) & ((1 << odd_bits) - 1));
+    std::fill_n(odd, odd_bits, true);
+    segment_.events = SegmentEvents();
 
     const bool past_limit =
         Events() > options_.max_events && !writer_.stopped();
@@ -236,8 +365,6 @@ class Recorder::Session final : public vm::Observer {
                                options_.max_events, " events"))
           .IgnoreError();
     }
-    // Waiting for the writer is not the program's time; waiting for input is.
-    if (waits_ == 0) last_sample_ += Clock::now() - began;
   }
 
   void Truncate() {
@@ -250,9 +377,9 @@ class Recorder::Session final : public vm::Observer {
   }
 
   std::optional<State> StateHere() {
-    if (calls_.entries().size() > kDeepestState) return std::nullopt;
+    if (Calls().entries().size() > kDeepestState) return std::nullopt;
     State state = {Here()};
-    for (const vm::SiteId site : calls_.entries()) {
+    for (const vm::SiteId site : calls.entries()) {
       if (site == vm::ShadowStack::kFloor) {
         state.starts.push_back({starters_[state.starts.size()],
                                 static_cast<uint32_t>(state.calls.size())});
@@ -264,21 +391,24 @@ class Recorder::Session final : public vm::Observer {
   }
 
   void Tick() {
+    const Clock::duration half = options_.flush_interval / 2;
     const Clock::duration interval =
-        options_.timed ? std::min<Clock::duration>(kSampleInterval,
-                                                   options_.flush_interval)
-                       : options_.flush_interval;
+        timed ? std::min<Clock::duration>(kSampleInterval, half) : half;
     Clock::time_point last_flush = Clock::now();
     std::unique_lock lock(mutex_);
     while (!wake_ticker_.wait_for(lock, interval, [&] { return finishing_; }) &&
            !writer_.stopped()) {
-      if (options_.timed) sample_due_ = true;
+      if (timed) waits_ > 0 ? sampler_->SampleWait() : sampler_->Interrupt();
+      // A request makes machine code hand back, and it seldom needs one.
+      if (flush_due_) vm_.Post(vm::kRequestAttention);
       if (Clock::now() - last_flush >= options_.flush_interval) {
         last_flush = Clock::now();
         flush_due_ = true;
-        if (waits_ > 0) Cut();
       }
-      vm_.Post(vm::kRequestAttention);
+      if (flush_due_ && waits_ > 0) {
+        const OwnWork work(*this);
+        Cut();
+      }
     }
   }
 
@@ -293,24 +423,19 @@ class Recorder::Session final : public vm::Observer {
   }
 
   vm::Vm& vm_;
-  RecordingProbe::Hot& hot_;
+  vm::Machine& machine_;
+  vm::Cursors& cursors_;
   const RecorderOptions& options_;
   const uint64_t segment_bytes_;
-
-  // The probe's buffers. Only the part in use is ever touched.
-  const std::unique_ptr<bool[]> branches_{new bool[kLargestStride]};
-  const std::unique_ptr<vm::WordId[]> targets_{new vm::WordId[kLargestStride]};
-  vm::ShadowStack calls_;
   uint64_t events_when_spent_ = 0;
 
   std::vector<Position> starters_;
   TargetId performed_ = kNone;  // The target that Machine::target stands for.
   Catalog catalog_;
   Segment segment_;
-  Clock::time_point last_sample_ = Clock::now();
   BackgroundWriter writer_;
+  std::optional<Sampler> sampler_;
 
-  std::atomic<bool> sample_due_ = false;
   std::atomic<bool> flush_due_ = false;
   std::mutex mutex_;
   std::condition_variable wake_ticker_;

@@ -6,6 +6,7 @@
 //   vm->RunFile(path);
 //   recorder.Finish();
 //
+// A compiler that is attached after Start() writes code that records too.
 // Its memory grows with the program, not with the length of the run.
 
 #ifndef FORTHSIGHT_TRACE_RECORDER_H_

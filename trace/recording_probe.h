@@ -1,19 +1,18 @@
-// The recorder's hot path: it counts events, and notes branches and targets in
-// two plain buffers. Nothing here checks for room. The recorder grants a number
-// of events that the buffers and the shadow stack can take, and the engine asks
-// for more at its first call, return or loop after they are spent.
+// The interpreter's way of writing the journal (vm/engine/journal.h): the
+// cursors, as pointers in its registers.
 
 #ifndef FORTHSIGHT_TRACE_RECORDING_PROBE_H_
 #define FORTHSIGHT_TRACE_RECORDING_PROBE_H_
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 
 #include "vm/engine/cell.h"
 #include "vm/engine/engine.h"
+#include "vm/engine/journal.h"
 #include "vm/engine/machine.h"
 #include "vm/engine/probe.h"
-#include "vm/engine/shadow_stack.h"
 
 namespace forthsight::trace {
 
@@ -24,7 +23,7 @@ struct RecordingProbe {
 
     void Event(const vm::Instruction*) { --granted; }
     void Target(vm::WordId word) {
-      *next_target++ = word;
+      *next_target++ = vm::Index(word);
       --granted;
     }
     void Branch(bool taken) { *next_branch++ = taken; }
@@ -39,23 +38,32 @@ struct RecordingProbe {
 
     int64_t granted = 0;
     bool* next_branch = nullptr;
-    vm::WordId* next_target = nullptr;
+    uint32_t* next_target = nullptr;
     vm::SiteId* top = nullptr;
   };
 
   Hot Load() {
-    hot.top = calls->top;
-    return hot;
+    running.store(true, std::memory_order_relaxed);
+    const vm::Cursors& at = machine->cursors;
+    return {{},
+            at.granted,
+            machine->decisions() + at.decisions,
+            machine->notes() + at.notes,
+            machine->journal->calls.top};
   }
-  void Store(Hot stored) {
-    hot = stored;
-    calls->top = hot.top;
+  void Store(Hot hot) {
+    machine->cursors = {
+        hot.granted,
+        static_cast<uint64_t>(hot.next_branch - machine->decisions()),
+        static_cast<uint64_t>(hot.next_target - machine->notes())};
+    machine->journal->calls.top = hot.top;
+    running.store(false, std::memory_order_release);
     if (hot.WantsAttention()) machine->Post(vm::kRequestAttention);
   }
 
-  Hot hot;
-  vm::ShadowStack* calls = nullptr;
   vm::Machine* machine = nullptr;
+  // The machine's cursors are out of date.
+  std::atomic<bool> running = false;
 };
 
 // The probe must outlast the engine's runs.

@@ -3,7 +3,6 @@
 #include "vm/vm.h"
 
 #include <algorithm>
-#include <array>
 #include <new>
 #include <utility>
 
@@ -13,36 +12,6 @@
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
-namespace {
-
-// What CATCH keeps of a stack. The standard promises only the depth back. Items
-// that the word had consumed get their old values too (zero, beyond the top
-// few), because what was left in their cells differs between the engines.
-class StackSnapshot {
- public:
-  StackSnapshot(Machine& machine, int stack)
-      : cells_(machine.stack(stack)), depth_(machine.depth[stack]) {
-    // The margin below a stack makes this safe at any depth.
-    std::copy_n(cells_ + depth_ - kKept, kKept, top_.begin());
-  }
-
-  void Restore(int64_t& depth) const {
-    for (int64_t i = depth; i < depth_; ++i) {
-      cells_[i] = depth_ - i <= kKept ? top_[kKept - (depth_ - i)] : 0;
-    }
-    depth = depth_;
-  }
-
- private:
-  static constexpr int64_t kKept = 8;
-
-  UCell* cells_;
-  int64_t depth_;
-  std::array<UCell, kKept> top_;
-};
-
-}  // namespace
-
 std::unique_ptr<Vm> Vm::Create(Options options,
                                std::unique_ptr<Engine> engine) {
   uint64_t memory_bytes =
@@ -71,6 +40,7 @@ Vm::Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options)
       files_(*this),
       input_(memory_, observers_),
       compiler_(*this),
+      catches_(*this),
       decimals_address_(memory_.Comma(-1)),
       outfile_address_(memory_.Comma(Files::kStandardOutput)) {
   for (const std::string& folder : options_.include_path) {
@@ -140,35 +110,26 @@ Cell Vm::CallHost(UCell operand) {
   const Machine& m = *machine_;
   const WordId word =
       m.target != kNoWord ? m.target : machine_->info()[Index(m.site)].word;
-  operand_ = operand;
-  try {
-    dictionary_[word].function(*this);
-    return 0;
-  } catch (const Throw& thrown) {
-    return thrown.code;
-  } catch (const std::bad_alloc&) {
-    return kDictionaryOverflow;
-  }
+  return CallHost(dictionary_[word].function, operand);
 }
 
 Cell Vm::TryExecute(WordId word) {
   word = dictionary_[word].meaning;
   const Action action = dictionary_.ActionOf(word);
   if (action.op == Op::kInvalid) return kInvalidAddress;
-  if (starters_.size() == kMaxNesting) return kReturnStackOverflow;
+  const size_t outer_catches = catches_.size();
+  if (starters_.size() - outer_catches == kMaxNesting)
+    return kReturnStackOverflow;
 
-  Machine& m = *machine_;
-  starters_.push_back({m.site, m.target, m.depth[kReturnStack]});
-  observers_.OnStart(word);
-  m.site = kStartSite;
-  m.target = word;
+  Start(word);
   Cell code = engine_->StepCarefully(action);
-  if (code == 0 && m.site != kFinishSite) code = engine_->Run();
+  for (;;) {
+    if (code == 0 && machine_->site != kFinishSite) code = engine_->Run();
+    if (catches_.size() == outer_catches) break;
+    code = catches_.Close(code);
+  }
   if (code != 0) NoteFault(code);
-  m.site = starters_.back().site;
-  m.target = starters_.back().target;
-  starters_.pop_back();
-  observers_.OnFinish();
+  Finish();
   return code;
 }
 
@@ -183,31 +144,20 @@ void Vm::ExecuteWith(Address variable) {
 }
 
 Cell Vm::Catch(Cell token) {
-  Machine& m = *machine_;
-  const StackSnapshot stacks[] = {
-      {m, kDataStack}, {m, kReturnStack}, {m, kFloatStack}};
-  const int64_t locals_depth = m.depth[Machine::kLocalsStack];
-  const size_t definitions = compiler_.open_count();
-  const bool compiling = compiler_.compiling();
+  const Snapshot snapshot(*this);
   const WordId word = dictionary_.Executable(token);
-  ++catches_;
+  ++host_catches_;
   const Cell code = word == kNoWord ? kInvalidAddress : TryExecute(word);
-  --catches_;
+  --host_catches_;
   if (code == 0) return 0;
   if (unwinding_) throw Throw{code};
-  for (int stack = 0; stack < kEffectStacks; ++stack) {
-    stacks[stack].Restore(m.depth[stack]);
-  }
-  m.depth[Machine::kLocalsStack] = locals_depth;
-  if (compiler_.open_count() > definitions) {
-    compiler_.Abandon(definitions);
-    compiler_.set_compiling(compiling);
-  }
+  snapshot.Restore(*this);
   return code;
 }
 
 void Vm::NoteFault(Cell code) {
-  if (catches_ > 0 || unwinding_ || fault_.code != 0) return;
+  if (host_catches_ + catches_.size() > 0 || unwinding_ || fault_.code != 0)
+    return;
   fault_.code = code;
   if (code == detail_code_) fault_.detail = detail_;
   detail_code_ = 0;

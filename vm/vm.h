@@ -4,15 +4,18 @@
 #ifndef FORTHSIGHT_VM_VM_H_
 #define FORTHSIGHT_VM_VM_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "vm/engine/catches.h"
 #include "vm/engine/cell.h"
 #include "vm/engine/engine.h"
 #include "vm/engine/heap.h"
@@ -109,6 +112,7 @@ class Vm {
   Files& files() { return files_; }
   Input& input() { return input_; }
   Compiler& compiler() { return compiler_; }
+  Catches& catches() { return catches_; }
 
   // ---- For words written in C++. Any of these may throw a Throw.
 
@@ -148,14 +152,18 @@ class Vm {
 
   // These write to the file that OUTFILE-ID names.
   void Type(std::string_view text);
-  void Emit(char character) {
+  // Gives false, having done nothing, unless the text only has to be buffered.
+  bool TryType(std::string_view text) {
     Stream::Room& room = files_.output().room();
-    if (room.next != room.end &&
-        memory_.Variable(outfile_address_) == Files::kStandardOutput) {
-      *room.next++ = character;
-    } else {
-      Type({&character, 1});
+    if (std::ssize(text) > room.end - room.next ||
+        memory_.Variable(outfile_address_) != Files::kStandardOutput) {
+      return false;
     }
+    room.next = std::copy(text.begin(), text.end(), room.next);
+    return true;
+  }
+  void Emit(char character) {
+    if (!TryType({&character, 1})) Type({&character, 1});
   }
   void TypeSpaces(Cell count);
   bool ReadUserLine(std::string& line);
@@ -219,13 +227,41 @@ class Vm {
   Cell Attend() { return machine_->HasRequests() ? ServeRequests() : 0; }
   // Calls the function of the word that is running.
   Cell CallHost(UCell operand);
+  Cell CallHost(const HostFunction& function, UCell operand) {
+    operand_ = operand;
+    try {
+      function(*this);
+      return 0;
+    } catch (const Throw& thrown) {
+      return thrown.code;
+    } catch (const std::bad_alloc&) {
+      return kDictionaryOverflow;
+    }
+  }
+  // The running word starts another, whose action is still to be done.
+  void Start(WordId word) {
+    Machine& m = *machine_;
+    starters_.push_back({m.site, m.target, m.depth[kReturnStack]});
+    observers_.OnStart(word);
+    m.site = kStartSite;
+    m.target = word;
+  }
+  // That word is over, and its starter is the running word again.
+  void Finish() {
+    machine_->site = starters_.back().site;
+    machine_->target = starters_.back().target;
+    starters_.pop_back();
+    observers_.OnFinish();
+  }
+  // Whether the THROW under way is one that CATCH cannot stop.
+  bool unwinding() const { return unwinding_.has_value(); }
 
   struct Position {
     SiteId site;
     WordId target;
     int64_t return_depth = 0;
   };
-  // The words in C++ that are waiting for a word to end, outermost first.
+  // The built-ins that are waiting for a word to end, outermost first.
   const std::vector<Position>& starters() const { return starters_; }
 
  private:
@@ -263,6 +299,7 @@ class Vm {
   Files files_;
   Input input_;
   Compiler compiler_;
+  Catches catches_;
 
   std::vector<Position> starters_;
   UCell operand_ = 0;
@@ -273,7 +310,7 @@ class Vm {
   size_t next_transient_ = 0;
   std::unique_ptr<InputSource> user_source_;
 
-  int catches_ = 0;
+  size_t host_catches_ = 0;
   std::optional<Outcome> unwinding_;
   Cell detail_code_ = 0;
   std::string detail_;

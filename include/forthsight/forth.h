@@ -39,7 +39,7 @@ struct ForthOptions {
   // It must not use the Forth.
   std::function<void(std::string_view text)> output;
 
-  // Whether hot words become machine code. While recording, none does.
+  // Whether hot words become machine code, which records too.
   bool compile = true;
   // The path of a profile to guide the compiler.
   std::string profile;

@@ -38,8 +38,8 @@ struct SiteAdvice {
   double inlined = 0;
   // Control can come here from somewhere other than the site before.
   bool label = false;
-  // Its fast form fails too often, so leave it to the engine's careful path.
-  bool slow = false;
+  // Its quick form keeps failing, so it needs its general one.
+  bool unusual = false;
   std::vector<LikelyTarget> targets;
 };
 
@@ -57,6 +57,8 @@ struct DefinitionAdvice {
   bool keep_cold_paths = false;
   // It uses addresses that the quick check refuses, such as a negative index.
   bool exact_addresses = false;
+  // A check that was taken out of one of its loops has kept failing.
+  bool keep_checks_in_loops = false;
 };
 
 class Advice {

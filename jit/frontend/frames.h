@@ -19,12 +19,19 @@ class Frames {
   // In place of a return site: any data, and the token of the region's caller.
   static constexpr vm::SiteId kData = vm::kStartSite;
   static constexpr vm::SiteId kCaller = vm::kFinishSite;
+  // And the cell that an open TRY keeps there.
+  static constexpr vm::SiteId kTry{UINT32_MAX};
+
+  static bool IsInlined(vm::SiteId cell) {
+    return cell > kCaller && cell != kTry;
+  }
 
   int Push(int shape, vm::SiteId cell) {
     const auto [found, is_new] =
         numbers_.try_emplace({shape, cell}, static_cast<int>(shapes_.size()));
     if (is_new) {
-      shapes_.push_back({shape, cell, Calls(shape) + (cell > kCaller ? 1 : 0)});
+      shapes_.push_back(
+          {shape, cell, Calls(shape) + (IsInlined(cell) ? 1 : 0)});
     }
     return found->second;
   }
@@ -32,6 +39,8 @@ class Frames {
   vm::SiteId Top(int shape) const { return shapes_[shape].top; }
   // The inlined calls that are in progress.
   int Calls(int shape) const { return shapes_[shape].calls; }
+
+  int size() const { return static_cast<int>(shapes_.size()); }
 
  private:
   struct Shape {

@@ -29,7 +29,8 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
   int copies = 0;
   for (int shape = call.shape; shape != Frames::kBottom;
        shape = frames.Pop(shape)) {
-    if (info[Index(frames.Top(shape))].code == info[Index(call.callee)].code)
+    if (Frames::IsInlined(frames.Top(shape)) &&
+        info[Index(frames.Top(shape))].code == info[Index(call.callee)].code)
       ++copies;
   }
   const int size = advice.SizeFrom(call.callee);

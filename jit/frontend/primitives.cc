@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "jit/frontend/stack_model.h"
+#include "vm/engine/direct_call.h"
 #include "vm/engine/step.h"
 
 namespace forthsight::jit {
@@ -23,14 +24,18 @@ class Translator {
         model_(model) {}
 
   Value Apply() {
-    const vm::Effect& effect = Traits(op_).effect;
+    const vm::Effect& effect = EffectOf(step_);
     for (int nth = 0; nth < effect.inputs; ++nth) {
       const vm::Place place = vm::PlaceOf(effect.in, nth);
       in_[nth] =
           model_.Get(place.stack, effect.in[place.stack] - 1 - place.position);
     }
     // The inputs are still on the stacks, as any exit needs them to be.
-    if (!Traits(op_).only_shuffles) Compute(in_[0], in_[1], in_[2], in_[3]);
+    if (op_ == Op::kHost) {
+      CallDirectly(*reinterpret_cast<const vm::DirectCall*>(operand_));
+    } else if (!Traits(op_).only_shuffles) {
+      Compute(in_[0], in_[1], in_[2], in_[3]);
+    }
 
     for (const auto stack : {kDataStack, vm::kReturnStack, vm::kFloatStack}) {
       if (effect.Growth(stack) < 0) model_.Drop(stack, -effect.Growth(stack));
@@ -47,7 +52,7 @@ class Translator {
         model_.Push(stack, value);
       }
     }
-    if (op_ == Op::kRoll) Roll(static_cast<int>(operand_));
+    if (op_ == Op::kRoll) Roll(in_[0]);
     return branch_;
   }
 
@@ -64,6 +69,7 @@ class Translator {
   ValueId Mul(ValueId a, ValueId b) { return Int(Opcode::kMultiply, a, b); }
   ValueId And(ValueId a, ValueId b) { return Int(Opcode::kAnd, a, b); }
   ValueId Xor(ValueId a, ValueId b) { return Int(Opcode::kXor, a, b); }
+  ValueId Or(ValueId a, ValueId b) { return Int(Opcode::kOr, a, b); }
   ValueId Sign(ValueId a) { return Int(Opcode::kShiftRightSigned, a, K(63)); }
   ValueId Is(ValueId a, Condition condition, ValueId b) {
     return model_.Emit(
@@ -112,16 +118,62 @@ class Translator {
     return here;
   }
 
-  // Sets the remainder and the quotient. Only a positive divisor is fast.
+  // These take a Forth flag.
+  ValueId Choose(ValueId flag, ValueId yes, ValueId no) {
+    return Xor(no, And(Xor(yes, no), flag));
+  }
+  ValueId NegateIf(ValueId flag, ValueId a) { return Sub(Xor(a, flag), flag); }
+  void NegateDoubleIf(ValueId flag, ValueId low, ValueId high) {
+    out_ = {NegateIf(flag, low),
+            Sub(Xor(high, flag), And(flag, Is(low, kEqual, K(0))))};
+  }
+  void ChooseDouble(ValueId first) {
+    out_ = {Choose(first, in_[0], in_[2]), Choose(first, in_[1], in_[3])};
+  }
+  ValueId DoubleLess(ValueId low, ValueId high, ValueId other_low,
+                     ValueId other_high, Condition less = kLess) {
+    return Or(Is(high, less, other_high),
+              And(Is(high, kEqual, other_high), Is(low, kBelow, other_low)));
+  }
+
+  // These set the remainder and the quotient. The quick forms take a positive
+  // divisor, and a dividend that fits a cell.
   void Divide(ValueId dividend, ValueId divisor) {
+    if (step_.general)
+      return DivideAny(dividend, kNoValue, divisor, /*floored=*/true);
     LeaveIf(divisor, kLessEqual, K(0));
     const ValueId quotient = Int(Opcode::kDivide, dividend, divisor);
     out_ = {Sub(dividend, Mul(quotient, divisor)), quotient};
   }
-  // And only a dividend that fits a cell.
   void Divide(ValueId low, ValueId high, ValueId divisor) {
+    if (step_.general) return DivideAny(low, high, divisor, /*floored=*/true);
     LeaveIf(high, kNotEqual, Sign(low));
     Divide(low, divisor);
+  }
+  void DivideSymmetric(ValueId low, ValueId high, ValueId divisor) {
+    if (step_.general) return DivideAny(low, high, divisor, /*floored=*/false);
+    LeaveIf(low, kLess, K(0));
+    Divide(low, high, divisor);
+  }
+  // It divides the magnitudes, and leaves only with a quotient of 2^63 or more.
+  void DivideAny(ValueId low, ValueId high, ValueId divisor, bool floored) {
+    const ValueId sign = Sign(high == kNoValue ? low : high);
+    if (high == kNoValue) {
+      out_ = {NegateIf(sign, low), K(0)};
+    } else {
+      NegateDoubleIf(sign, low, high);
+    }
+    const ValueId by = NegateIf(Sign(divisor), divisor);
+    LeaveIf(out_[1], kAboveEqual, by, Reason::kExpected);
+    ValueId quotient = Int(Opcode::kDivideUnsigned, out_[0], by, out_[1]);
+    LeaveIf(quotient, kLess, K(0), Reason::kExpected);
+    const ValueId negative = Xor(sign, Sign(divisor));
+    if (floored) {
+      quotient = Sub(quotient,
+                     And(negative, Is(out_[0], kNotEqual, Mul(quotient, by))));
+    }
+    quotient = NegateIf(negative, quotient);
+    out_ = {Sub(low, Mul(quotient, divisor)), quotient};
   }
   void AddDouble(ValueId low, ValueId high) {
     const ValueId sum = Add(in_[0], low);
@@ -143,7 +195,52 @@ class Translator {
                K(vm::kLocalTwinsAddress));
   }
 
-  void Roll(int item) {
+  void CallDirectly(const vm::DirectCall& call) {
+    const vm::Effect& effect = call.effect;
+    for (int nth = 0; nth < effect.inputs; ++nth) {
+      model_.Emit({.op = Opcode::kArgument, .a = in_[nth], .number = nth});
+    }
+    if (call.purity == vm::Purity::kPure) {
+      model_.Emit({.op = Opcode::kCallPure, .number = operand_});
+    } else {
+      const bool writes = call.purity == vm::Purity::kWrites;
+      model_.EmitExit({.op = writes ? Opcode::kCallWriter : Opcode::kCallReader,
+                       .number = operand_},
+                      step_.site, Reason::kDeclined);
+    }
+    for (int nth = 0; nth < effect.outputs; ++nth) {
+      out_[nth] = model_.Emit({.op = Opcode::kResult,
+                               .number = nth,
+                               .is_float = nth >= effect.out[kDataStack]});
+    }
+  }
+
+  int Top() { return model_.state()[kDataStack].top; }
+  ValueId DataDepth() {
+    return Add(model_.Emit({.op = Opcode::kDepth, .stack = kDataStack}),
+               K(Top()));
+  }
+  // For PICK and ROLL, which count the items under their argument.
+  void CheckItem(ValueId item) {
+    LeaveIf(item, kAboveEqual, Add(DataDepth(), K(-1)), Reason::kExpected);
+  }
+  ValueId Pick(ValueId item) {
+    if (step_.action.operand != kAnyItem)
+      return model_.Get(kDataStack, static_cast<int>(operand_) + 1);
+    CheckItem(item);
+    model_.StoreAll(kDataStack);
+    return model_.Emit(
+        {.op = Opcode::kPick, .a = Sub(DataDepth(), item), .number = -2});
+  }
+  // The argument is off the stack by now.
+  void Roll(ValueId argument) {
+    if (step_.action.operand == kAnyItem) {
+      model_.StoreAll(kDataStack);
+      model_.state()[kDataStack].slots.clear();
+      model_.Emit({.op = Opcode::kRoll, .a = argument, .number = Top() - 1});
+      return;
+    }
+    int item = static_cast<int>(operand_);
     const ValueId rolled = model_.Get(kDataStack, item);
     for (; item > 0; --item) {
       model_.Set(kDataStack, item, model_.Get(kDataStack, item - 1));
@@ -188,7 +285,7 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kDoes: out_ = {K(vm::Signed(vm::PackedAddress(operand_))), token()}; break;
     case Op::kExitLocals: model_.Drop(kLocalsStack, static_cast<int>(operand_)); break;
     case Op::kThrow:
-    case Op::kAbortIf: LeaveIf(a, kNotEqual, K(0), Reason::kExpected); break;
+    case Op::kAbortIf: LeaveIf(a, kNotEqual, K(0)); break;
 
     case Op::kIf:
     case Op::kUntil:
@@ -224,7 +321,9 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kTwoLocalFetch: out_ = {Local(operand_), Local(operand_ + 1)}; break;
     case Op::kTwoLocalStore: SetLocal(operand_, a); SetLocal(operand_ + 1, b); break;
     case Op::kLocalAddress: result = LocalAddress(); break;
-    case Op::kPick: result = model_.Get(kDataStack, static_cast<int>(operand_) + 1); break;
+    case Op::kPick: result = Pick(a); break;
+    case Op::kRoll: if (step_.action.operand == kAnyItem) CheckItem(a); break;
+    case Op::kDepth: result = DataDepth(); break;
 
     case Op::kPlus: result = Add(a, b); break;
     case Op::kMinus: result = Sub(a, b); break;
@@ -238,6 +337,8 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kAbs: result = Int(kMax, a, Sub(K(0), a)); break;
     case Op::kMin: result = Int(kMin, a, b); break;
     case Op::kMax: result = Int(kMax, a, b); break;
+    case Op::kUMin: result = Choose(Is(a, kBelow, b), a, b); break;
+    case Op::kUMax: result = Choose(Is(a, kAbove, b), a, b); break;
     case Op::kOnePlus:
     case Op::kCharPlus: result = Add(a, K(1)); break;
     case Op::kOneMinus: result = Add(a, K(-1)); break;
@@ -279,10 +380,22 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
       result = Sub(a, Mul(out_[1], c));
       break;
     case Op::kFMSlashMod: Divide(a, b, c); break;
-    case Op::kSMSlashRem: LeaveIf(a, kLess, K(0)); Divide(a, b, c); break;
+    case Op::kSMSlashRem: DivideSymmetric(a, b, c); break;
     case Op::kDPlus: AddDouble(c, d); break;
     case Op::kMPlus: AddDouble(c, Sign(c)); break;
     case Op::kDMinus: out_ = {Sub(a, c), Add(Sub(b, d), Is(a, kBelow, c))}; break;
+    case Op::kDTwoStar: out_ = {Mul(a, K(2)), Sub(Mul(b, K(2)), Sign(a))}; break;
+    case Op::kDTwoSlash:
+      out_ = {Or(Int(kShiftRight, a, K(1)), Int(kShiftLeft, b, K(63))), Int(kShiftRightSigned, b, K(1))};
+      break;
+    case Op::kDNegate: NegateDoubleIf(K(-1), a, b); break;
+    case Op::kDAbs: NegateDoubleIf(Sign(b), a, b); break;
+    case Op::kDMin: ChooseDouble(DoubleLess(a, b, c, d)); break;
+    case Op::kDMax: ChooseDouble(DoubleLess(c, d, a, b)); break;
+    case Op::kDLess: result = DoubleLess(a, b, c, d); break;
+    case Op::kDGreater: result = DoubleLess(c, d, a, b); break;
+    case Op::kDULess: result = DoubleLess(a, b, c, d, kBelow); break;
+    case Op::kDZeroLess: result = Sign(b); break;
     case Op::kDEqual: result = Is(Int(kOr, Xor(a, c), Xor(b, d)), kEqual, K(0)); break;
     case Op::kDZeroEqual: result = Is(Int(kOr, a, b), kEqual, K(0)); break;
 
@@ -325,6 +438,13 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kFNegate: result = Real(kFloatNegate, a); break;
     case Op::kFAbs: result = Real(kFloatAbs, a); break;
     case Op::kFSqrt: result = Real(kFloatRoot, a); break;
+    case Op::kFloor: result = Real(kFloatFloor, a); break;
+    case Op::kFRound: result = Real(kFloatNearest, a); break;
+    case Op::kFTrunc: result = Real(kFloatTruncate, a); break;
+    case Op::kFMin: result = Real(kFloatMin, a, b); break;
+    case Op::kFMax: result = Real(kFloatMax, a, b); break;
+    case Op::kFScale: result = Real(kFloatMultiply, a, model_.function().Constant(operand_, /*is_float=*/true)); break;
+    case Op::kFSquare: result = Real(kFloatMultiply, a, a); break;
     case Op::kFEqual: result = Is(a, kFloatEqual, b); break;
     case Op::kFNotEqual: result = Xor(Is(a, kFloatEqual, b), K(-1)); break;
     case Op::kFLess: result = Is(b, kFloatGreater, a); break;
@@ -341,8 +461,7 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kExit:
     case Op::kJump:
     case Op::kAgain:
-    case Op::kLeave:
-    case Op::kRoll: break;
+    case Op::kLeave: break;
     // A test takes every op through here.
     default: InternalError(absl::StrCat("instruction ", static_cast<int>(op_), " has no translation"));
   }
@@ -353,9 +472,9 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
 
 bool StandsAlone(Op op) {
   const vm::Effect& effect = Traits(op).effect;
-  return Traits(op).flow == vm::Flow::kPlain && op != Op::kHost &&
-         op != Op::kInvalid && op != Op::kFinish && op != Op::kQuestionDup &&
-         op != Op::kPick && op != Op::kRoll &&
+  return Traits(op).flow == vm::Flow::kPlain && op != Op::kInvalid &&
+         op != Op::kFinish && op != Op::kQuestionDup && op != Op::kPick &&
+         op != Op::kRoll &&
          effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
 }
 
@@ -367,11 +486,11 @@ LocalUse LocalUseOf(Op op) {
   return {one ? 1 : 0};
 }
 
-bool MayLeave(Op op) {
+bool MayLeave(vm::Action action) {
   Function function;
   function.blocks.resize(1);
   StackModel model(function, 0, {});
-  ApplyStep({vm::kStartSite, {op}}, /*exact_addresses=*/true, model);
+  ApplyStep({vm::kStartSite, action}, /*exact_addresses=*/true, model);
   return !function.exits.empty();
 }
 

@@ -11,10 +11,10 @@ namespace forthsight::jit {
 
 class StackModel;
 
-// Whether the op does the same at any site, and in any frame.
+// Whether a step with the op does the same at any site, and in any frame.
 bool StandsAlone(vm::Op op);
 // Whether it has a check of its own, besides those of the stacks.
-bool MayLeave(vm::Op op);
+bool MayLeave(vm::Action action);
 
 // The locals that an op reaches, from the slot in its operand.
 struct LocalUse {

@@ -35,6 +35,11 @@ constexpr vm::UCell kDeepestPick = 24;
 // The most instructions that are copied to give a flag a test of its own.
 constexpr int kLongestWayToTest = 8;
 
+// A loop's region goes on for this many instructions after the loop.
+constexpr int kLongestSequel = 64;
+// Calls whose return addresses were dropped pile up in a recording.
+constexpr int kDeepestCalls = 30;
+
 // A site, and what is known on reaching it.
 struct Point {
   SiteId site;
@@ -44,8 +49,12 @@ struct Point {
   int frame;
   // The frequency here over the advised executions of the site.
   double scale;
+  // The inlined calls in progress, as a recording sees them; 0 without one.
+  int calls = 0;
 
-  Point At(SiteId other) const { return {other, shape, locals, frame, scale}; }
+  Point At(SiteId other) const {
+    return {other, shape, locals, frame, scale, calls};
+  }
 };
 
 // The block's last step that touches the data stack, or null.
@@ -53,7 +62,7 @@ const Step* LastOnDataStack(const RegionBlock& block, int skipping = 0) {
   const auto found = std::find_if(
       block.steps.rbegin() + skipping, block.steps.rend(),
       [](const Step& step) {
-        const vm::Effect& effect = Traits(step.action.op).effect;
+        const vm::Effect& effect = EffectOf(step);
         return effect.in[vm::kDataStack] + effect.out[vm::kDataStack] > 0;
       });
   return found == block.steps.rend() ? nullptr : &*found;
@@ -64,12 +73,30 @@ bool GivesFlag(Op op) {
          Traits(op).effect.gives_flag;
 }
 
+// The action of `word` as a step has it, if it is anything but a slow step.
+std::optional<Action> AsStep(vm::Vm& vm, const Processor& processor,
+                             WordId word, Action action) {
+  const Op op = action.op;
+  const bool rounds =
+      op == Op::kFloor || op == Op::kFRound || op == Op::kFTrunc;
+  if (op == Op::kCatch || op == Op::kTry ||
+      (rounds && !processor.rounds_floats))
+    return {};
+  if (op != Op::kHost) return action;
+  const vm::DirectCall* direct = vm.dictionary()[word].direct;
+  if (direct == nullptr) return {};
+  return Action{op, reinterpret_cast<uintptr_t>(direct)};
+}
+
 class Chooser {
  public:
-  Chooser(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind)
+  Chooser(vm::Vm& vm, Advice& advice, const Processor& processor, SiteId entry,
+          EntryKind kind)
       : vm_(vm),
         machine_(vm.machine()),
         advice_(advice),
+        processor_(processor),
+        records_(machine_.journal != nullptr),
         entry_(entry),
         kind_(kind) {}
 
@@ -85,8 +112,9 @@ class Chooser {
       for (int i = 0; i < kLoopFrameCells; ++i) {
         start.shape = frames_.Push(start.shape, Frames::kData);
       }
+      last_site_ = EndOfLoop() + kLongestSequel;
     }
-    const int first = AddBlock(entry_, Calls(entry_) * start.scale);
+    const int first = AddBlock(start, Calls(entry_) * start.scale);
     Goto(first, start);
     // The hottest calls get the first claim on the room for inlining.
     while (size_ <= kLargestRegion && (!unfilled_.empty() || !calls_.empty())) {
@@ -108,6 +136,9 @@ class Chooser {
       return {.refusal = "a loop in it has two ways in"};
     }
     region_.kind = kind_;
+    for (int call = 0; records_ && call < calls_seen_.size(); ++call) {
+      region_.calls.push_back({calls_seen_.Top(call), calls_seen_.Pop(call)});
+    }
     return std::move(region_);
   }
 
@@ -132,36 +163,57 @@ class Chooser {
     return std::max(site.executions - site.repeats, 1.0);
   }
 
-  int AddBlock(SiteId site, double frequency) {
+  SiteId EndOfLoop() const {
+    const SiteId end = vm_.code()[machine_.info()[Index(entry_)].code].end;
+    SiteId site = entry_;
+    for (; site != end; site = site + 1) {
+      const Action action = machine_.ActionAt(site);
+      if (ClosesLoop(action.op) && machine_.Destination(action) == entry_)
+        break;
+    }
+    return site;
+  }
+
+  int AddBlock(const Point& point, double frequency) {
     RegionBlock& block = region_.blocks.emplace_back();
-    block.site = site;
+    block.site = point.site;
+    block.calls = point.calls;
     block.frequency = frequency;
     return static_cast<int>(region_.blocks.size()) - 1;
   }
 
-  int AddLeave(SiteId site, Reason reason) {
-    const int block = AddBlock(site, 0);
-    End(block, RegionBlock::kLeave, site).reason = reason;
+  Step& AddStep(int block, const Point& point, Action action,
+                int8_t events = 1) {
+    return Block(block).steps.emplace_back(Step{.site = point.site,
+                                                .action = action,
+                                                .events = events,
+                                                .calls = point.calls});
+  }
+
+  int AddLeave(const Point& point, Reason reason) {
+    const int block = AddBlock(point, 0);
+    End(block, RegionBlock::kLeave, point).reason = reason;
     return block;
   }
 
-  RegionBlock& End(int block, RegionBlock::End end, SiteId site) {
+  RegionBlock& End(int block, RegionBlock::End end, const Point& point) {
     Block(block).end = end;
-    Block(block).end_site = site;
+    Block(block).end_site = point.site;
+    Block(block).end_calls = point.calls;
     return Block(block);
   }
 
   int BlockAt(const Point& point) {
-    const std::tuple key(point.site, point.shape, point.locals);
+    const std::tuple key(point.site, point.shape, point.locals, point.calls);
     if (const auto found = blocks_.find(key); found != blocks_.end()) {
       return found->second;
     }
     if (++shapes_[{point.site, point.frame}] > kShapesPerSite) {
       uneven_ = true;
-      return AddLeave(point.site, Reason::kExpected);
+      return AddLeave(point, Reason::kExpected);
     }
     const int block =
-        AddBlock(point.site, advice_.At(point.site).executions * point.scale);
+        AddBlock(point, advice_.At(point.site).executions * point.scale);
     blocks_.emplace(key, block);
     unfilled_.emplace_back(block, point);
     return block;
@@ -171,7 +223,7 @@ class Chooser {
   int Approach(const Point& point, double frequency) {
     const int target = BlockAt(point);
     if (!machine_.info()[Index(point.site)].loop_head) return target;
-    const int before = AddBlock(point.site, frequency);
+    const int before = AddBlock(point, frequency);
     Block(before).edges = {{target, frequency}};
     return before;
   }
@@ -179,7 +231,7 @@ class Chooser {
   int Repeat(const Point& point) {
     // The engine enters an outer loop's own region, once that is hot too.
     if (point.frame == 0 && point.site < entry_) {
-      return AddLeave(point.site, Reason::kExpected);
+      return AddLeave(point, Reason::kExpected);
     }
     return BlockAt(point);
   }
@@ -200,7 +252,7 @@ class Chooser {
       if (op == Op::kJump) {
         point.site = machine_.Destination(action);
       } else if (Traits(op).flow == Flow::kReturn) {
-        if (frames_.Top(point.shape) <= Frames::kCaller) return false;
+        if (!Frames::IsInlined(frames_.Top(point.shape))) return false;
         point = continuations_.at(point.shape);
       } else if (op == Op::kZeroEqual || op == Op::kInvert || op == Op::kDup ||
                  op == Op::kQuestionDup) {
@@ -232,7 +284,8 @@ class Chooser {
     if (only_reads) return true;
     int shape = point.shape;
     for (int i = 0; i < effect.in[vm::kReturnStack]; ++i) {
-      if (shape == Frames::kBottom || frames_.Top(shape) == Frames::kCaller) {
+      if (shape == Frames::kBottom || frames_.Top(shape) == Frames::kCaller ||
+          frames_.Top(shape) == Frames::kTry) {
         return false;
       }
       shape = frames_.Pop(shape);
@@ -257,35 +310,93 @@ class Chooser {
       const SiteId site = point.site;
       Action action = machine_.ActionAt(site);
       const Flow flow = Traits(action.op).flow;
+      const WordId word = machine_.info()[Index(site)].word;
+      if (point.frame == 0 && site >= last_site_) {
+        End(block, RegionBlock::kLeave, point);
+        return;
+      }
       if (flow == Flow::kReturn) return Return(block, point, action);
+      if (action.op == Op::kTry) return OpenTry(block, point);
+      if (word == vm_.catches().end_try()) return CloseTry(block, point);
       if (flow == Flow::kIndirect) return Indirect(block, point, action);
-      if (flow == Flow::kCall) {
-        return Call(block, point, action, machine_.info()[Index(site)].word);
-      }
+      if (flow == Flow::kCall) return Call(block, point, action, word);
 
-      bool slow = advice_.At(site).slow || action.op == Op::kHost;
-      if (action.op == Op::kPick || action.op == Op::kRoll) {
-        action.operand = LastLiteral(block).value_or(kDeepestPick + 1);
-        slow = action.operand > kDeepestPick;
+      const bool unusual = advice_.At(site).unusual;
+      if (unusual && (action.op == Op::kThrow || action.op == Op::kAbortIf)) {
+        return Throw(block, point);
       }
-      if (slow) {
-        End(block, RegionBlock::kSlowStep, site);
+      const std::optional<Action> step = AsStep(vm_, processor_, word, action);
+      if (!step || (unusual && action.op == Op::kHost)) {
+        End(block,
+            action.op == Op::kCatch ? RegionBlock::kCatch
+                                    : RegionBlock::kSlowStep,
+            point);
         return Goto(block, point.At(site + 1));
+      }
+      action = *step;
+      if (action.op == Op::kPick || action.op == Op::kRoll) {
+        action.operand = LastLiteral(block).value_or(kAnyItem);
+        if (action.operand > kDeepestPick) action.operand = kAnyItem;
       }
       if (!OwnsLocal(action, point) || !MoveReturnStack(action.op, point)) {
         Note(site, "left to the engine: it reaches below its frame");
-        End(block, RegionBlock::kLeave, site);
+        End(block, RegionBlock::kLeave, point);
         return;
       }
       if (action.op == Op::kLocals) {
         point.locals += static_cast<int>(action.operand);
       }
-      Block(block).steps.push_back({site, action});
+      AddStep(block, point, action).general = unusual;
       if (flow == Flow::kJump) return Jump(block, point, action);
       if (flow == Flow::kBranch) return Branch(block, point, action);
       if (action.op == Op::kQuestionDup) return QuestionDup(block, point);
       if (advice_.At(site + 1).label)
         return Continue(block, point.At(site + 1));
+    }
+  }
+
+  // A THROW that does throw is a slow step, from which a CATCH can go on.
+  void Throw(int block, const Point& point) {
+    AddStep(block, point, {Op::kDup}, 0);
+    AddStep(block, point, {Op::kIf}, 0);
+    const double frequency = Block(block).frequency;
+    const int throws = AddBlock(point, frequency / 4);
+    const int passes = AddBlock(point, frequency * 3 / 4);
+    const int never = AddLeave(point.At(point.site + 1), Reason::kExpected);
+    End(block, RegionBlock::kBranch, point).edges = {
+        {throws, frequency / 4}, {passes, frequency * 3 / 4}};
+    End(throws, RegionBlock::kSlowStep, point).edges = {{never, 0}};
+    AddStep(passes, point, {Op::kDrop});
+    Goto(passes, point.At(point.site + 1));
+  }
+
+  // vm/engine/catches.h says how these two work.
+  void OpenTry(int block, Point point) {
+    End(block, RegionBlock::kSlowStep, point).return_growth = 1;
+    point.shape = frames_.Push(point.shape, Frames::kTry);
+    if (records_) point.calls = calls_seen_.Push(point.calls, vm::kStartSite);
+    Goto(block, point.At(point.site + 2));
+  }
+  void CloseTry(int block, Point point) {
+    const SiteId next = AfterTry(vm_, point.site);
+    if (frames_.Top(point.shape) != Frames::kTry || next == vm::kStartSite) {
+      End(block, RegionBlock::kLeave, point);
+      return;
+    }
+    End(block, RegionBlock::kSlowStep, point).return_growth = -1;
+    point.shape = frames_.Pop(point.shape);
+    EndCalls(point.calls, vm::kStartSite);
+    Goto(block, point.At(next));
+  }
+
+  // Ends the calls down to the one that returns to `site`, or all of them and
+  // the region's own. Gives their number.
+  int EndCalls(int& calls, SiteId site) const {
+    for (int ended = 1;; ++ended) {
+      if (calls == 0) return ended;
+      const SiteId top = calls_seen_.Top(calls);
+      calls = calls_seen_.Pop(calls);
+      if (top == site) return ended;
     }
   }
 
@@ -312,7 +423,7 @@ class Chooser {
     if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
         definition.at(from).executions >= kRunsToTrust &&
         definition.at(to.site).executions == 0) {
-      return {AddLeave(to.site, Reason::kColdPath), 0};
+      return {AddLeave(to, Reason::kColdPath), 0};
     }
     return {Approach(to, frequency), frequency};
   }
@@ -334,8 +445,9 @@ class Chooser {
     RegionEdge edges[] = {Side(block, site, sides[0], 1 - taken),
                           Side(block, site, sides[1], taken)};
     edges[outside].unloops = counted;
+    edges[0].decides = edges[1].decides = true;
     edges[0].drops = action.op == Op::kOf ? 1 : 0;
-    End(block, RegionBlock::kBranch, site).edges = {edges[0], edges[1]};
+    End(block, RegionBlock::kBranch, point).edges = {edges[0], edges[1]};
   }
 
   // ?DUP is a branch that is taken on zero. With an IF after it the two sides
@@ -345,6 +457,7 @@ class Chooser {
     const Action after = machine_.ActionAt(next);
     const bool fused = after.op == Op::kIf && !advice_.At(next).label;
     Block(block).steps.back().action.operand = fused ? 1 : 0;
+    Block(block).steps.back().events = fused ? 2 : 1;
     const double taken = fused ? advice_.At(next).taken : 0.5;
     const SiteId on_zero = fused ? machine_.Destination(after) : next;
     RegionEdge edges[] = {
@@ -352,33 +465,35 @@ class Chooser {
         Side(block, point.site, point.At(on_zero), taken)};
     edges[0].drops = fused ? 1 : 0;
     edges[1].drops = fused ? 2 : 1;
-    End(block, RegionBlock::kBranch, point.site).edges = {edges[0], edges[1]};
+    edges[0].decides = edges[1].decides = fused;
+    End(block, RegionBlock::kBranch, point).edges = {edges[0], edges[1]};
   }
 
   void Return(int block, Point point, Action action) {
-    const SiteId site = point.site;
     const SiteId to = frames_.Top(point.shape);
     point.locals -= static_cast<int>(action.operand);
-    if (to == Frames::kData ||
+    if (to == Frames::kData || to == Frames::kTry ||
         (kind_ == EntryKind::kWord && point.locals < 0) ||
         (to == Frames::kCaller && point.locals != 0)) {
-      End(block, RegionBlock::kLeave, site);
+      End(block, RegionBlock::kLeave, point);
       return;
     }
-    Block(block).steps.push_back({site, action});
+    Step& step = AddStep(block, point, action);
+    int calls = point.calls;
+    if (const int ended = EndCalls(calls, to); ended > 1) step.ends = ended;
     if (to == Frames::kCaller) {
-      End(block, RegionBlock::kReturn, site);
+      End(block, RegionBlock::kReturn, point);
       return;
     }
     Point after = continuations_.at(point.shape);
     after.locals = point.locals;
+    after.calls = calls;
     Continue(block, after);
   }
 
   void Call(int block, const Point& point, Action action, WordId word) {
-    Block(block).steps.push_back({point.site, action});
-    End(block, RegionBlock::kCall, point.site).callee =
-        machine_.Destination(action);
+    AddStep(block, point, action);
+    End(block, RegionBlock::kCall, point).callee = machine_.Destination(action);
     Goto(block, point.At(point.site + 1));
     Block(block).edges[0].returns = true;
     calls_.push({Block(block).frequency, block, point, word});
@@ -389,6 +504,8 @@ class Chooser {
     const char* refusal =
         WhyNotInline(advice_, machine_, frames_,
                      {entry_, size_, call.point.shape, callee, call.frequency});
+    if (calls_seen_.Calls(call.point.calls) >= kDeepestCalls)
+      refusal = "called: the calls nest too deeply";
     const SiteId site = call.point.site;
     region_.decisions.push_back(
         {site, call.word, refusal != nullptr ? refusal : "inlined"});
@@ -397,8 +514,10 @@ class Chooser {
     const int shape = frames_.Push(call.point.shape, site + 1);
     continuations_.emplace(shape, call.point.At(site + 1));
     Block(call.block).end = RegionBlock::kGoto;
-    Goto(call.block, {callee, shape, call.point.locals, shape,
-                      call.frequency / Calls(callee)});
+    Goto(call.block,
+         {callee, shape, call.point.locals, shape,
+          call.frequency / Calls(callee),
+          records_ ? calls_seen_.Push(call.point.calls, site + 1) : 0});
   }
 
   // With no profile, the best guess is the token that is there now.
@@ -420,13 +539,16 @@ class Chooser {
     return targets;
   }
 
-  bool CanGuard(WordId word) const {
-    if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word)) {
-      return false;
-    }
-    const Op op = vm_.dictionary().ActionOf(word).op;
+  // What the word does, if it can be guarded.
+  std::optional<Action> Guardable(WordId word) const {
+    if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word))
+      return {};
+    const std::optional<Action> action =
+        AsStep(vm_, processor_, word, vm_.dictionary().ActionOf(word));
+    if (!action || Traits(action->op).flow == Flow::kCall) return action;
     // Nothing can resume in the middle of the EXECUTE.
-    return Traits(op).flow == Flow::kCall || (StandsAlone(op) && !MayLeave(op));
+    if (!StandsAlone(action->op) || MayLeave(*action)) return {};
+    return action;
   }
 
   void Indirect(int block, const Point& point, Action action) {
@@ -434,26 +556,26 @@ class Chooser {
     const double frequency = Block(block).frequency;
     double rest = 1;
     for (const auto& [word, share] : Targets(block, site, action)) {
-      if (!CanGuard(word)) continue;
+      const std::optional<Action> performed = Guardable(word);
+      if (!performed) continue;
       region_.decisions.push_back({site, word, "guarded"});
       rest = std::max(rest - share, 0.0);
-      const int miss = AddBlock(site, frequency * rest);
-      const int hit = AddBlock(site, frequency * share);
-      End(block, RegionBlock::kGuard, site).guarded = word;
+      const int miss = AddBlock(point, frequency * rest);
+      const int hit = AddBlock(point, frequency * share);
+      End(block, RegionBlock::kGuard, point).guarded = word;
       Block(block).edges = {{miss, frequency * rest}, {hit, frequency * share}};
-      if (action.op != Op::kDefer)
-        Block(hit).steps.push_back({site, {Op::kDrop}});
-      const Action performed = vm_.dictionary().ActionOf(word);
-      if (Traits(performed.op).flow == Flow::kCall) {
-        Call(hit, point, performed, word);
+      AddStep(hit, point, {action.op == Op::kDefer ? Op::kNoop : Op::kDrop});
+      if (Traits(performed->op).flow == Flow::kCall) {
+        Call(hit, point, *performed, word);
       } else {
-        Block(hit).steps.push_back({site, performed});
+        AddStep(hit, point, *performed);
         Goto(hit, point.At(site + 1));
       }
+      Block(hit).steps.back().target = word;
       block = miss;
     }
     if (rest == 1) Note(site, "called indirectly: it has no likely target");
-    End(block, RegionBlock::kCallIndirect, site);
+    End(block, RegionBlock::kCallIndirect, point);
     Goto(block, point.At(site + 1));
   }
 
@@ -465,14 +587,19 @@ class Chooser {
   vm::Vm& vm_;
   vm::Machine& machine_;
   Advice& advice_;
+  const Processor& processor_;
+  const bool records_;
   const SiteId entry_;
   const EntryKind kind_;
 
   Region region_;
   int size_ = 0;
   bool uneven_ = false;
+  // A loop's region leaves at this site.
+  SiteId last_site_{UINT32_MAX};
   Frames frames_;
-  absl::flat_hash_map<std::tuple<SiteId, int, int>, int> blocks_;
+  Frames calls_seen_;
+  absl::flat_hash_map<std::tuple<SiteId, int, int, int>, int> blocks_;
   absl::flat_hash_map<std::pair<SiteId, int>, int> shapes_;
   // For a shape with a return token on top, where that leads.
   absl::flat_hash_map<int, Point> continuations_;
@@ -482,17 +609,43 @@ class Chooser {
 
 }  // namespace
 
-Region ChooseRegion(vm::Vm& vm, Advice& advice, SiteId entry, EntryKind kind) {
-  return Chooser(vm, advice, entry, kind).Choose();
+const vm::Effect& EffectOf(const Step& step) {
+  return step.action.op == Op::kHost
+             ? reinterpret_cast<const vm::DirectCall*>(step.action.operand)
+                   ->effect
+             : Traits(step.action.op).effect;
 }
 
-Region PrimitiveRegion(Action action, SiteId caller) {
+SiteId AfterTry(vm::Vm& vm, SiteId end_try) {
+  vm::Machine& machine = vm.machine();
+  const SiteId first = vm.code()[machine.info()[Index(end_try)].code].first;
+  for (SiteId site = end_try; site != first; site = site + -1) {
+    if (machine.ActionAt(site + -1).op == Op::kTry &&
+        machine.Destination(machine.ActionAt(site)) == end_try + 1) {
+      return site;
+    }
+  }
+  return vm::kStartSite;
+}
+
+Region ChooseRegion(vm::Vm& vm, Advice& advice, const Processor& processor,
+                    SiteId entry, EntryKind kind) {
+  return Chooser(vm, advice, processor, entry, kind).Choose();
+}
+
+Region PrimitiveRegion(vm::Vm& vm, const Processor& processor, WordId word,
+                       SiteId caller) {
   Region region = {EntryKind::kPrimitive};
-  if (!StandsAlone(action.op)) return region;
+  const std::optional<Action> action =
+      AsStep(vm, processor, word, vm.dictionary().ActionOf(word));
+  if (!action || !StandsAlone(action->op)) return region;
   RegionBlock& block = region.blocks.emplace_back();
   block.site = block.end_site = caller;
   block.frequency = 1;
-  block.steps = {{caller, action}, {caller, {Op::kExit}}};
+  // Its caller has counted it.
+  block.steps = {
+      {.site = caller, .action = *action, .general = true, .events = 0},
+      {.site = caller, .action = {Op::kExit}, .events = 0}};
   block.end = RegionBlock::kReturn;
   return region;
 }

@@ -17,16 +17,33 @@
 #include "absl/container/inlined_vector.h"
 #include "jit/frontend/advice.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/processor.h"
 #include "vm/engine/machine.h"
 
 namespace forthsight::jit {
 
+// In place of the constant argument of PICK or ROLL.
+inline constexpr vm::UCell kAnyItem = ~vm::UCell{0};
+
 // An instruction. For PICK and ROLL the operand is their constant argument; for
-// ?DUP it is 1 if the branch that follows has been made part of it.
+// ?DUP it is 1 if the branch that follows has been made part of it; and for
+// Op::kHost it is a vm::DirectCall.
 struct Step {
   vm::SiteId site;
   vm::Action action;
+  // It must take all operands, not only the usual ones.
+  bool general = false;
+
+  // For recording: the events that it stands for, the inlined calls that it is
+  // in, the word that it performs for an indirect call, and for a stray return
+  // the calls that it ends.
+  int8_t events = 1;
+  int calls = 0;
+  vm::WordId target = vm::kNoWord;
+  int ends = 0;
 };
+
+const vm::Effect& EffectOf(const Step& step);
 
 struct RegionEdge {
   int to;
@@ -36,6 +53,8 @@ struct RegionEdge {
   bool unloops = false;
   // It follows a call, whose token the callee has taken.
   bool returns = false;
+  // It is a side of a branch that the source has.
+  bool decides = false;
 };
 
 struct RegionBlock {
@@ -47,11 +66,13 @@ struct RegionBlock {
     kCall,          // Of `callee`. The last step has pushed the return token.
     kCallIndirect,  // EXECUTE or DEFER.
     kSlowStep,      // The engine's careful path does the instruction.
+    kCatch,         // The same, and then the word that it starts.
     kReturn,        // The last step has popped the region's own return token.
     kLeave,         // The engine goes on from the instruction.
   };
   bool Calls() const {
-    return end == kCall || end == kCallIndirect || end == kSlowStep;
+    return end == kCall || end == kCallIndirect || end == kSlowStep ||
+           end == kCatch;
   }
 
   vm::SiteId site;
@@ -62,6 +83,11 @@ struct RegionBlock {
   vm::SiteId callee{};
   vm::WordId guarded{};
   Reason reason = Reason::kExpected;
+  // What a slow step adds to the return stack, in opening or closing a TRY.
+  int return_growth = 0;
+  // As in a Step, at its start and at its end.
+  int calls = 0;
+  int end_calls = 0;
   absl::InlinedVector<RegionEdge, 2> edges;
   // For the head of a loop, its blocks in order, the head first.
   std::vector<int> loop;
@@ -82,6 +108,8 @@ struct Region {
   // In reverse postorder, the entry first. An edge to the same or an earlier
   // block goes to the head of a loop, and that is the only way into the loop.
   std::vector<RegionBlock> blocks;
+  // As in a Function.
+  std::vector<InlinedCall> calls;
   // If there are no blocks, why.
   std::string refusal;
 
@@ -94,13 +122,18 @@ struct Region {
   std::vector<Decision> decisions;
 };
 
-Region ChooseRegion(vm::Vm& vm, Advice& advice, vm::SiteId entry,
-                    EntryKind kind);
+Region ChooseRegion(vm::Vm& vm, Advice& advice, const Processor& processor,
+                    vm::SiteId entry, EntryKind kind);
 
-// The region that does `action` and returns. It has no blocks if the op needs
-// its caller's frame or a site of its own. `caller` is any site that performs
-// it.
-Region PrimitiveRegion(vm::Action action, vm::SiteId caller);
+// Where control goes once the (endtry) at this site has closed its TRY, or
+// vm::kStartSite if it has none.
+vm::SiteId AfterTry(vm::Vm& vm, vm::SiteId end_try);
+
+// The region that does what `word` does and returns. It has no blocks if the op
+// needs its caller's frame or a site of its own. `caller` is any site that
+// performs it.
+Region PrimitiveRegion(vm::Vm& vm, const Processor& processor, vm::WordId word,
+                       vm::SiteId caller);
 
 }  // namespace forthsight::jit
 

@@ -21,11 +21,12 @@ void NeedRoom(Demand& demand, int stack, int cells) {
       std::max(demand.room[stack], demand.growth[stack] + cells);
 }
 
-void Add(Demand& demand, vm::Action action) {
-  const vm::Effect& effect = Traits(action.op).effect;
+void Add(Demand& demand, const Step& step) {
+  const vm::Action action = step.action;
+  const vm::Effect& effect = EffectOf(step);
   const int operand = static_cast<int>(action.operand);
   if (action.op == Op::kPick || action.op == Op::kRoll) {
-    NeedItems(demand, kDataStack, operand + 2);
+    if (action.operand != kAnyItem) NeedItems(demand, kDataStack, operand + 2);
   } else if (action.op == Op::kLocals) {
     NeedRoom(demand, kLocalsStack, operand);
     demand.growth[kLocalsStack] += operand;
@@ -136,7 +137,8 @@ class Placer {
 
 Demand DemandOf(const RegionBlock& block, vm::Machine& machine) {
   Demand demand;
-  for (const Step& step : block.steps) Add(demand, step.action);
+  for (const Step& step : block.steps) Add(demand, step);
+  demand.growth[kReturnStack] += block.return_growth;
   if (block.end == RegionBlock::kGuard ||
       block.end == RegionBlock::kCallIndirect) {
     NeedItems(demand, kDataStack,

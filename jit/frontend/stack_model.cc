@@ -12,7 +12,9 @@ constexpr int kMostSlots = 48;
 
 }  // namespace
 
-ValueId StackModel::Emit(const Value& value) {
+ValueId StackModel::Emit(Value value) {
+  value.events += function_->blocks[block_].events;
+  value.calls = calls_;
   const ValueId id = function_->Add(value);
   function_->blocks[block_].code.push_back(id);
   return id;
@@ -32,6 +34,8 @@ void StackModel::EmitExit(Value value, vm::SiteId site, Reason reason) {
     }
   }
   exit.item_count = pending.size() - exit.first_item;
+  exit.events = function_->blocks[block_].events - unfinished_;
+  exit.calls = calls_;
   value.exit = static_cast<int32_t>(function_->exits.size());
   function_->exits.push_back(exit);
   Emit(value);
@@ -88,6 +92,10 @@ void StackModel::Store(int stack, int item) {
         .stack = static_cast<uint8_t>(stack)});
 }
 
+void StackModel::StoreAll(int stack) {
+  for (int item = 0; item < state_[stack].Count(); ++item) Store(stack, item);
+}
+
 void StackModel::MoveTop(int stack, int top) {
   if (state_[stack].top == top) return;
   Emit({.op = Opcode::kAdjust,
@@ -96,9 +104,9 @@ void StackModel::MoveTop(int stack, int top) {
   state_[stack].top = top;
 }
 
-void StackModel::HandOver(Value value) {
+void StackModel::HandOver(Value value, int return_growth) {
   value.a = Get(kDataStack, 0);
-  const int returns = state_[vm::kReturnStack].top;
+  const int returns = state_[vm::kReturnStack].top + return_growth;
   const int locals = state_[kLocalsStack].top;
   for (int stack = 0; stack < kStacks; ++stack) {
     for (int item = stack == kDataStack ? 1 : 0; item < state_[stack].Count();

@@ -49,7 +49,14 @@ class StackModel {
   void set_block(int block) { block_ = block; }
   State& state() { return state_; }
 
-  ValueId Emit(const Value& value);
+  // Counts events, which belong with all that is emitted from here on.
+  void Count(int events, int calls) {
+    function_->blocks[block_].events += events;
+    unfinished_ = events;
+    calls_ = calls;
+  }
+
+  ValueId Emit(Value value);
   // For an instruction that may fail: the engine then goes on at `site`, with
   // the stacks as they are now.
   void EmitExit(Value value, vm::SiteId site, Reason reason);
@@ -65,11 +72,12 @@ class StackModel {
 
   // Makes sure that memory has the item.
   void Store(int stack, int item);
+  void StoreAll(int stack);
   // Renumbers the stack's positions so that its `top` is this.
   void MoveTop(int stack, int top);
 
   // Emits a call or a return, with the stacks as compiled words hand them over.
-  void HandOver(Value value);
+  void HandOver(Value value, int return_growth = 0);
   // Takes the stacks as they are on entry or after a call.
   void TakeOver();
 
@@ -77,6 +85,9 @@ class StackModel {
   Function* function_;
   int block_;
   State state_;
+  // The events that were counted last, which an exit would do again.
+  int unfinished_ = 0;
+  int calls_ = 0;
 };
 
 }  // namespace forthsight::jit

@@ -41,7 +41,8 @@ void ForEachSlot(State& state, Visit visit) {
 class Builder {
  public:
   Builder(const Region& region, vm::Machine& machine, Advice& advice)
-      : blocks_(region.blocks),
+      : region_(region),
+        blocks_(region.blocks),
         machine_(machine),
         advice_(advice),
         arrivals_(blocks_.size()),
@@ -49,11 +50,13 @@ class Builder {
 
   Function Build() && {
     StackModel entry(function_, AddBlock(blocks_[0].frequency), {});
+    function_.calls = region_.calls;
     entry.TakeOver();
     if (std::any_of(blocks_.begin(), blocks_.end(),
                     [](const RegionBlock& block) {
                       return block.end == RegionBlock::kCall ||
-                             block.end == RegionBlock::kCallIndirect;
+                             block.end == RegionBlock::kCallIndirect ||
+                             block.end == RegionBlock::kCatch;
                     })) {
       entry.EmitExit({Opcode::kCheckHostStack}, blocks_[0].site,
                      Reason::kExpected);
@@ -179,7 +182,28 @@ class Builder {
     }
   }
 
+  // Whether the loop calls a built-in directly that may take long.
+  bool CanDawdle(const RegionBlock& head) const {
+    return std::any_of(head.loop.begin(), head.loop.end(), [&](int member) {
+      const std::vector<Step>& steps = blocks_[member].steps;
+      return std::any_of(steps.begin(), steps.end(), [](const Step& step) {
+        return step.action.op == Op::kHost;
+      });
+    });
+  }
+
   void EmitChecks(const RegionBlock& block, StackModel& model) {
+    // Recursion needs none: checking the return stack's room sees requests too.
+    if (!block.loop.empty() && function_.Records()) {
+      // This counts the head's own event ahead, as the journal needs one.
+      model.EmitExit({.op = Opcode::kRenewOrLeave,
+                      .number = Index(block.site),
+                      .events = 1},
+                     block.site, Reason::kExpected);
+    }
+    if (!block.loop.empty() && (!function_.Records() || CanDawdle(block))) {
+      model.EmitExit({Opcode::kCheckRequests}, block.site, Reason::kExpected);
+    }
     for (uint8_t stack = 0; stack < kStacks; ++stack) {
       const int top = model.state()[stack].top;
       if (const int items = block.check_items[stack]) {
@@ -192,10 +216,6 @@ class Builder {
             {.op = Opcode::kCheckRoom, .number = top + room, .stack = stack},
             block.site, Reason::kExpected);
       }
-    }
-    // Recursion needs none: checking the return stack's room sees requests too.
-    if (!block.loop.empty()) {
-      model.EmitExit({Opcode::kCheckRequests}, block.site, Reason::kExpected);
     }
   }
 
@@ -212,20 +232,53 @@ class Builder {
     return model.Emit({Opcode::kLoad, address});
   }
 
+  ValueId TokenOf(vm::WordId word) {
+    return word == vm::kNoWord ? kNoValue
+                               : function_.Constant(ExecutionToken(word));
+  }
+
+  void Renew(StackModel& model, vm::SiteId site,
+             vm::WordId target = vm::kNoWord) {
+    if (!function_.Records()) return;
+    model.Emit(
+        {.op = Opcode::kRenew, .a = TokenOf(target), .number = Index(site)});
+  }
+
+  Value Apply(const RegionBlock& block, const Step& step, StackModel& model) {
+    model.Count(step.events, step.calls);
+    if (function_.Records() && step.target != vm::kNoWord) {
+      model.Emit({Opcode::kNoteTarget, TokenOf(step.target)});
+    }
+    const bool last = &step == &block.steps.back();
+    if (last && (block.end == RegionBlock::kCall ||
+                 block.end == RegionBlock::kReturn)) {
+      Renew(model, step.site, step.target);
+    }
+    if (step.ends > 0) {
+      model.Emit({.op = Opcode::kNoteStray,
+                  .a = model.Get(kReturnStack, 0),
+                  .number = step.ends});
+    }
+    return ApplyStep(step, advice_.DefinitionAt(step.site).exact_addresses,
+                     model);
+  }
+
   void Translate(int index, StackModel& model) {
     const RegionBlock& block = blocks_[index];
+    model.Count(0, block.calls);
     EmitChecks(block, model);
-    const bool exact = advice_.DefinitionAt(block.site).exact_addresses;
     Value branch{Opcode::kJump};
-    for (const Step& step : block.steps) branch = ApplyStep(step, exact, model);
+    for (const Step& step : block.steps) branch = Apply(block, step, model);
 
     const vm::SiteId site = block.end_site;
+    const bool counts = block.Calls() && block.end != RegionBlock::kCall;
+    model.Count(counts ? 1 : 0, block.end_calls);
     switch (block.end) {
       case RegionBlock::kGoto:
         break;
       case RegionBlock::kGuard:
         branch = {Opcode::kBranch, TokenAt(site, model),
-                  function_.Constant(ExecutionToken(block.guarded))};
+                  TokenOf(block.guarded)};
         [[fallthrough]];
       case RegionBlock::kBranch:
         model.Emit(branch);
@@ -233,23 +286,38 @@ class Builder {
           StackModel side = model;
           side.set_block(AddBlock(edge.frequency));
           Link(model.block(), side.block());
+          if (edge.decides && function_.Records()) {
+            side.Emit({.op = Opcode::kDecision,
+                       .number = &edge - block.edges.data()});
+          }
           Follow(index, edge, std::move(side));
         }
         return;
       case RegionBlock::kCall:
-        model.HandOver({.op = Opcode::kCall, .number = Index(block.callee)});
+        model.HandOver({.op = Opcode::kCall,
+                        .b = function_.Constant(ReturnToken(site + 1)),
+                        .number = Index(block.callee)});
         break;
       case RegionBlock::kCallIndirect: {
         const ValueId token = TokenAt(site, model);
+        Renew(model, site);
+        if (function_.Records())
+          model.Emit({.op = Opcode::kNoteTarget, .a = token, .number = 1});
         model.Drop(kDataStack,
                    Traits(machine_.ActionAt(site).op).effect.inputs);
         model.Push(kReturnStack, function_.Constant(ReturnToken(site + 1)));
-        model.HandOver({.op = Opcode::kCallIndirect, .b = token});
+        model.HandOver(
+            {.op = Opcode::kCallIndirect, .b = token, .number = Index(site)});
         model.Drop(kReturnStack, 1);
         break;
       }
       case RegionBlock::kSlowStep:
+        model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)},
+                       block.return_growth);
+        break;
+      case RegionBlock::kCatch:
         model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)});
+        model.HandOver({.op = Opcode::kEndCatch, .number = Index(site)});
         break;
       case RegionBlock::kReturn:
         return model.HandOver({Opcode::kReturn});
@@ -266,6 +334,7 @@ class Builder {
     arrivals_[edge.to].push_back({std::move(model), edge.frequency});
   }
 
+  const Region& region_;
   const std::vector<RegionBlock>& blocks_;
   vm::Machine& machine_;
   Advice& advice_;

@@ -37,36 +37,44 @@ enum class Opcode : uint8_t {
 };
 
 // A property includes those that follow from it.
-enum Property : uint16_t {
+enum Property : uint32_t {
   // It has a result.
   kGives = 1 << 0,
   // The result depends on the operands alone.
   kPure = 1 << 1 | kGives,
   kCommutes = 1 << 2,
+  // It may run only after the guards that come before it.
+  kTraps = 1 << 13,
   // An exit can work it out from integer operands, so it need not be computed.
   kDeferrable = 1 << 3,
   // It has an effect, and so stays even if nothing uses it.
   kStays = 1 << 4,
+  // It changes Forth's memory.
+  kWrites = 1 << 14 | kStays,
+  // It calls C++, around which the registers in use are saved.
+  kDirect = 1 << 15 | kStays,
   // Any Forth may run, and change any register, stack or cell.
-  kCalls = 1 << 5 | kStays,
+  kCalls = 1 << 5 | kWrites,
   // It has an exit, which it takes if it fails.
   kLeaves = 1 << 6 | kStays,
   // It is the last of its block.
   kEnds = 1 << 7 | kStays,
 
   // These say which other fields of a Value count: `condition`; `stack`;
-  // `number`; `number` as a site; `width`, `shift` and `number`.
+  // `number`; `number` as a site; `width`, `shift` and `number`; `events` and
+  // `decisions`.
   kTests = 1 << 8,
   kOnStack = 1 << 9,
   kNumbered = 1 << 10,
   kAtSite = 1 << 11,
   kAddresses = 1 << 12,
+  kTallies = 1 << 16,
 };
 
 struct Operation {
   std::string_view text;
   std::string_view operands;
-  uint16_t properties;
+  uint32_t properties;
 };
 
 inline constexpr Operation kOperations[] = {
@@ -131,6 +139,13 @@ struct Value {
   bool deferred = false;
   int32_t exit = -1;
 
+  // For recording. The events of its block up to the one that it is part of;
+  // after the journal pass, those that the cursors then lack.
+  int32_t events = 0;
+  int32_t decisions = 0;
+  // The inlined calls in progress, in Function::calls.
+  int32_t calls = 0;
+
   bool Is(Property property) const { return Has(op, property); }
 };
 
@@ -141,6 +156,8 @@ enum class Reason : uint8_t {
   kStackCheck,
   kAddressCheck,
   kUnusualOperand,
+  kDeclined,  // By a direct call.
+  kHoistedCheck,
 };
 
 // An item that is not yet in its place on a stack.
@@ -159,6 +176,17 @@ struct Exit {
   // Its stretch of Function::pending.
   uint32_t first_item;
   uint32_t item_count;
+  // As in a Value, but for the event at `site`, which is still to come.
+  int32_t events = 0;
+  int32_t decisions = 0;
+  int32_t calls = 0;
+};
+
+// An inlined call, as a recording sees it. Number 0 is no call.
+struct InlinedCall {
+  // vm::kStartSite for a TRY, behind which all has been told already.
+  vm::SiteId return_site;
+  int32_t outer;
 };
 
 struct Phi {
@@ -170,6 +198,7 @@ struct Phi {
 // The successors of a branch have no other predecessor.
 struct Block {
   double frequency = 0;
+  int32_t events = 0;
   std::vector<Phi> phis;
   // Empty once the block is found to be unreachable.
   std::vector<ValueId> code;
@@ -199,6 +228,8 @@ class Function {
     return const_cast<Function*>(this)->ItemsOf(value);
   }
 
+  bool Records() const { return !calls.empty(); }
+
   // Calls `visit` with a reference to each value that this one needs.
   template <typename Visit>
   void ForEachOperand(Value& value, Visit visit) {
@@ -213,6 +244,8 @@ class Function {
   std::vector<Block> blocks;
   std::vector<Exit> exits;
   std::vector<PendingItem> pending;
+  // Empty unless it records.
+  std::vector<InlinedCall> calls;
 
  private:
   absl::flat_hash_map<std::pair<int64_t, bool>, ValueId> constants_;

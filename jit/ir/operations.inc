@@ -26,9 +26,11 @@ OPERATION(Max, "max", "ii", kPure | kCommutes | kDeferrable)
 OPERATION(MultiplyHigh, "multiply_high", "ii", kPure | kCommutes)
 OPERATION(MultiplyHighUnsigned, "multiply_high_unsigned", "ii", kPure | kCommutes)
 // Floored. b is positive.
-OPERATION(Divide, "divide", "ii", kPure)
+OPERATION(Divide, "divide", "ii", kPure | kTraps)
 // a and c are the low and high halves, and c is below b.
-OPERATION(DivideUnsigned, "divide_unsigned", "iii", kPure)
+OPERATION(DivideUnsigned, "divide_unsigned", "iii", kPure | kTraps)
+// The number of the highest bit that is set. a is not 0.
+OPERATION(HighestBit, "highest_bit", "i", kPure)
 // A Forth flag.
 OPERATION(Compare, "compare", "xx", kPure | kTests | kDeferrable)
 
@@ -40,6 +42,12 @@ OPERATION(FloatDivide, "float_divide", "ff", kPure)
 OPERATION(FloatNegate, "float_negate", "f", kPure)
 OPERATION(FloatAbs, "float_abs", "f", kPure)
 OPERATION(FloatRoot, "float_root", "f", kPure)
+OPERATION(FloatFloor, "float_floor", "f", kPure)
+OPERATION(FloatNearest, "float_nearest", "f", kPure)
+OPERATION(FloatTruncate, "float_truncate", "f", kPure)
+// These give a if b is a NaN, and otherwise b unless a is further out.
+OPERATION(FloatMin, "float_min", "ff", kPure)
+OPERATION(FloatMax, "float_max", "ff", kPure)
 OPERATION(ToFloat, "to_float", "i", kPure)
 OPERATION(ToInteger, "to_integer", "f", kPure)
 // The same bits, in the other kind of register.
@@ -52,18 +60,49 @@ OPERATION(Depth, "depth", "", kGives | kOnStack)
 // From and to position `number`.
 OPERATION(StackLoad, "stack_load", "", kGives | kOnStack | kNumbered)
 OPERATION(StackStore, "stack_store", "x", kStays | kOnStack | kNumbered)
+// Position `number` of the data stack, as it would be if its depth were a.
+OPERATION(Pick, "pick", "i", kGives | kNumbered)
+// Moves the data item a places below position `number` up to there.
+OPERATION(Roll, "roll", "i", kStays | kNumbered)
 // Makes position `number` of `stack` its position 0.
 OPERATION(Adjust, "adjust", "", kStays | kOnStack | kNumbered)
 
 // From and to the Forth address (a << shift) + number.
 OPERATION(Load, "load", "I", kGives | kAddresses)
-OPERATION(Store, "store", "Ix", kStays | kAddresses)
+OPERATION(Store, "store", "Ix", kWrites | kAddresses)
 
-// Each has a on top of the data stack. They go to the site `number`, perform
-// the token b, and have the engine do the instruction at the site `number`.
-OPERATION(Call, "call", "i", kCalls | kAtSite)
-OPERATION(CallIndirect, "call_indirect", "ii", kCalls)
+// Each has a on top of the data stack. The first goes to the site `number`, and
+// its return token is the constant b. The others stand at the site `number`:
+// they perform the token b, and have the engine do the instruction.
+OPERATION(Call, "call", "ii", kCalls | kAtSite)
+OPERATION(CallIndirect, "call_indirect", "ii", kCalls | kAtSite)
 OPERATION(SlowStep, "slow_step", "i", kCalls | kAtSite)
+// Follows the slow step of a CATCH, whose word has then returned or thrown.
+OPERATION(EndCatch, "end_catch", "i", kCalls | kAtSite)
+
+// `number` is a vm::DirectCall. Its inputs and outputs are numbered from 0.
+OPERATION(Argument, "argument", "x", kStays | kNumbered)
+OPERATION(CallPure, "call_pure", "", kDirect)
+OPERATION(CallReader, "call_reader", "", kDirect | kLeaves)
+OPERATION(CallWriter, "call_writer", "", kDirect | kLeaves | kWrites)
+OPERATION(Result, "result", "", kGives | kNumbered)
+
+// For the journal (vm/engine/journal.h). The front end makes a Decision for
+// each branch, taken if `number` is 1. The journal pass joins them: it has the
+// four low bytes of `number` written from `decisions` past the cursor.
+OPERATION(Decision, "decision", "", kStays | kNumbered)
+OPERATION(WriteDecisions, "write_decisions", "", kStays | kNumbered | kTallies)
+// Notes the token a. With `number` 1, it counts that word's event too.
+OPERATION(NoteTarget, "note_target", "i", kStays | kNumbered)
+// Notes a return to the token a that ends `number` calls.
+OPERATION(NoteStray, "note_stray", "i", kStays | kNumbered)
+// Moves the cursors on by `events` and `decisions`.
+OPERATION(Tally, "tally", "", kStays | kTallies)
+// The same, and then has the grant renewed if it is spent. The last event is at
+// the site `number`, and is the token a if there is one. The second also leaves
+// if a request is then waiting.
+OPERATION(Renew, "renew", "I", kStays | kTallies | kAtSite)
+OPERATION(RenewOrLeave, "renew_or_leave", "", kLeaves | kTallies | kAtSite)
 
 // Fails if the condition holds of a and b.
 OPERATION(Guard, "guard", "xx", kLeaves | kTests)

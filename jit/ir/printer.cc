@@ -94,6 +94,9 @@ class Printer {
     if (value.Is(kAtSite)) {
       parts.push_back(names_.site(static_cast<vm::SiteId>(value.number)));
     }
+    if (value.Is(kTallies))
+      parts.push_back(
+          absl::StrCat("(", value.events, ", ", value.decisions, ")"));
     if (value.Is(kAddresses)) {
       parts.push_back(Address(value));
     } else if (value.a != kNoValue) {

@@ -15,6 +15,8 @@ struct Processor {
   // An address is (register << shift) + displacement, within these bounds.
   int largest_shift;
   int64_t largest_displacement;
+  // It can do Opcode::kFloatFloor and its two relatives.
+  bool rounds_floats = true;
 };
 
 }  // namespace forthsight::jit

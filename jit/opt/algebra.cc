@@ -149,6 +149,7 @@ ValueId Algebra::Make(Value value) {
   if (const ValueId earlier = Recall(key); reusable && earlier != kNoValue) {
     return earlier;
   }
+  value.events = events_;
   const ValueId id = function_.Add(value);
   function_.blocks[block_].code.push_back(id);
   SetRange(id, RangeFor(value));
@@ -170,6 +171,13 @@ ValueId Algebra::Rewrite(const Value& value) {
     return function_[value.a].a;
   }
   if (value.is_float || !b_constant) return kNoValue;
+  if (const auto by = static_cast<UCell>(function_[value.b].number);
+      value.op == kDivideUnsigned && std::has_single_bit(by)) {
+    const int bits = std::countr_zero(by);
+    if (bits == 0) return value.a;
+    return Make(kOr, MakeWith(kShiftRight, value.a, bits),
+                MakeWith(kShiftLeft, value.c, 64 - bits));
+  }
   return RewriteWithConstant(value.op, value.a, function_[value.b].number);
 }
 

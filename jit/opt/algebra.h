@@ -49,6 +49,9 @@ class Algebra {
   // Later values are appended to this block.
   void set_block(int block) { block_ = block; }
 
+  // And are part of this event of it.
+  void set_events(int32_t events) { events_ = events; }
+
   // Gives a value equal to the pure `value`, appending whatever that takes.
   ValueId Make(Value value);
   ValueId Make(Opcode op, ValueId a, ValueId b) { return Make({op, a, b}); }
@@ -83,6 +86,7 @@ class Algebra {
   Function& function_;
   std::vector<int> dominators_;
   int block_ = 0;
+  int32_t events_ = 0;
   std::vector<Range> ranges_;
   absl::flat_hash_map<Key, Known> known_;
 };

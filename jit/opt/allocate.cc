@@ -151,6 +151,7 @@ class Allocator {
         }
         if (value.Is(kGives)) Define(id, index, positions_ + 1, weight);
         if (value.Is(kPure)) Befriend(id, value.a);
+        if (value.Is(kDirect)) direct_calls_.emplace_back(id, positions_);
         if (value.op == Opcode::kTop) lives_[id].prefers_top = true;
         if (value.Is(kCalls) || value.op == Opcode::kReturn) {
           lives_[value.a].prefers_top = true;
@@ -285,8 +286,18 @@ class Allocator {
       timelines_[home.kind][home.index].Take(lives_[value].spans);
     }
     for (const ValueId value : defined_) homes[value] = homes[Leader(value)];
-    return {std::move(homes),
-            static_cast<int>(timelines_[Home::kFrame].size())};
+    Allocation allocation = {std::move(homes),
+                             static_cast<int>(timelines_[Home::kFrame].size())};
+    for (const auto& [call, position] : direct_calls_) {
+      std::vector<Home>& in_use = allocation.in_use[call];
+      for (const Home::Kind kind : {Home::kInteger, Home::kFloat}) {
+        for (int index = 0; index < std::ssize(timelines_[kind]); ++index) {
+          if (!timelines_[kind][index].IsFree({{position, position}}))
+            in_use.push_back({kind, index});
+        }
+      }
+    }
+    return allocation;
   }
 
   // From a phi's input to the phi.
@@ -304,6 +315,8 @@ class Allocator {
   std::vector<ValueId> defined_;
   std::vector<Use> uses_;
   std::vector<Move> moves_;
+  // With their positions.
+  std::vector<std::pair<ValueId, int>> direct_calls_;
   std::vector<Span> scratch_;
   std::vector<int> unwalked_;
   // By kind of home.

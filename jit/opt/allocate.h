@@ -26,6 +26,8 @@ struct Allocation {
   // By value. A result may share the home of an operand that dies there.
   std::vector<Home> homes;
   int frame_cells = 0;
+  // For each direct call, the registers that are in use.
+  absl::flat_hash_map<ValueId, std::vector<Home>> in_use;
 };
 
 Allocation Allocate(Function& function, const Processor& processor);

@@ -5,6 +5,7 @@
 #include "jit/ir/verifier.h"
 #include "jit/opt/addressing.h"
 #include "jit/opt/cleanup.h"
+#include "jit/opt/journal.h"
 #include "jit/opt/simplify.h"
 
 namespace forthsight::jit {
@@ -14,6 +15,7 @@ std::span<const Pass> AllPasses() {
       {"simplify", Simplify},
       {"addressing", FoldAddresses},
       {"cleanup", RemoveUnusedValues},
+      {"journal", PlaceTallies},
   };
   return kPasses;
 }

@@ -92,14 +92,18 @@ class Simplifier {
       operand = replacements_(operand);
     });
     const Value value = function_[id];
+    algebra_.set_events(value.events);
     if (value.Is(kPure)) return replacements_.Replace(id, algebra_.Make(value));
     if (value.op == kLoad) return Load(id, value);
     if (value.op == kCheckAddress) return Guard(id, AddressTest(value));
     if (value.op == kGuard)
       return Guard(id, {value.a, value.condition, value.b});
     if (value.op == kBranch) Branch(id, value);
-    if (value.op == kStore) Store(value);
-    if (value.Is(kCalls)) memory_.clear();
+    if (value.op == kStore) {
+      Store(value);
+    } else if (value.Is(kWrites)) {
+      memory_.clear();
+    }
     Keep(id);
   }
 
@@ -193,7 +197,7 @@ class Simplifier {
     auto& successors = function_.blocks[block_].successors;
     const Test test = algebra_.Simplify({branch.a, branch.condition, branch.b});
     if (const std::optional<bool> taken = algebra_.Decide(test)) {
-      function_[id] = {kJump};
+      function_[id] = {.op = kJump, .events = branch.events};
       successors = {successors[*taken ? 1 : 0]};
       folded_ = true;
       return;

@@ -17,13 +17,17 @@
 #include "jit/runtime/code_memory.h"
 #include "vm/engine/machine.h"
 
+namespace forthsight::vm {
+class Vm;
+}
+
 namespace forthsight::jit {
 
 // Calls go through a gate, so that the code behind it can be compiled late, and
 // compiled again.
 struct Gate {
   const void* code = nullptr;
-  // For Stubs::push_then_next.
+  // For Stubs::push_then_next and Stubs::land.
   vm::UCell operand = 0;
   const Gate* next = nullptr;
 };
@@ -41,14 +45,8 @@ struct Helpers {
   // This always hands back. The top of the data stack is not in the Machine.
   // `homes` has the integer registers, the float registers, and then the frame.
   void (*exit)(void* runtime, uint32_t exit, const vm::UCell* homes);
-};
-
-// The stubs' own variables.
-struct HostStack {
-  // Where the innermost entry from C++ began.
-  uintptr_t entered_at = 0;
-  // Compiled words do not call below this.
-  uintptr_t limit = 0;
+  // Of the Machine, only the cursors are up to date. Gives whether to leave.
+  bool (*renew)(void* runtime);
 };
 
 // The machine code that all regions share: the ways in from C++, and back.
@@ -60,10 +58,14 @@ struct Stubs {
   const void* exit;
   const void* slow_step;
   const void* call_indirect;
+  const void* renew;
 
   // The code for gates.
   const void* compile;
   const void* push_then_next;
+  // Returns by the address at `operand` on the host's stack, dropping all
+  // below.
+  const void* land;
 
   // For a helper that has done all that the call was for.
   Gate just_return;
@@ -79,27 +81,58 @@ struct Stubs {
 struct Linkage {
   const Stubs& stubs;
   int64_t stack_cells;
-  const HostStack* host_stack;
+  vm::Vm* vm;
+  // A direct call is to leave its event in the Machine's cursors, for a timer.
+  bool timed;
   // For each word, its gate for indirect calls, or null.
   const Gate* const* word_gates;
   std::function<const Gate*(vm::SiteId entry)> gate_at;
-  std::function<const SlowSite*(vm::SiteId site)> slow_site;
+  std::function<const SlowSite*(const Value& instruction)> slow_site;
   // Gives the number that the exit of this instruction is to report.
   std::function<uint32_t(const Value& instruction)> add_exit;
+};
+
+// A region's code, and for one that records, what is where in it.
+struct MachineCode {
+  std::span<const char> bytes;
+  // Between two return addresses on the host's stack.
+  uint32_t frame_bytes = 0;
+
+  // Where each instruction that calls is returned to.
+  struct Return {
+    uint32_t offset;
+    ValueId instruction;
+  };
+  std::vector<Return> returns;
+  // If timed: from each offset on, the events that the cursors lack.
+  struct Stretch {
+    uint32_t offset;
+    int32_t events;
+  };
+  std::vector<Stretch> stretches;
+};
+
+// What a signal found in the registers.
+struct Interrupted {
+  const char* instruction;
+  // Meaningful in code that records.
+  int64_t granted;
 };
 
 class BackEnd {
  public:
   // `memory` must outlast it.
-  static std::unique_ptr<BackEnd> ForHost(CodeMemory& memory);
+  static std::unique_ptr<BackEnd> ForHost(CodeMemory& memory, bool records);
   virtual ~BackEnd() = default;
 
   virtual Processor processor() const = 0;
   // These give null members, and no code, if the code cannot be mapped.
-  virtual Stubs MakeStubs(const Helpers& helpers, HostStack& host_stack) = 0;
-  virtual std::span<const char> Emit(const Function& function,
-                                     const Allocation& allocation,
-                                     const Linkage& linkage) = 0;
+  virtual Stubs MakeStubs(const Helpers& helpers) = 0;
+  virtual MachineCode Emit(const Function& function,
+                           const Allocation& allocation,
+                           const Linkage& linkage) = 0;
+  // Safe in a signal handler, which passes its ucontext_t.
+  virtual Interrupted Inspect(const void* context) const = 0;
 };
 
 }  // namespace forthsight::jit

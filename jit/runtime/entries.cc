@@ -1,12 +1,12 @@
 #include "jit/runtime/entries.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "jit/frontend/stack_checks.h"
 #include "jit/frontend/values.h"
 #include "jit/opt/passes.h"
+#include "vm/engine/journal.h"
 
 namespace forthsight::jit {
 namespace {
@@ -19,13 +19,17 @@ using vm::SiteId;
 constexpr double kHotEvents = 5000;
 constexpr double kEventsPerHotCall = 40;
 
+// Handing back costs as much as this many visits of the interpreter.
+constexpr uint32_t kVisitsPerHandBack = 16;
+constexpr int kShortRunsToRest = 4;
+
 }  // namespace
 
-Entries::Entries(vm::Vm& vm, const Options& options, const Helpers& helpers)
+Entries::Entries(vm::Vm& vm, const Options& options)
     : vm_(vm),
       machine_(vm.machine()),
       options_(options),
-      helpers_(helpers),
+
       advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr),
       log_(vm, options) {}
 
@@ -33,13 +37,15 @@ Entries::~Entries() {
   log_.ExplainEmptyDump();
   if (options_.log == nullptr) return;
   for (const Entry& entry : entries_) {
-    if (entry.visits == 0 || entry.version > 0 || entry.refused) continue;
+    if (entry.visits == machine_.info()[Index(entry.site)].skips ||
+        entry.version > 0 || entry.refused)
+      continue;
     log_.NotCompiled(entry.site, entry.kind, "it was not hot");
   }
   log_.Totals(statistics_);
 }
 
-void Entries::Add(vm::CodeId code, vm::Accelerator* accelerator) {
+void Entries::Add(vm::CodeId code) {
   const vm::Definition& definition = vm_.code()[code];
   const vm::WordId does = vm::Compiler::WordOf(vm::Runtime::kDoes);
   entry_at_.resize(Index(definition.end));
@@ -48,34 +54,93 @@ void Entries::Add(vm::CodeId code, vm::Accelerator* accelerator) {
     const vm::SiteInfo* info = machine_.info() + Index(site);
     const bool called = site == definition.first || (info - 2)->word == does;
     if (!called && !info->loop_head) continue;
-    entry_at_[Index(site)] = &entries_.emplace_back(Entry{
+    Entry& entry = entries_.emplace_back(Entry{
         {stubs_.compile}, site, called ? EntryKind::kWord : EntryKind::kLoop});
-    vm_.engine().Divert(site, accelerator);
+    entry_at_[Index(site)] = &entry;
+    entry.hot_at = !called                       ? 3 * options_.patience
+                   : options_.mode == Mode::kAll ? 1
+                   : info->loop_head
+                       ? options_.patience
+                       : Budget::VisitsFor(options_.patience,
+                                           Index(definition.end) - Index(site));
+    if (!called || options_.profile == nullptr) Skip(entry, entry.hot_at - 1);
+    vm_.engine().Divert(site);
   }
 }
 
+void Entries::Skip(Entry& entry, uint32_t visits) {
+  const auto skips =
+      static_cast<uint16_t>(std::min<uint32_t>(visits, UINT16_MAX));
+  machine_.info()[Index(entry.site)].skips = skips;
+  entry.visits += skips;
+}
+
 bool Entries::IsDue(Entry& entry) {
-  ++entry.visits;
-  const bool loop = entry.kind == EntryKind::kLoop;
-  if (options_.mode == Mode::kAll && !loop) return true;
-  if (entry.visits == 1 && !loop && options_.profile != nullptr) {
+  if (++entry.visits < entry.hot_at) {
     const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
     const double calls = advice.sites[0].executions - advice.sites[0].repeats;
     if (advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls))
       return true;
+    Skip(entry, entry.hot_at - entry.visits - 1);
+    return false;
   }
-  return entry.visits >= options_.patience * (loop ? 3 : 1);
+  if (options_.mode == Mode::kAll ||
+      entry.visits >= Budget::kPaysItsWay * entry.hot_at || budget_.HasRoom()) {
+    return true;
+  }
+  Skip(entry, entry.hot_at * 4);
+  return false;
+}
+
+bool Entries::Call(Entry& entry) {
+  entry.visits += kVisitsPerHandBack;
+  const bool worth = options_.mode == Mode::kAll || entry.version > 0 ||
+                     entry.visits >= Budget::kPaysItsWay * options_.patience ||
+                     (options_.profile != nullptr &&
+                      advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
+                     budget_.HasRoom();
+  return worth && Compile(entry);
+}
+
+void Entries::Judge(Entry& entry, int64_t nanoseconds, bool handed_back) {
+  if (nanoseconds >= options_.short_run_nanoseconds * (handed_back ? 4 : 1)) {
+    entry.short_runs = 0;
+  } else if (entry.short_runs < kShortRunsToRest - 1) {
+    ++entry.short_runs;
+  } else {
+    if (entry.short_runs++ < kShortRunsToRest)
+      log_.Rested(entry.site, entry.kind, handed_back);
+    entry.short_runs = kShortRunsToRest;
+    Skip(entry, UINT16_MAX);
+  }
+}
+
+vm::Accelerator::Whereabouts Entries::Locate(const void* context) const {
+  using Whereabouts = vm::Accelerator::Whereabouts;
+  if (statistics_.regions == 0) return {};
+  const auto [instruction, granted] = back_end_->Inspect(context);
+  if (const std::optional<int32_t> owed = code_map_.EventsOwedAt(instruction)) {
+    return {Whereabouts::kProgram, granted - *owed};
+  }
+  for (const Stubs::Named& stub : stubs_.all) {
+    const char* const start = stub.code.data();
+    if (instruction < start || instruction >= start + stub.code.size())
+      continue;
+    if (start == stubs_.renew) return {Whereabouts::kRecording};
+    if (start == stubs_.push_then_next) return {Whereabouts::kProgram, granted};
+  }
+  return {};
 }
 
 // Nothing is mapped until a program turns out to need it.
 bool Entries::Start() {
   if (memory_ != nullptr) return stubs_.enter != nullptr;
   memory_ = std::make_unique<CodeMemory>();
-  back_end_ = BackEnd::ForHost(*memory_);
+  back_end_ = BackEnd::ForHost(*memory_, machine_.journal != nullptr);
   word_gates_.reset(
       static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(void*))));
   if (word_gates_ == nullptr) return false;
-  stubs_ = back_end_->MakeStubs(helpers_, host_stack_);
+  stubs_ = back_end_->MakeStubs(helpers_);
   for (const Stubs::Named& stub : stubs_.all) log_.Stub(stub.name, stub.code);
   for (Entry& entry : entries_) entry.code = stubs_.compile;
   return stubs_.enter != nullptr;
@@ -93,56 +158,74 @@ bool Entries::Refuse(Entry& entry, std::string_view why) {
 
 bool Entries::Compile(Entry& entry) {
   if (entry.refused) return false;
-  const auto start = std::chrono::steady_clock::now();
+  const int64_t start = Nanoseconds();
+  const bool compiled = Translate(entry);
+  const int64_t spent = Nanoseconds() - start;
+  budget_.Spend(spent);
+  statistics_.nanoseconds += spent;
+  return compiled;
+}
+
+bool Entries::Translate(Entry& entry) {
   if (!Start()) return Refuse(entry, "there is no memory for machine code");
+  const Processor processor = back_end_->processor();
   Region region =
       entry.kind == EntryKind::kPrimitive
-          ? PrimitiveRegion(vm_.dictionary().ActionOf(entry.primitive),
-                            entry.site)
-          : ChooseRegion(vm_, advice_, entry.site, entry.kind);
+          ? PrimitiveRegion(vm_, processor, entry.primitive, entry.site)
+          : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
-  const Processor processor = back_end_->processor();
   log_.Dump(entry.site, entry.kind, "before optimising", function);
   RunPasses(AllPasses(), function, {processor, machine_.memory_span},
             options_.verify);
   log_.Dump(entry.site, entry.kind, "after optimising", function);
   const Allocation allocation = Allocate(function, processor);
   ++entry.version;
-  exits_.Begin(function, processor);
-  const Linkage linkage = {stubs_,
-                           machine_.stack_cells,
-                           &host_stack_,
-                           word_gates_.get(),
-                           [&](SiteId site) { return At(site); },
-                           [&](SiteId site) { return AddSlowSite(site); },
-                           [&](const Value& instruction) {
-                             return exits_.Add(function, allocation,
-                                               instruction, &entry,
-                                               entry.version);
-                           }};
-  const std::span<const char> code =
-      back_end_->Emit(function, allocation, linkage);
-  if (code.empty())
+  exits_.Begin(function, processor, code_map_.next_calls());
+  const Linkage linkage = {
+      stubs_,
+      machine_.stack_cells,
+      &vm_,
+      machine_.journal != nullptr && machine_.journal->timed,
+      word_gates_.get(),
+      [&](SiteId site) { return At(site); },
+      [&](const Value& instruction) { return AddSlowSite(instruction); },
+      [&](const Value& instruction) {
+        return exits_.Add(function, allocation, instruction, &entry,
+                          entry.version);
+      }};
+  const MachineCode code = back_end_->Emit(function, allocation, linkage);
+  if (code.bytes.empty())
     return Refuse(entry, "its machine code could not be written");
-  entry.code = code.data();
+  code_map_.Add(function, code, machine_);
+  entry.code = code.bytes.data();
+  if (entry.kind != EntryKind::kPrimitive) Skip(entry, 0);
 
   ++statistics_.regions;
-  statistics_.code_bytes += code.size();
-  statistics_.nanoseconds +=
-      std::chrono::nanoseconds(std::chrono::steady_clock::now() - start)
-          .count();
-  log_.Compiled(entry.site, region, code);
+  statistics_.code_bytes += code.bytes.size();
+  log_.Compiled(entry.site, region, code.bytes);
   return true;
 }
 
-const SlowSite* Entries::AddSlowSite(SiteId site) {
-  const vm::Action action = machine_.ActionAt(site);
+const SlowSite* Entries::AddSlowSite(const Value& instruction) {
+  const auto site = static_cast<SiteId>(instruction.number);
   const vm::WordId word = machine_.info()[Index(site)].word;
-  const bool short_cut = action.op == Op::kHost && action.operand == 0;
-  return &slow_sites_.emplace_back(SlowSite{
-      site, action, short_cut ? &vm_.dictionary()[word].function : nullptr});
+  SlowSite slow = {SlowSite::kCareful, site, site + 1, machine_.ActionAt(site)};
+  if (slow.action.op == Op::kHost) {
+    slow.kind = SlowSite::kHost;
+    slow.function = &vm_.dictionary()[word].function;
+  } else if (slow.action.op == Op::kCatch) {
+    slow.kind = instruction.op == Opcode::kEndCatch ? SlowSite::kEndCatch
+                                                    : SlowSite::kCatch;
+  } else if (slow.action.op == Op::kTry) {
+    slow.kind = SlowSite::kTry;
+    slow.next = site + 2;
+  } else if (word == vm_.catches().end_try()) {
+    slow.kind = SlowSite::kEndTry;
+    slow.next = AfterTry(vm_, site);
+  }
+  return &slow_sites_.emplace_back(slow);
 }
 
 const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
@@ -153,8 +236,10 @@ const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
 
 const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
   const vm::Action action = vm_.dictionary().ActionOf(word);
-  if (action.op == Op::kHost || vm_.dictionary().ActionMayChange(word))
+  if ((action.op == Op::kHost && vm_.dictionary()[word].direct == nullptr) ||
+      vm_.dictionary().ActionMayChange(word)) {
     return nullptr;
+  }
   if (Traits(action.op).flow != vm::Flow::kCall) {
     Entry& entry =
         primitives_
@@ -162,7 +247,8 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
                 word,
                 Entry{{stubs_.compile}, caller, EntryKind::kPrimitive, word})
             .first->second;
-    if (entry.code == stubs_.compile) Compile(entry);
+    if (entry.code == stubs_.compile && (!budget_.HasRoom() || !Compile(entry)))
+      return nullptr;
     return entry.refused ? nullptr : &entry;
   }
   const Entry* entry = At(machine_.Destination(action));
@@ -171,15 +257,24 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
       Gate{stubs_.push_then_next, vm::PackedAddress(action.operand), entry});
 }
 
-const Entry& Entries::TakeExit(uint32_t number, const vm::UCell* homes) {
+const ExitTable::Row& Entries::TakeExit(uint32_t number,
+                                        const vm::UCell* homes) {
   ++statistics_.exits;
-  const ExitTable::Row& row = exits_.Take(number, homes, machine_);
+  ExitTable::Row& row = exits_.Take(number, homes, machine_);
   Entry& entry = *static_cast<Entry*>(row.entry);
-  if (row.exit.reason != Reason::kExpected && row.version == entry.version &&
-      row.taken == options_.patience / 4 * row.version + 1) {
-    Learn(entry, row.exit);
-  }
-  return entry;
+  if (row.version == entry.version && KeepsFailing(row)) Learn(entry, row.exit);
+  return row;
+}
+
+bool Entries::KeepsFailing(ExitTable::Row& row) const {
+  if (row.exit.reason == Reason::kExpected) return false;
+  const uint32_t often = options_.patience / 4 * row.version + 1;
+  if (row.exit.reason != Reason::kDeclined) return row.taken == often;
+  // A usual case declines now and then, as EMIT does when its buffer is full.
+  constexpr int64_t kLeastNanosecondsBetween = 5000;
+  if (row.taken % often != 0) return false;
+  const int64_t before = std::exchange(row.nanoseconds, Nanoseconds());
+  return row.nanoseconds - before < often * kLeastNanosecondsBetween;
 }
 
 void Entries::Learn(Entry& entry, const Exit& exit) {
@@ -192,7 +287,10 @@ void Entries::Learn(Entry& entry, const Exit& exit) {
   DefinitionAdvice& advice = advice_.DefinitionAt(exit.site);
   if (reason == Reason::kColdPath) advice.keep_cold_paths = true;
   if (reason == Reason::kAddressCheck) advice.exact_addresses = true;
-  if (reason == Reason::kUnusualOperand) advice.at(exit.site).slow = true;
+  if (reason == Reason::kHoistedCheck) advice.keep_checks_in_loops = true;
+  if (reason == Reason::kUnusualOperand || reason == Reason::kDeclined) {
+    advice.at(exit.site).unusual = true;
+  }
   // A cautious check fails only when the stack really is too shallow.
   if (reason == Reason::kStackCheck && std::exchange(entry.cautious, true))
     return;

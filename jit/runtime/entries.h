@@ -19,6 +19,8 @@
 #include "jit/frontend/advice.h"
 #include "jit/jit.h"
 #include "jit/runtime/back_end.h"
+#include "jit/runtime/budget.h"
+#include "jit/runtime/code_map.h"
 #include "jit/runtime/exits.h"
 #include "jit/runtime/log.h"
 #include "vm/vm.h"
@@ -26,30 +28,44 @@
 namespace forthsight::jit {
 
 struct SlowSite {
+  enum Kind : uint8_t { kHost, kCareful, kCatch, kEndCatch, kTry, kEndTry };
+
+  Kind kind;
   vm::SiteId site;
+  // Where compiled code goes on.
+  vm::SiteId next;
   vm::Action action;
-  // For a word in C++ that needs no operand, a short cut to it.
-  const vm::HostFunction* function;
+  // For kHost.
+  const vm::HostFunction* function = nullptr;
 };
 
 struct Entry : Gate {
   vm::SiteId site;
   EntryKind kind;
   vm::WordId primitive = vm::kNoWord;
+  // Those that the engine is still to skip are counted already.
   uint32_t visits = 0;
+  uint32_t hot_at = 0;
   // How often it has been compiled.
   uint32_t version = 0;
+  // How often the engine has run it, and how many of the last runs that were
+  // timed were too short to be worth it.
+  uint32_t runs = 0;
+  uint8_t short_runs = 0;
   bool cautious = false;
   bool refused = false;
 };
 
 class Entries {
  public:
-  Entries(vm::Vm& vm, const Options& options, const Helpers& helpers);
+  Entries(vm::Vm& vm, const Options& options);
   ~Entries();
 
-  // Has the engine turn to `accelerator` at each entry of a new definition.
-  void Add(vm::CodeId code, vm::Accelerator* accelerator);
+  // Call it before anything is compiled.
+  void set_helpers(const Helpers& helpers) { helpers_ = helpers; }
+
+  // Has the engine turn to its accelerator at each entry of a new definition.
+  void Add(vm::CodeId code);
   // Null for most sites.
   Entry* At(vm::SiteId site) const { return entry_at_[Index(site)]; }
 
@@ -58,18 +74,24 @@ class Entries {
     return entry.code != stubs_.compile ||
            ((entry.version > 0 || IsDue(entry)) && Compile(entry));
   }
-  bool Compile(Entry& entry);
+  // The same for a call by compiled code, which otherwise has to hand back.
+  bool Call(Entry& entry);
+  // The engine has run it for this long. If that keeps being less than entering
+  // and leaving cost, the engine leaves it alone for a while.
+  void Judge(Entry& entry, int64_t nanoseconds, bool handed_back);
   // What an indirect call of the word from `caller` goes through, now and from
   // here on. Null if it is for the engine.
   const Gate* GateOf(vm::WordId word, vm::SiteId caller);
 
   // Rebuilds the engine's state, and learns from the exit if it keeps being
-  // taken. Gives the entry that the code belongs to.
-  const Entry& TakeExit(uint32_t number, const vm::UCell* homes);
+  // taken.
+  const ExitTable::Row& TakeExit(uint32_t number, const vm::UCell* homes);
 
   // All null until something has been compiled.
   const Stubs& stubs() const { return stubs_; }
-  HostStack& host_stack() { return host_stack_; }
+  const CodeMap& code_map() const { return code_map_; }
+  // Safe in a signal handler.
+  vm::Accelerator::Whereabouts Locate(const void* context) const;
   const Statistics& statistics() const { return statistics_; }
   Statistics& statistics() { return statistics_; }
 
@@ -80,15 +102,19 @@ class Entries {
 
   bool IsDue(Entry& entry);
   bool Start();
+  bool Compile(Entry& entry);
+  bool Translate(Entry& entry);
+  void Skip(Entry& entry, uint32_t visits);
   bool Refuse(Entry& entry, std::string_view why);
   const Gate* MakeGate(vm::WordId word, vm::SiteId caller);
-  const SlowSite* AddSlowSite(vm::SiteId site);
+  const SlowSite* AddSlowSite(const Value& instruction);
+  bool KeepsFailing(ExitTable::Row& row) const;
   void Learn(Entry& entry, const Exit& exit);
 
   vm::Vm& vm_;
   vm::Machine& machine_;
   const Options options_;
-  const Helpers helpers_;
+  Helpers helpers_{};
   Advice advice_;
   Log log_;
   Statistics statistics_;
@@ -96,7 +122,8 @@ class Entries {
   std::unique_ptr<CodeMemory> memory_;
   std::unique_ptr<BackEnd> back_end_;
   Stubs stubs_{};
-  HostStack host_stack_;
+  Budget budget_;
+  CodeMap code_map_;
   ExitTable exits_;
   std::deque<Entry> entries_;
   std::vector<Entry*> entry_at_;

@@ -5,8 +5,10 @@ namespace forthsight::jit {
 uint32_t ExitTable::Add(Function& function, const Allocation& allocation,
                         const Value& instruction, Gate* entry,
                         uint32_t version) {
-  Row& row =
-      rows_.emplace_back(Row{function.exits[instruction.exit], entry, version});
+  Row& row = rows_.emplace_back(
+      Row{function.exits[instruction.exit], entry, version,
+          static_cast<uint32_t>(allocation.frame_cells * sizeof(vm::Cell))});
+  if (row.exit.calls != 0) row.exit.calls += static_cast<int32_t>(calls_base_);
   row.exit.first_item = items_.size();
   for (const PendingItem& item : function.ItemsOf(instruction)) {
     items_.push_back({RecipeFor(function, allocation, item.value),
@@ -59,6 +61,8 @@ ExitTable::Row& ExitTable::Take(uint32_t number, const vm::UCell* homes,
     machine.depth[stack] += row.exit.tops[stack];
   }
   machine.site = row.exit.site;
+  machine.cursors.granted -= row.exit.events;
+  machine.cursors.decisions += row.exit.decisions;
   return row;
 }
 

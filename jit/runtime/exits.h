@@ -21,11 +21,16 @@ class ExitTable {
     // The region, and which compilation of it.
     Gate* entry;
     uint32_t version;
+    uint32_t frame_bytes;
     uint32_t taken = 0;
+    // When it was last taken a round number of times.
+    int64_t nanoseconds = 0;
   };
 
-  // Call it before adding the exits of a function.
-  void Begin(const Function& function, const Processor& processor) {
+  // Call it before adding the exits of a function, with CodeMap::next_calls().
+  void Begin(const Function& function, const Processor& processor,
+             uint32_t calls_base) {
+    calls_base_ = calls_base;
     processor_ = processor;
     known_.assign(function.values.size(), 0);
   }
@@ -57,6 +62,7 @@ class ExitTable {
   vm::UCell Follow(uint32_t recipe, const vm::UCell* homes) const;
 
   Processor processor_{};
+  uint32_t calls_base_ = 0;
   std::deque<Row> rows_;
   std::deque<Item> items_;
   std::deque<Recipe> recipes_;

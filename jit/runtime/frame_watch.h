@@ -29,10 +29,13 @@ class FrameWatch {
   }
 
   bool Intact() const {
-    if (machine_.depth[vm::kReturnStack] != returns_ ||
-        machine_.depth[vm::Machine::kLocalsStack] != locals_) {
-      return false;
-    }
+    return machine_.depth[vm::kReturnStack] == returns_ &&
+           machine_.depth[vm::Machine::kLocalsStack] == locals_ && Kept();
+  }
+
+  // The same, but more may lie on top, as it does after a THROW.
+  bool Kept() const {
+    if (machine_.depth[vm::kReturnStack] < returns_) return false;
     return !forth_ran_ || (returns_ <= kMostCells &&
                            std::equal(cells_.begin(), cells_.begin() + returns_,
                                       machine_.stack(vm::kReturnStack)));

@@ -26,6 +26,10 @@ const char* Explain(Reason reason) {
       return "a quick address check fails";
     case Reason::kUnusualOperand:
       return "an operand is unusual";
+    case Reason::kDeclined:
+      return "a built-in's usual case does not apply";
+    case Reason::kHoistedCheck:
+      return "a check that was taken out of a loop fails";
   }
   return "it keeps handing back";
 }
@@ -128,6 +132,13 @@ void Log::Discarded(vm::SiteId entry, EntryKind kind, vm::SiteId at,
   if (options_.log == nullptr) return;
   Write(absl::StrCat("discarded ", Title(entry, kind), ": ", Explain(reason),
                      " in ", Place(at), "\n"));
+}
+
+void Log::Rested(vm::SiteId entry, EntryKind kind, bool hands_back) {
+  if (options_.log == nullptr) return;
+  Write(absl::StrCat("left ", Title(entry, kind),
+                     " to the interpreter for a while: it keeps ",
+                     hands_back ? "handing back" : "returning", " at once\n"));
 }
 
 void Log::Totals(const Statistics& statistics) {

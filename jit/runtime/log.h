@@ -26,6 +26,7 @@ class Log {
   void NotCompiled(vm::SiteId entry, EntryKind kind, std::string_view why);
   void Discarded(vm::SiteId entry, EntryKind kind, vm::SiteId at,
                  Reason reason);
+  void Rested(vm::SiteId entry, EntryKind kind, bool hands_back);
   void Totals(const Statistics& statistics);
 
  private:

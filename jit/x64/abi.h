@@ -1,6 +1,6 @@
 // The conventions of compiled code. A compiled word is called with its return
 // token already on the return stack, and leaves that for its caller to pop. It
-// keeps no register for its caller but the four that are named here.
+// keeps no register for its caller but those that are named here.
 
 #ifndef FORTHSIGHT_JIT_X64_ABI_H_
 #define FORTHSIGHT_JIT_X64_ABI_H_
@@ -21,17 +21,30 @@ inline constexpr x86::Gp kDataDepth = x86::r14;
 inline constexpr x86::Gp kReturnDepth = x86::r13;
 inline constexpr x86::Gp kTopOfStack = x86::rbx;
 
-// rax, rdx and xmm15 are scratch.
-inline constexpr x86::Gp kIntegerHomes[] = {
-    kTopOfStack, x86::r12, x86::rbp, x86::r11, x86::r10,
-    x86::r9,     x86::r8,  x86::rcx, x86::rdi, x86::rsi};
+// In code that records, Cursors::granted and, in the low bits,
+// Cursors::decisions. So one subtraction moves both, and tells whether the
+// grant is spent.
+inline constexpr x86::Gp kCursors = x86::r12;
+inline constexpr int kDecisionBits = 16;
 
-inline constexpr Processor kProcessor = {
-    .integer_registers = std::size(kIntegerHomes),
-    .float_registers = 15,
-    .largest_shift = 3,
-    // The offset of Forth's memory is added to it.
-    .largest_displacement = (int64_t{1} << 30) - 1};
+// rax, rdx and xmm15 are scratch. Code that records lacks the last of these.
+inline constexpr x86::Gp kIntegerHomes[] = {
+    kTopOfStack, x86::rbp, x86::r11, x86::r10, x86::r9,
+    x86::r8,     x86::rcx, x86::rdi, x86::rsi, kCursors};
+
+inline Processor ProcessorFor(bool records) {
+  return {.integer_registers =
+              static_cast<int>(std::size(kIntegerHomes)) - (records ? 1 : 0),
+          .float_registers = 15,
+          .largest_shift = 3,
+          // The offset of Forth's memory is added to it.
+          .largest_displacement = (int64_t{1} << 30) - 1,
+          .rounds_floats = __builtin_cpu_supports("sse4.1") != 0};
+}
+
+inline bool IsKeptByHost(const x86::Gp& home) {
+  return home == x86::rbx || home == x86::rbp || home == x86::r12;
+}
 
 inline x86::Mem MachineField(size_t offset) {
   return x86::qword_ptr(kMachine, static_cast<int32_t>(offset));

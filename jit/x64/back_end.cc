@@ -2,6 +2,8 @@
 
 #include "jit/runtime/back_end.h"
 
+#include <ucontext.h>
+
 #include "jit/x64/abi.h"
 #include "jit/x64/emit.h"
 #include "jit/x64/padding_assembler.h"
@@ -14,24 +16,35 @@ static_assert(CodeMemory::kAlignment % PaddingAssembler::kBoundary == 0);
 
 class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
  public:
-  explicit X64BackEnd(CodeMemory& memory) : memory_(memory) {}
+  X64BackEnd(CodeMemory& memory, bool records)
+      : memory_(memory), records_(records) {}
 
-  Processor processor() const override { return kProcessor; }
+  Processor processor() const override { return ProcessorFor(records_); }
 
-  Stubs MakeStubs(const Helpers& helpers, HostStack& host_stack) override {
+  Stubs MakeStubs(const Helpers& helpers) override {
     Stubs stubs{};
     const auto code = Assemble([&](x86::Assembler& assembler) {
-      stubs = WriteStubs(assembler, memory_.next(), helpers, host_stack);
+      stubs = WriteStubs(assembler, memory_.next(), helpers, records_);
     });
     return code.empty() ? Stubs{} : stubs;
   }
 
-  std::span<const char> Emit(const Function& function,
-                             const Allocation& allocation,
-                             const Linkage& linkage) override {
-    return Assemble([&](x86::Assembler& assembler) {
-      EmitFunction(assembler, function, allocation, linkage);
+  MachineCode Emit(const Function& function, const Allocation& allocation,
+                   const Linkage& linkage) override {
+    MachineCode code;
+    const auto bytes = Assemble([&](x86::Assembler& assembler) {
+      code = EmitFunction(assembler, function, allocation, linkage);
     });
+    code.bytes = bytes;
+    return code;
+  }
+
+  Interrupted Inspect(const void* context) const override {
+    static_assert(kCursors.id() == x86::r12.id());
+    const greg_t* registers =
+        static_cast<const ucontext_t*>(context)->uc_mcontext.gregs;
+    return {reinterpret_cast<const char*>(registers[REG_RIP]),
+            registers[REG_R12] >> kDecisionBits};
   }
 
  private:
@@ -62,6 +75,7 @@ class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
   }
 
   CodeMemory& memory_;
+  const bool records_;
   const bool pads_ = HostNeedsPadding();
   asmjit::CodeHolder holder_;
   std::vector<char> bytes_;
@@ -70,8 +84,8 @@ class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
 
 }  // namespace
 
-std::unique_ptr<BackEnd> BackEnd::ForHost(CodeMemory& memory) {
-  return std::make_unique<X64BackEnd>(memory);
+std::unique_ptr<BackEnd> BackEnd::ForHost(CodeMemory& memory, bool records) {
+  return std::make_unique<X64BackEnd>(memory, records);
 }
 
 }  // namespace forthsight::jit

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "jit/opt/layout.h"
+#include "jit/x64/emit_journal.h"
 #include "jit/x64/emit_pure.h"
 #include "jit/x64/operands.h"
+#include "vm/engine/direct_call.h"
 
 namespace forthsight::jit {
 namespace {
@@ -29,7 +31,9 @@ class Emitter {
         layout_(LayOut(function, allocation)),
         labels_(function.blocks.size()) {}
 
-  void Emit() {
+  MachineCode Emit() && {
+    code_.frame_bytes = FrameBytes();
+    Stretch(0, 0);
     for (const int block : layout_.order) labels_[block] = a_.newLabel();
     if (FrameBytes() != 0) a_.sub(x86::rsp, FrameBytes());
     for (size_t nth = 0; nth < layout_.order.size(); ++nth) {
@@ -40,13 +44,32 @@ class Emitter {
         a_.align(asmjit::AlignMode::kCode, 16);
       }
       a_.bind(labels_[block_]);
-      for (const ValueId id : block.code) Instruction(id, function_[id]);
+      Stretch(0, function_[block.code.front()].events);
+      for (const ValueId id : block.code) {
+        const Value& value = function_[id];
+        // A signal comes after the instruction that took the time.
+        Stretch(1, value.events);
+        Instruction(id, value);
+        const bool moves_cursors = value.op == Opcode::kTally ||
+                                   value.op == Opcode::kRenew ||
+                                   value.op == Opcode::kRenewOrLeave;
+        if (moves_cursors) Stretch(0, 0);
+      }
     }
 
+    Stretch(0, 0);
+    for (const Renewal& renewal : renewals_) {
+      a_.bind(renewal.spent);
+      a_.call(linkage_.stubs.renew);
+      NoteReturn(renewal.instruction);
+      if (renewal.exit.isValid()) a_.jnz(renewal.exit);
+      a_.jmp(renewal.done);
+    }
     for (const IndirectCall& call : indirect_calls_) {
       a_.bind(call.no_gate);
       a_.lea(rax, x86::ptr(rdx, vm::kExecutionTokenBase));
       a_.call(linkage_.stubs.call_indirect);
+      NoteReturn(call.instruction);
       a_.jmp(call.done);
     }
     const Label to_stub = a_.newLabel();
@@ -58,13 +81,34 @@ class Emitter {
     a_.bind(to_stub);
     a_.jmp(linkage_.stubs.exit);
     operands_.WritePool();
+    return std::move(code_);
   }
 
  private:
   struct IndirectCall {
     Label no_gate;
     Label done;
+    ValueId instruction;
   };
+  struct Renewal {
+    Label spent;
+    Label done;
+    Label exit;
+    ValueId instruction;
+  };
+
+  uint32_t Offset() const { return static_cast<uint32_t>(a_.offset()); }
+  void NoteReturn(ValueId instruction) {
+    if (function_.Records()) code_.returns.push_back({Offset(), instruction});
+  }
+  void Stretch(uint32_t ahead, int32_t events) {
+    if (!linkage_.timed) return;
+    std::vector<MachineCode::Stretch>& stretches = code_.stretches;
+    while (!stretches.empty() && stretches.back().offset >= Offset() + ahead)
+      stretches.pop_back();
+    if (stretches.empty() || stretches.back().events != events)
+      stretches.push_back({Offset() + ahead, events});
+  }
 
   int FrameBytes() const { return 8 * allocation_.frame_cells; }
 
@@ -132,9 +176,67 @@ class Emitter {
     a_.jg(ExitOf(value));
   }
 
-  void CallIndirect(const Value& value) {
+  void Renew(ValueId id, const Value& value) {
+    const Renewal& renewal = renewals_.emplace_back(
+        Renewal{a_.newLabel(), a_.newLabel(),
+                value.exit >= 0 ? ExitOf(value) : Label(), id});
+    EmitTally(a_, value.events, value.decisions);
+    a_.jl(renewal.spent);
+    a_.bind(renewal.done);
+  }
+
+  static x86::Mem Argument(int64_t nth) {
+    return MachineField(offsetof(vm::Machine, arguments) + 8 * nth);
+  }
+
+  void CallDirectly(ValueId id, const Value& value) {
+    const auto& call = *reinterpret_cast<const vm::DirectCall*>(value.number);
+    std::vector<asmjit::Operand> registers = {x86::rsp};
+    for (const Home home : allocation_.in_use.at(id)) {
+      if (home.kind == Home::kFloat || !IsKeptByHost(kIntegerHomes[home.index]))
+        registers.push_back(Operands::Of(home));
+    }
+    const auto saved = [](size_t nth) {
+      return MachineField(offsetof(vm::Machine, host_stack.saved) + 8 * nth);
+    };
+    if (linkage_.timed) EmitEventForTimer(a_, value.events);
+    for (size_t nth = 0; nth < registers.size(); ++nth)
+      operands_.Copy(saved(nth), registers[nth]);
+    a_.and_(x86::rsp, -16);
+    a_.mov(x86::rdi, linkage_.vm);
+    a_.lea(x86::rsi, Argument(0));
+    a_.mov(rdx, call.closure.get());
+    a_.mov(rax, reinterpret_cast<uintptr_t>(call.run));
+    a_.call(rax);
+    for (size_t nth = 0; nth < registers.size(); ++nth)
+      operands_.Copy(registers[nth], saved(nth));
+    if (value.exit < 0) return;
+    a_.test(x86::al, x86::al);
+    a_.jz(ExitOf(value));
+  }
+
+  void Roll(const Value& value) {
+    const Label next = a_.newLabel();
+    const Label test = a_.newLabel();
+    const auto cell = [&](int above) {
+      return StackCell(vm::kDataStack, rax, value.number + above);
+    };
+    a_.mov(rax, kDataDepth);
+    a_.emit(Inst::kIdSub, rax, operands_.Any(value.a, rdx));
+    a_.movq(kFloatScratch, cell(0));
+    a_.jmp(test);
+    a_.bind(next);
+    operands_.Copy(cell(0), cell(1));
+    a_.inc(rax);
+    a_.bind(test);
+    a_.cmp(rax, kDataDepth);
+    a_.jl(next);
+    a_.movq(cell(0), kFloatScratch);
+  }
+
+  void CallIndirect(ValueId id, const Value& value) {
     const IndirectCall& call = indirect_calls_.emplace_back(
-        IndirectCall{a_.newLabel(), a_.newLabel()});
+        IndirectCall{a_.newLabel(), a_.newLabel(), id});
     a_.lea(rdx, x86::ptr(operands_.InRegister(value.b, rdx),
                          -vm::kExecutionTokenBase));
     operands_.Load(kTopOfStack, value.a);
@@ -145,6 +247,7 @@ class Emitter {
     a_.test(rax, rax);
     a_.jz(call.no_gate);
     a_.call(x86::qword_ptr(rax));
+    NoteReturn(id);
     a_.bind(call.done);
   }
 
@@ -188,14 +291,39 @@ class Emitter {
         operands_.Load(kTopOfStack, value.a);
         a_.mov(rax, linkage_.gate_at(static_cast<vm::SiteId>(value.number)));
         a_.call(x86::qword_ptr(rax));
-        return;
+        return NoteReturn(id);
       case Opcode::kCallIndirect:
-        return CallIndirect(value);
+        return CallIndirect(id, value);
       case Opcode::kSlowStep:
+      case Opcode::kEndCatch:
         operands_.Load(kTopOfStack, value.a);
-        a_.mov(rax, linkage_.slow_site(static_cast<vm::SiteId>(value.number)));
+        a_.mov(rax, linkage_.slow_site(value));
         a_.call(linkage_.stubs.slow_step);
-        return;
+        return NoteReturn(id);
+      case Opcode::kArgument:
+        return operands_.Load(Argument(value.number), value.a);
+      case Opcode::kCallPure:
+      case Opcode::kCallReader:
+      case Opcode::kCallWriter:
+        return CallDirectly(id, value);
+      case Opcode::kResult:
+        return operands_.Finish(id, Argument(value.number));
+      case Opcode::kPick:
+        return operands_.Finish(
+            id, StackCell(vm::kDataStack, operands_.InRegister(value.a, rax),
+                          value.number));
+      case Opcode::kRoll:
+        return Roll(value);
+      case Opcode::kWriteDecisions:
+        return EmitDecisions(a_, value);
+      case Opcode::kNoteTarget:
+      case Opcode::kNoteStray:
+        return EmitNote(a_, operands_, function_, value);
+      case Opcode::kTally:
+        return EmitTally(a_, value.events, value.decisions);
+      case Opcode::kRenew:
+      case Opcode::kRenewOrLeave:
+        return Renew(id, value);
       case Opcode::kGuard:
         a_.j(EmitTest(a_, operands_, value), ExitOf(value));
         return;
@@ -210,8 +338,7 @@ class Emitter {
         a_.jg(ExitOf(value));
         return;
       case Opcode::kCheckHostStack:
-        a_.mov(rax, &linkage_.host_stack->limit);
-        a_.cmp(x86::rsp, x86::qword_ptr(rax));
+        a_.cmp(x86::rsp, MachineField(offsetof(vm::Machine, host_stack.limit)));
         a_.jb(ExitOf(value));
         return;
       case Opcode::kJump:
@@ -242,16 +369,18 @@ class Emitter {
   int block_ = 0;
   // The block that is written after this one.
   int next_ = -1;
-  // Both are written after all the blocks.
+  MachineCode code_;
+  // These are written after all the blocks.
+  std::vector<Renewal> renewals_;
   std::vector<std::pair<Label, uint32_t>> exits_;
   std::vector<IndirectCall> indirect_calls_;
 };
 
 }  // namespace
 
-void EmitFunction(x86::Assembler& assembler, const Function& function,
-                  const Allocation& allocation, const Linkage& linkage) {
-  Emitter(assembler, function, allocation, linkage).Emit();
+MachineCode EmitFunction(x86::Assembler& assembler, const Function& function,
+                         const Allocation& allocation, const Linkage& linkage) {
+  return Emitter(assembler, function, allocation, linkage).Emit();
 }
 
 }  // namespace forthsight::jit

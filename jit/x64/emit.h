@@ -8,8 +8,9 @@
 
 namespace forthsight::jit {
 
-void EmitFunction(x86::Assembler& assembler, const Function& function,
-                  const Allocation& allocation, const Linkage& linkage);
+// Gives all but the bytes.
+MachineCode EmitFunction(x86::Assembler& assembler, const Function& function,
+                         const Allocation& allocation, const Linkage& linkage);
 
 }  // namespace forthsight::jit
 

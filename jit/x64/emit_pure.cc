@@ -76,6 +76,14 @@ class PureEmitter {
       case Opcode::kFloatNegate: return Unary(Inst::kIdXorps, operands_.Pooled(INT64_MIN));
       case Opcode::kFloatAbs: return Unary(Inst::kIdAndps, operands_.Pooled(INT64_MAX));
       case Opcode::kFloatRoot: return Unary(Inst::kIdSqrtsd, float_result_);
+      case Opcode::kFloatFloor: return Round(x86::RoundImm::kDown);
+      case Opcode::kFloatNearest: return Round(x86::RoundImm::kNearest);
+      case Opcode::kFloatTruncate: return Round(x86::RoundImm::kTrunc);
+      case Opcode::kFloatMin: return FloatChoose(Inst::kIdMinsd);
+      case Opcode::kFloatMax: return FloatChoose(Inst::kIdMaxsd);
+      case Opcode::kHighestBit:
+        a_.emit(Inst::kIdBsr, result_, operands_.NotImmediate(value_.a, rax));
+        return result_;
       case Opcode::kToFloat: return ToFloat();
       case Opcode::kToInteger:
         a_.cvttsd2si(result_, operands_.InRegister(value_.a, kFloatScratch));
@@ -193,17 +201,23 @@ class PureEmitter {
   }
 
   // Small operands are divided in 32 bits, as in vm::DivideFloored.
-  Operand Divide() {
-    const asmjit::Label wide = a_.newLabel();
-    const asmjit::Label done = a_.newLabel();
-    const Operand divisor = Divisor();
-    operands_.Load(rax, value_.a);
+  void DivideIfSmall(const Operand& divisor, const asmjit::Label& wide,
+                     const asmjit::Label& done) {
     a_.mov(rdx, rax);
     a_.emit(Inst::kIdOr, rdx, divisor);
     a_.shr(rdx, 32);
     a_.short_().jnz(wide);
     a_.emit(Inst::kIdDiv, x86::edx, x86::eax, LowHalf(divisor));
     a_.short_().jmp(done);
+  }
+
+  // The divisor is positive.
+  Operand Divide() {
+    const asmjit::Label wide = a_.newLabel();
+    const asmjit::Label done = a_.newLabel();
+    const Operand divisor = Divisor();
+    operands_.Load(rax, value_.a);
+    DivideIfSmall(divisor, wide, done);
     a_.bind(wide);
     a_.cqo(rdx, rax);
     a_.emit(Inst::kIdIdiv, rdx, rax, divisor);
@@ -214,9 +228,17 @@ class PureEmitter {
   }
 
   Operand DivideUnsigned() {
+    const asmjit::Label wide = a_.newLabel();
+    const asmjit::Label done = a_.newLabel();
+    const Operand divisor = Divisor();
     operands_.Load(rax, value_.a);
+    if (function_.IsConstant(value_.c) && function_[value_.c].number == 0) {
+      DivideIfSmall(divisor, wide, done);
+    }
+    a_.bind(wide);
     operands_.Load(rdx, value_.c);
-    a_.emit(Inst::kIdDiv, rdx, rax, Divisor());
+    a_.emit(Inst::kIdDiv, rdx, rax, divisor);
+    a_.bind(done);
     return rax;
   }
 
@@ -242,6 +264,23 @@ class PureEmitter {
     operands_.Load(float_result_, value_.a);
     a_.emit(instruction, float_result_, second);
     return float_result_;
+  }
+
+  Operand Round(x86::RoundImm way) {
+    operands_.Load(float_result_, value_.a);
+    a_.roundsd(float_result_, float_result_, way);
+    return float_result_;
+  }
+
+  Operand FloatChoose(InstId instruction) {
+    const asmjit::Label done = a_.newLabel();
+    const x86::Xmm second = operands_.InRegister(value_.b, kFloatScratch);
+    a_.ucomisd(second, second);
+    operands_.Load(kFloatScratch, value_.a);
+    a_.short_().jp(done);
+    a_.emit(instruction, kFloatScratch, operands_.FloatOperand(value_.b));
+    a_.bind(done);
+    return kFloatScratch;
   }
 
   Operand ToFloat() {

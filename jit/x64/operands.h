@@ -21,6 +21,7 @@ class Operands {
            const Allocation& allocation)
       : a_(assembler), function_(function), homes_(allocation.homes) {}
 
+  static asmjit::Operand Of(Home home);
   Home HomeOf(ValueId value) const { return homes_[value]; }
   bool IsImmediate(ValueId value) const {
     const int64_t number = function_[value].number;
@@ -57,8 +58,6 @@ class Operands {
   void WritePool();
 
  private:
-  static asmjit::Operand Of(Home home);
-
   x86::Assembler& a_;
   const Function& function_;
   const std::vector<Home>& homes_;

@@ -13,20 +13,18 @@ constexpr Gp kKeptForHost[] = {rbx, rbp, r12, r13, r14, r15};
 
 class StubWriter {
  public:
-  StubWriter(Assembler& a, const Helpers& helpers, HostStack& host_stack)
-      : a_(a),
-        helpers_(helpers),
-        host_stack_(host_stack),
-        hand_back_(a.newLabel()) {}
+  StubWriter(Assembler& a, const Helpers& helpers, bool records)
+      : a_(a), helpers_(helpers), records_(records), hand_back_(a.newLabel()) {}
 
   Label Enter() {
     const Label start = Begin();
     const Label done = a_.newLabel();
+    const Mem entered_at =
+        MachineField(offsetof(vm::Machine, host_stack.entered_at));
     for (const Gp& kept : kKeptForHost) a_.push(kept);
-    a_.mov(rdx, &host_stack_.entered_at);
-    a_.push(qword_ptr(rdx));
-    a_.mov(qword_ptr(rdx), rsp);
     a_.mov(kMachine, rdi);
+    a_.push(entered_at);
+    a_.mov(entered_at, rsp);
     LoadRegisters();
     a_.mov(rax, rsi);
     a_.call(qword_ptr(rax));
@@ -36,10 +34,9 @@ class StubWriter {
 
     a_.bind(hand_back_);
     a_.xor_(eax, eax);
+    a_.mov(rsp, entered_at);
     a_.bind(done);
-    a_.mov(rdx, &host_stack_.entered_at);
-    a_.mov(rsp, qword_ptr(rdx));
-    a_.pop(qword_ptr(rdx));
+    a_.pop(entered_at);
     for (size_t i = std::size(kKeptForHost); i-- > 0;) a_.pop(kKeptForHost[i]);
     a_.ret();
     return start;
@@ -47,32 +44,54 @@ class StubWriter {
 
   Label Exit() {
     const Label start = Begin();
-    constexpr int kIntegerRegisters = kProcessor.integer_registers;
-    constexpr int kFloatRegisters = kProcessor.float_registers;
-    a_.sub(rsp, 8 * (kIntegerRegisters + kFloatRegisters));
-    for (int i = 0; i < kIntegerRegisters; ++i) {
-      a_.mov(qword_ptr(rsp, 8 * i), kIntegerHomes[i]);
-    }
-    for (int i = 0; i < kFloatRegisters; ++i) {
-      a_.movsd(qword_ptr(rsp, 8 * (kIntegerRegisters + i)), xmm(i));
-    }
+    SaveHomes();
     StoreDepths();
+    StoreCursors();
     a_.mov(rdx, rsp);
     CallHelper(helpers_.exit);
     a_.jmp(hand_back_);
     return start;
   }
 
-  // Passes rax to the helper, and goes where that says.
-  template <typename Function>
-  Label Ask(Function helper, bool always_returns = false) {
+  Label Renew() {
     const Label start = Begin();
+    const int bytes = SaveHomes();
+    StoreCursors();
+    CallHelper(helpers_.renew);
+    LoadCursors();
+    ForEachHome([&](const Reg& home, const Mem& place) {
+      a_.emit(home.isXmm() ? Inst::kIdMovsd : Inst::kIdMov, home, place);
+    });
+    a_.add(rsp, bytes);
+    a_.test(al, al);
+    a_.ret();
+    return start;
+  }
+
+  // Passes rax to the helper, and goes where that says. Most slow steps return,
+  // which is worth a test.
+  template <typename Function>
+  Label Ask(Function helper, const Label* just_return = nullptr) {
+    const Label start = Begin();
+    NoteLeaving();
     StoreRegisters();
     CallHelper(helper);
     a_.test(rax, rax);
     a_.jz(hand_back_);
     LoadRegisters();
-    always_returns ? a_.ret() : a_.jmp(qword_ptr(rax));
+    if (just_return != nullptr) {
+      a_.lea(rdx, ptr(*just_return));
+      a_.cmp(rdx, qword_ptr(rax));
+      a_.je(*just_return);
+    }
+    a_.jmp(qword_ptr(rax));
+    return start;
+  }
+
+  Label Land() {
+    const Label start = Begin();
+    a_.mov(rsp, qword_ptr(rax, offsetof(Gate, operand)));
+    a_.ret();
     return start;
   }
 
@@ -108,7 +127,47 @@ class StubWriter {
     return start;
   }
 
+  template <typename Visit>
+  void ForEachHome(Visit visit) {
+    const Processor processor = ProcessorFor(records_);
+    for (int i = 0; i < processor.integer_registers; ++i)
+      visit(kIntegerHomes[i], qword_ptr(rsp, 8 * i));
+    for (int i = 0; i < processor.float_registers; ++i) {
+      visit(xmm(i), qword_ptr(rsp, 8 * (processor.integer_registers + i)));
+    }
+  }
+  // Gives the bytes that they take on the stack.
+  int SaveHomes() {
+    const Processor processor = ProcessorFor(records_);
+    const int bytes =
+        8 * (processor.integer_registers + processor.float_registers);
+    NoteLeaving();
+    a_.sub(rsp, bytes);
+    ForEachHome([&](const Reg& home, const Mem& place) {
+      a_.emit(home.isXmm() ? Inst::kIdMovsd : Inst::kIdMov, place, home);
+    });
+    return bytes;
+  }
+  void NoteLeaving() {
+    a_.mov(MachineField(offsetof(vm::Machine, host_stack.left_at)), rsp);
+  }
+
+  void LoadCursors() {
+    if (!records_) return;
+    a_.mov(kCursors, MachineField(offsetof(vm::Machine, cursors.granted)));
+    a_.shl(kCursors, kDecisionBits);
+    a_.add(kCursors, MachineField(offsetof(vm::Machine, cursors.decisions)));
+  }
+  void StoreCursors() {
+    if (!records_) return;
+    a_.movzx(edx, kCursors.r16());
+    a_.mov(MachineField(offsetof(vm::Machine, cursors.decisions)), rdx);
+    a_.mov(rdx, kCursors);
+    a_.sar(rdx, kDecisionBits);
+    a_.mov(MachineField(offsetof(vm::Machine, cursors.granted)), rdx);
+  }
   void LoadRegisters() {
+    LoadCursors();
     a_.mov(kDataDepth, DepthField(vm::kDataStack));
     a_.mov(kReturnDepth, DepthField(vm::kReturnStack));
     a_.mov(kTopOfStack, StackCell(vm::kDataStack, kDataDepth, -1));
@@ -118,6 +177,7 @@ class StubWriter {
     a_.mov(DepthField(vm::kReturnStack), kReturnDepth);
   }
   void StoreRegisters() {
+    StoreCursors();
     StoreDepths();
     a_.mov(StackCell(vm::kDataStack, kDataDepth, -1), kTopOfStack);
   }
@@ -135,15 +195,15 @@ class StubWriter {
 
   Assembler& a_;
   const Helpers& helpers_;
-  HostStack& host_stack_;
+  const bool records_;
   const Label hand_back_;
 };
 
 }  // namespace
 
 Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
-                 HostStack& host_stack) {
-  StubWriter writer(assembler, helpers, host_stack);
+                 bool records) {
+  StubWriter writer(assembler, helpers, records);
   Stubs stubs{};
   const auto add = [&](std::string_view name, const Label& label) {
     const char* start = base + assembler.code()->labelOffset(label);
@@ -153,12 +213,16 @@ Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
   stubs.enter = reinterpret_cast<decltype(Stubs::enter)>(
       const_cast<char*>(add("enter", writer.Enter())));
   stubs.exit = add("exit", writer.Exit());
+  stubs.renew = add("renew", writer.Renew());
+  stubs.land = add("throw", writer.Land());
+  const Label just_return = writer.JustReturn();
+  stubs.just_return = {add("return", just_return)};
   stubs.slow_step =
-      add("slow step", writer.Ask(helpers.slow_step, /*always_returns=*/true));
+      add("slow step", writer.Ask(helpers.slow_step, &just_return));
   const Label call_indirect = writer.Ask(helpers.call_indirect);
   stubs.call_indirect = add("indirect call", call_indirect);
   stubs.compile = add("compile", writer.Ask(helpers.compile));
-  stubs.just_return = {add("return", writer.JustReturn())};
+
   stubs.push_then_next = add("does>", writer.PushThenNext(call_indirect));
   return stubs;
 }

@@ -24,6 +24,15 @@ constexpr void Split(UDoubleCell value, UCell* low_then_high) {
   low_then_high[1] = static_cast<UCell>(value >> 64);
 }
 
+constexpr DoubleCell JoinSigned(UCell low, UCell high) {
+  return static_cast<DoubleCell>(Join(low, high));
+}
+
+constexpr UDoubleCell Magnitude(DoubleCell number) {
+  const auto bits = static_cast<UDoubleCell>(number);
+  return number < 0 ? -bits : bits;
+}
+
 // Whether +LOOP ends: `offset` is the index minus the limit.
 constexpr bool CrossesLimit(UCell offset, UCell step) {
   return Signed((offset ^ (offset + step)) & (offset ^ step)) < 0;
@@ -65,6 +74,10 @@ constexpr UCell FloatArithmetic(UCell a, Operation operation, UCell b) {
   if (std::isnan(first)) [[unlikely]]
     return Bits(first + first);
   return Bits(operation(first, Real(b)));
+}
+
+inline UCell Rounded(UCell a, double (*round)(double)) {
+  return Bits(std::isnan(Real(a)) ? Real(a) + Real(a) : round(Real(a)));
 }
 
 inline constexpr UCell kSignBit = UCell{1} << 63;

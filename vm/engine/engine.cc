@@ -93,8 +93,7 @@ void Engine::Thread(SiteId site, SiteId end) {
   machine_->code()[Index(site)].handler = handlers_[handler];
 }
 
-void Engine::Divert(SiteId site, Accelerator* accelerator) {
-  accelerator_ = accelerator;
+void Engine::Divert(SiteId site) {
   machine_->code()[Index(site)].handler = handlers_.back();
 }
 
@@ -145,6 +144,10 @@ Cell Engine::StepCarefully(Action action) {
     }
     if (const Cell code = vm_->Attend(); code != 0) return code;
     if (const Cell code = CheckStacks(action.op); code != 0) return code;
+    if (action.op == kCatch || action.op == kTry) {
+      if (const Cell code = vm_->catches().Open(action); code != 0) return code;
+      continue;
+    }
     if (Traits(action.op).flow != Flow::kIndirect) {
       const Cell code = StepPrimitive(action);
       if (code == 0) m.target = kNoWord;

@@ -23,6 +23,20 @@ class Accelerator {
   // Runs from Machine::site for as long as it likes, which may be not at all.
   // Gives a THROW code, or 0 with Machine::site where the engine is to go on.
   virtual Cell Enter() = 0;
+
+  // Adds the calls that it has in progress to the journal's, if it has not yet.
+  // They stay there for as long as the C++ that it has called runs.
+  virtual void ExposeCalls() = 0;
+
+  // What a signal has interrupted.
+  struct Whereabouts {
+    enum Kind : uint8_t { kElsewhere, kProgram, kRecording };
+    Kind kind = kElsewhere;
+    // For kProgram, Cursors::granted once the running word has been counted.
+    int64_t granted = 0;
+  };
+  // For a signal handler on the VM's thread, which passes its ucontext_t.
+  virtual Whereabouts Locate(const void* context) const = 0;
 };
 
 class Engine {
@@ -42,8 +56,13 @@ class Engine {
   // Sets the site's handler: the best one for the instructions there, given
   // that its definition ends before `end`.
   void Thread(SiteId site, SiteId end);
-  // Makes the engine call the accelerator whenever it reaches the site.
-  void Divert(SiteId site, Accelerator* accelerator);
+  // Makes the engine call the accelerator whenever it reaches the site, but for
+  // SiteInfo::skips.
+  void Divert(SiteId site);
+
+  // There must be one while any site is diverted.
+  Accelerator* accelerator() const { return accelerator_; }
+  void set_accelerator(Accelerator* accelerator) { accelerator_ = accelerator; }
 
   // The probe, for the careful path.
   virtual void Target(WordId word) = 0;
@@ -56,7 +75,6 @@ class Engine {
   virtual std::span<const void* const> Handlers() = 0;
 
   Machine* machine() const { return machine_; }
-  Accelerator* accelerator() const { return accelerator_; }
 
  private:
   Cell CheckStacks(Op op) const;

@@ -26,8 +26,13 @@ inline constexpr uint32_t kMaxNameBytes = 255;
 inline constexpr uint32_t kMaxLineBytes = (1 << 24) - 1;
 inline constexpr uint32_t kMaxOpenFiles = 512;
 
-// Words that start words (CATCH, EVALUATE, INCLUDED) nest on the host's stack.
+// Words in C++ that start words (EVALUATE, INCLUDED) nest on the host's stack.
 inline constexpr uint32_t kMaxNesting = 1024;
+// CATCH and TRY do not.
+inline constexpr uint32_t kMaxCatches = 1 << 16;
+
+// The room in each of the journal's two buffers.
+inline constexpr uint32_t kJournalEntries = 2 * kMaxDefinitionSites;
 
 }  // namespace forthsight::vm
 

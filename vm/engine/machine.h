@@ -2,7 +2,8 @@
 // committed lazily, with every part at a constant distance from the Machine at
 // its start, so that one register reaches all of it:
 //
-//   Machine | four stacks | instructions | site info | actions | Forth memory
+//   Machine | four stacks | instructions | site info | actions | journal |
+//   Forth memory
 //
 // A Forth program can address only the last part.
 
@@ -35,6 +36,8 @@ struct alignas(sizeof(Instruction)) SiteInfo {
   uint32_t line;
   Op op;
   bool loop_head;
+  // At a diverted site, the visits that the engine is still to keep to itself.
+  uint16_t skips = 0;
 };
 
 // What a word does: the instruction that compiling it lays down.
@@ -69,6 +72,28 @@ enum Request : uint32_t {
   kRequestStop = 4,       // End the program; CATCH cannot prevent it.
 };
 
+class Journal;
+
+// Where the next entries go in the journal (journal.h).
+struct Cursors {
+  // The events that may yet be counted. Below 0, it is time to ask for more.
+  int64_t granted = 0;
+  uint64_t decisions = 0;
+  uint64_t notes = 0;
+};
+
+// Machine code's own variables.
+struct HostStack {
+  // Where the innermost entry from C++ began.
+  uintptr_t entered_at = 0;
+  // Compiled words do not call below this.
+  uintptr_t limit = 0;
+  // Where the return address of the innermost call of C++ lies.
+  uintptr_t left_at = 0;
+  // Registers, during a direct call of a built-in.
+  UCell saved[32] = {};
+};
+
 class Machine {
  public:
   static constexpr int kLocalsStack = kEffectStacks;
@@ -87,8 +112,11 @@ class Machine {
       kCodeOffset + (kMaxSites + 0x80) * sizeof(Instruction);
   static constexpr size_t kActionsOffset =
       kInfoOffset + (kMaxSites + 0x80) * sizeof(SiteInfo);
-  static constexpr size_t kMemoryOffset =
+  static constexpr size_t kDecisionsOffset =
       kActionsOffset + kMaxWords * sizeof(Action);
+  static constexpr size_t kNotesOffset = kDecisionsOffset + kJournalEntries;
+  static constexpr size_t kMemoryOffset =
+      kNotesOffset + kJournalEntries * sizeof(uint32_t);
 
   struct Unmap {
     void operator()(Machine* machine) const;
@@ -102,6 +130,8 @@ class Machine {
   Instruction* code() { return At<Instruction>(kCodeOffset); }
   SiteInfo* info() { return At<SiteInfo>(kInfoOffset); }
   Action* actions() { return At<Action>(kActionsOffset); }
+  bool* decisions() { return At<bool>(kDecisionsOffset); }
+  uint32_t* notes() { return At<uint32_t>(kNotesOffset); }
   char* memory() { return At<char>(kMemoryOffset); }
 
   SiteId SiteOf(const Instruction* instruction) {
@@ -156,6 +186,13 @@ class Machine {
   uint64_t last_site = Index(kFinishSite);
   uint64_t word_count = 0;
 
+  // Null unless the run is being recorded.
+  Journal* journal = nullptr;
+  Cursors cursors;
+  // The inputs of a direct call of a built-in, and then its outputs.
+  UCell arguments[Effect::kMaxItems] = {};
+  HostStack host_stack;
+
  private:
   template <typename T>
   T* At(size_t offset) {
@@ -163,9 +200,9 @@ class Machine {
   }
 };
 
-inline const SiteInfo& InfoOf(const Instruction* instruction) {
-  return *reinterpret_cast<const SiteInfo*>(
-      reinterpret_cast<const char*>(instruction) +
+inline SiteInfo& InfoOf(const Instruction* instruction) {
+  return *reinterpret_cast<SiteInfo*>(
+      reinterpret_cast<uintptr_t>(instruction) +
       (Machine::kInfoOffset - Machine::kCodeOffset));
 }
 

@@ -22,7 +22,7 @@ class ShadowStack {
  public:
   explicit ShadowStack(const Machine& machine)
       : limit_(machine.stack_cells + kMaxNesting + 1),
-        entries_(new SiteId[limit_ + 3 * size_t{kMaxNesting}]),
+        entries_(new SiteId[limit_ + kSlack]),
         top(entries_.get()) {
     *top = kFloor;
   }
@@ -71,6 +71,11 @@ class ShadowStack {
   static constexpr SiteId kFloor = kStartSite;
 
  private:
+  // For what is pushed without a look at full(): floors, and the calls of
+  // machine code. Only the part in use is ever touched.
+  static constexpr size_t kSlack =
+      3 * size_t{kMaxNesting + kMaxCatches} + (size_t{1} << 21);
+
   size_t Size() const { return top - entries_.get(); }
   size_t OwnCalls() const {
     return Size() - (floors_.empty() ? 0 : floors_.back());

@@ -97,7 +97,7 @@ FORTHSIGHT_INLINE bool TryIndirect(Registers<Hot>& r, UCell xt) {
 
 template <Op op, typename Hot>
 FORTHSIGHT_INLINE bool TryStep(Registers<Hot>& r) {
-  if constexpr (op == Op::kHost) {
+  if constexpr (op == Op::kHost || op == Op::kCatch || op == Op::kTry) {
     return false;
   } else if constexpr (op == Op::kExecute) {
     return TryIndirect<op>(r, r.top);
@@ -231,6 +231,10 @@ careful:
   goto* r.ip->handler;
 
 diverted:
+  if (SiteInfo& info = InfoOf(r.ip); info.skips != 0) {
+    --info.skips;
+    goto* kHandlers[static_cast<size_t>(info.op)];
+  }
   r.Conceal();
   r.Store();
   probe_->Store(r.probe);

@@ -40,7 +40,9 @@ constexpr char kHarmless[] =
     "u<= "
     "u>= 0= 0<> 0< 0> 0<= 0>= within s>d d>s m* um* d+ d- m+ d= d0= cells "
     "cell+ "
-    "chars char+ floats float+ aligned bounds /string";
+    "chars char+ floats float+ aligned bounds /string umin umax d2* d2/ "
+    "dnegate "
+    "dabs dmin dmax d< d> du< d0<";
 
 // A piece of code and what it does to the depth of the data stack.
 struct Phrase {
@@ -77,6 +79,22 @@ std::vector<Phrase> BasicPhrases() {
       {"2 pick", 3, 4},
       {"1 and pick", 3, 3},
       {"2 roll", 3, 3},
+      {"1 and 1+ roll", 4, 3},
+      {"1 or any swap */mod", 2, 2, 14},
+      {"s>d any 1 or sm/rem", 1, 2, 14},
+      {"7 and $100000000 */", 2, 1},
+      {"2dup 2>r d<= 2r> d0>", 4, 2},
+      {"15 and buf + 4 rot fill", 2, 0},
+      {"7 and buf swap buf 16 + 5 compare", 1, 1},
+      {"0 <# # #s #> drop c@", 1, 1},
+      {"63 and 32 + emit", 1, 0},
+      {"['] sgn execute", 1, 1},
+      {"1 and if ['] toupper else ['] sgn then execute", 2, 1},
+      {"s>f s>f fover fsin f+ fsincos f* f+ bits>", 2, 1, 6},
+      {">bits >bits fmin floor bits>", 2, 1, 6},
+      {">bits >nan fmax f2/ fround bits>", 2, 1, 8},
+      {">nan >bits fmin ftrunc f**2 bits>", 2, 1, 8},
+      {"s>f 0.75e f* fround f2* f>s", 1, 1},
       {"?dup if 1+ else 4 then", 1, 1},
       {"?dup drop 0", 2, 2},
       {">r 1+ r@ xor r>", 2, 2},
@@ -131,6 +149,10 @@ const char* const kHazards[] = {
     "any any fm/mod",
     "any any um/mod",
     "any any */mod",
+    "any any sm/rem",
+    "any pick",
+    "any roll",
+    "buf any 3 = buf and 5 move",
     "any 4 = if drop drop drop then",
     "any 9 > if leave-caller then",
 
@@ -141,6 +163,7 @@ const char* const kHazards[] = {
     "sometimes",
     "any 20 = if begin drop again then",
     "1e",
+    "any 0< throw",
 };
 
 class Generator {
@@ -244,7 +267,8 @@ class Generator {
       return Use({kHazards[Below(std::size(kHazards))], 1, 1, 20}, context);
     }
     // Inside a loop these would replace its index, and it might never end.
-    if (kind == 11 && context.loops == 0 && Below(4) == 0) {
+    if (kind == 11 && context.loops == 0 && context.nesting < 5 &&
+        Below(4) == 0) {
       return Use({Below(2) == 0 ? "producer 3 +" : "any 1 = if r> drop then", 1,
                   1, 20},
                  context);
@@ -261,7 +285,7 @@ class Generator {
   }
 
   std::string Structure(Context& context) {
-    const int kind = Below(9);
+    const int kind = Below(11);
     std::string text = kind < 4 ? Use({"", 1, 0}, context) : "";
     const int depth = context.depth;
     const auto add = [&](const std::string& more) { text += more; };
@@ -293,6 +317,14 @@ class Generator {
       add("any 10 > if " + Block(context, out_));
       for (int loop = 0; loop < context.loops; ++loop) add("unloop ");
       add("exit then ");
+    } else if (kind == 8) {
+      add(ArrayLoop(context));
+    } else if (kind == 9) {
+      // Nothing in it may leave the definition, or reach a loop's index.
+      Context inner = {depth, context.cost, context.weight, 4, 0};
+      add("try " + Block(inner, depth) +
+          "any 3 > throw endtry-iferror v1 +! then ");
+      context.cost = inner.cost;
     } else {
       add("any 4 > go? and if ");
       add(Use({"recurse", in_, out_}, context));
@@ -300,6 +332,30 @@ class Generator {
       context.depth = depth;
     }
     return text;
+  }
+
+  // Its checks and loads can be hoisted. Some run out of memory half-way, some
+  // never reach their bad address, and some overwrite what they load.
+  std::string ArrayLoop(Context& context) {
+    constexpr const char* kRanges[] = {"9 0 do", "any 7 and 0 ?do",
+                                       "v0 @ 7 and 2 + 1 do", "3 -3 do",
+                                       "0 6 do i 9 = if leave then"};
+    constexpr const char* kBodies[] = {
+        "i cells buf + @ v0 @ + v1 +!",
+        "v0 @ i + i cells buf + !",
+        "v1 @ i buf + c!",
+        "i val 1 or / v0 @ 7 and 1+ mod v1 +!",
+        "i 9 * 20 - val 15 and / v1 +!",
+        "i 40 lshift buf + c@ v1 +!",
+        "$10004 i - c@ drop v0 @ v1 +!",
+        "i 50 = if val @ drop then v0 @ v1 +!",
+        "v1 @ 1+ i 1 and if v1 else buf then !",
+        "val i + to val",
+        "v0 @ 24 and buf + @ i 3 and cells buf + +!"};
+    context.cost += 60 * context.weight;
+    return absl::StrCat(kRanges[Below(std::size(kRanges))], " ",
+                        kBodies[Below(std::size(kBodies))], " ",
+                        kBodies[Below(std::size(kBodies))], " loop ");
   }
 
   std::string Definition() {

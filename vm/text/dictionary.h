@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "vm/engine/cell.h"
+#include "vm/engine/direct_call.h"
 #include "vm/engine/machine.h"
 #include "vm/engine/observer.h"
 #include "vm/text/name_table.h"
@@ -50,6 +51,8 @@ struct Word {
   WordId compilation = kNoWord;
   // For Op::kHost.
   HostFunction function;
+  // The same again, for some built-ins.
+  const DirectCall* direct = nullptr;
 };
 
 inline constexpr WordListId kForthWordList{0};
@@ -74,6 +77,10 @@ class Dictionary {
   void SetAction(WordId word, Action action);
   // Whether DOES> could still replace the word's action.
   bool ActionMayChange(WordId word) const;
+
+  void SetDirectCall(WordId word, DirectCall call) {
+    words_[Index(word)].direct = &direct_calls_.emplace_back(std::move(call));
+  }
 
   // The word of a token. Throws if the cell is none.
   WordId FromToken(Cell token) const;
@@ -163,6 +170,7 @@ class Dictionary {
   Machine& machine_;
   Observer& observer_;
   std::deque<Word> words_;
+  std::deque<DirectCall> direct_calls_;
   std::vector<bool> revealed_;
   NameTable names_;
   std::vector<Name> by_name_;

@@ -4,23 +4,15 @@
 #include <cstring>
 
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
 
-// ( addr u -- )
-void Fill(Vm& vm, Cell byte) {
-  const UCell length = vm.Pop();
-  std::memset(vm.memory().Bytes(vm.Pop(), length), static_cast<int>(byte),
-              length);
-}
-
-// ( from to u -- )
-void Move(Vm& vm) {
-  const UCell length = vm.Pop();
-  const Address to = vm.Pop();
-  vm.memory().Write(to, vm.memory().Text(vm.Pop(), length));
+void Fill(Vm& vm, Stretch bytes, char byte) {
+  std::memset(vm.memory().Bytes(bytes.address, bytes.length), byte,
+              bytes.length);
 }
 
 }  // namespace
@@ -34,23 +26,43 @@ void AddCore(WordSet& words) {
   words.Constant("pad", Signed(words.vm().memory().Allot(kPadBytes)));
   words.Add("decimal", [](Vm& vm) { vm.memory().Store(kBaseAddress, 10); });
   words.Add("hex", [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
-  words.Add("depth", [](Vm& vm) { vm.Push(vm.depth()); });
 
   words.Constant("dp", kDpAddress);
   words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
   words.Add("align", [](Vm& vm) { vm.memory().Align(); });
-  words.Add("fill", [](Vm& vm) { Fill(vm, vm.Pop()); });
-  words.Add("erase", [](Vm& vm) { Fill(vm, 0); });
-  words.Add("blank", [](Vm& vm) { Fill(vm, ' '); });
-  words.Add("move", Move);
+  AddDirect(words, "fill", Purity::kWrites,
+            [](Vm& vm, Stretch bytes, char byte) { Fill(vm, bytes, byte); });
+  AddDirect(words, "erase", Purity::kWrites,
+            [](Vm& vm, Stretch bytes) { Fill(vm, bytes, 0); });
+  AddDirect(words, "blank", Purity::kWrites,
+            [](Vm& vm, Stretch bytes) { Fill(vm, bytes, ' '); });
+  AddDirect(words, "move", Purity::kWrites,
+            [](Vm& vm, Address from, Address to, UCell length) {
+              vm.memory().Write(to, vm.memory().Text(from, length));
+            });
 
   words.Add("quit", [](Vm& vm) { vm.Unwind({Outcome::kQuit}); });
   words.Add("bye", [](Vm& vm) { vm.Unwind({Outcome::kBye}); });
 
-  words.Add("type", [](Vm& vm) { vm.Type(vm.PopText()); });
-  words.Add("emit", [](Vm& vm) { vm.Emit(static_cast<char>(vm.Pop())); });
-  words.Add("cr", [](Vm& vm) { vm.Emit('\n'); });
-  words.Add("space", [](Vm& vm) { vm.Emit(' '); });
+  const auto add_output = [&](const char* name, HostFunction general,
+                              auto usual) {
+    AddUsualCase(words, words.Add(name, std::move(general)), Purity::kReads,
+                 usual);
+  };
+  add_output(
+      "type", [](Vm& vm) { vm.Type(vm.PopText()); },
+      [](Vm& vm, std::string_view text) { return Done{vm.TryType(text)}; });
+  add_output(
+      "emit", [](Vm& vm) { vm.Emit(static_cast<char>(vm.Pop())); },
+      [](Vm& vm, char character) {
+        return Done{vm.TryType({&character, 1})};
+      });
+  add_output(
+      "cr", [](Vm& vm) { vm.Emit('\n'); },
+      [](Vm& vm) { return Done{vm.TryType("\n")}; });
+  add_output(
+      "space", [](Vm& vm) { vm.Emit(' '); },
+      [](Vm& vm) { return Done{vm.TryType(" ")}; });
   words.Add("spaces", [](Vm& vm) { vm.TypeSpaces(vm.Pop()); });
 }
 

@@ -1,49 +1,34 @@
 // Double-Number and its extensions, with gforth's other comparisons. Printing
 // is in number_output.cc.
 
-#include <algorithm>
 #include <functional>
-#include <string>
 
 #include "vm/engine/arithmetic.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
 
-UDoubleCell Magnitude(DoubleCell number) {
-  const auto bits = static_cast<UDoubleCell>(number);
-  return number < 0 ? -bits : bits;
-}
-
 // ( d1 d2 -- flag )
 template <typename Number, typename Relation>
-void Compare(Vm& vm) {
-  const Number right = vm.PopDouble();
-  const Number left = vm.PopDouble();
-  vm.PushFlag(Relation{}(left, right));
+void AddComparison(WordSet& words, std::string_view name) {
+  AddDirect(words, name, Purity::kPure,
+            [](Vm&, Number a, Number b) { return Relation{}(a, b); });
 }
 
 // ( d -- flag )
 template <typename Relation>
-void CompareWithZero(Vm& vm) {
-  vm.PushFlag(Relation{}(vm.PopDouble(), DoubleCell{0}));
-}
-
-template <typename Relation>
-void AddOrdering(WordSet& words, const std::string& symbol) {
-  words.Add("d" + symbol, Compare<DoubleCell, Relation>);
-  words.Add("du" + symbol, Compare<UDoubleCell, Relation>);
-  words.Add("d0" + symbol, CompareWithZero<Relation>);
+void AddComparisonWithZero(WordSet& words, std::string_view name) {
+  AddDirect(words, name, Purity::kPure,
+            [](Vm&, DoubleCell a) { return Relation{}(a, DoubleCell{0}); });
 }
 
 // ( d1 n1 n2 -- d2 ) The product has three cells; the quotient is floored.
-void MStarSlash(Vm& vm) {
-  const Cell divisor = vm.Pop();
-  const Cell factor = vm.Pop();
-  const DoubleCell number = vm.PopDouble();
+constexpr auto kMStarSlash = [](Vm&, DoubleCell number, Cell factor,
+                                Cell divisor) {
   if (divisor == 0) throw Throw{kDivisionByZero};
   const bool negative = ((number < 0) != (factor < 0)) != (divisor < 0);
   const UDoubleCell low =
@@ -54,17 +39,8 @@ void MStarSlash(Vm& vm) {
   const UDoubleCell rest = (high % by) << 64 | static_cast<UCell>(low);
   if ((high / by) >> 64 != 0) throw Throw{kResultOutOfRange};
   const UDoubleCell quotient = (high / by) << 64 | rest / by;
-  vm.PushDouble(negative ? -quotient - (rest % by != 0 ? 1 : 0) : quotient);
-}
-
-// ( ud1 u -- remainder ud2 )
-void UDSlashMod(Vm& vm) {
-  const UCell divisor = vm.Pop();
-  const UDoubleCell number = vm.PopDouble();
-  if (divisor == 0) throw Throw{kDivisionByZero};
-  vm.Push(static_cast<Cell>(number % divisor));
-  vm.PushDouble(number / divisor);
-}
+  return negative ? -quotient - (rest % by != 0 ? 1 : 0) : quotient;
+};
 
 // ( x1 x2 -- )
 void TwoComma(Vm& vm) {
@@ -93,29 +69,24 @@ void AddDouble(WordSet& words) {
   words.Compiling("2literal",
                   [](Vm& vm) { vm.compiler().DoubleLiteral(vm.PopDouble()); });
 
-  AddOrdering<std::less<>>(words, "<");
-  AddOrdering<std::greater<>>(words, ">");
-  AddOrdering<std::less_equal<>>(words, "<=");
-  AddOrdering<std::greater_equal<>>(words, ">=");
-  words.Add("d<>", Compare<DoubleCell, std::not_equal_to<>>);
-  words.Add("d0<>", CompareWithZero<std::not_equal_to<>>);
+  AddComparison<DoubleCell, std::less_equal<>>(words, "d<=");
+  AddComparison<DoubleCell, std::greater_equal<>>(words, "d>=");
+  AddComparison<DoubleCell, std::not_equal_to<>>(words, "d<>");
+  AddComparison<UDoubleCell, std::greater<>>(words, "du>");
+  AddComparison<UDoubleCell, std::less_equal<>>(words, "du<=");
+  AddComparison<UDoubleCell, std::greater_equal<>>(words, "du>=");
+  AddComparisonWithZero<std::greater<>>(words, "d0>");
+  AddComparisonWithZero<std::less_equal<>>(words, "d0<=");
+  AddComparisonWithZero<std::greater_equal<>>(words, "d0>=");
+  AddComparisonWithZero<std::not_equal_to<>>(words, "d0<>");
 
-  words.Add("d2*", [](Vm& vm) {
-    vm.PushDouble(static_cast<UDoubleCell>(vm.PopDouble()) << 1);
-  });
-  words.Add("d2/", [](Vm& vm) { vm.PushDouble(vm.PopDouble() >> 1); });
-  words.Add("dnegate", [](Vm& vm) {
-    vm.PushDouble(-static_cast<UDoubleCell>(vm.PopDouble()));
-  });
-  words.Add("dabs", [](Vm& vm) { vm.PushDouble(Magnitude(vm.PopDouble())); });
-  words.Add("dmax", [](Vm& vm) {
-    vm.PushDouble(std::max(vm.PopDouble(), vm.PopDouble()));
-  });
-  words.Add("dmin", [](Vm& vm) {
-    vm.PushDouble(std::min(vm.PopDouble(), vm.PopDouble()));
-  });
-  words.Add("m*/", MStarSlash);
-  words.Add("ud/mod", UDSlashMod);
+  AddDirect(words, "m*/", Purity::kReads, kMStarSlash);
+  AddDirect(words, "ud/mod", Purity::kReads,
+            [](Vm&, UDoubleCell number, UCell divisor) {
+              if (divisor == 0) throw Throw{kDivisionByZero};
+              return std::tuple(static_cast<UCell>(number % divisor),
+                                number / divisor);
+            });
 }
 
 }  // namespace forthsight::vm

@@ -1,5 +1,5 @@
-// Exception, and gforth's TRY and assertions. THROW is in primitives.inc, and
-// ABORT" in core_strings.cc.
+// Exception, and gforth's TRY and assertions. CATCH and THROW are in
+// primitives.inc, and ABORT" in core_strings.cc.
 
 #include <string>
 
@@ -10,40 +10,11 @@
 namespace forthsight::vm {
 namespace {
 
-// TRY is made of CATCH and of returns, so that traces and machine code need
-// nothing new for it. `try A iferror B then endtry` is compiled as
-//
-//   (try) ahead  if A else B then (endtry)  then
-//
-// (try) catches an EXIT that goes to the IF, with a flag: true at first, and
-// false after each THROW. (endtry) defers to EXIT, and so goes back to (try).
-// That leaves the locals alone, as the region shares them with the rest of its
-// definition.
-void RunRegion(Vm& vm) {
-  // A region that cannot start would be tried again for ever.
-  if (vm.starters().size() == kMaxNesting) throw Throw{kReturnStackOverflow};
-  const Cell region = ReturnToken(vm.machine().site + 2);
-  const int64_t depth = vm.depth();
-  vm.PushFlag(true);
-  for (;;) {
-    vm.PushReturn(ReturnToken(kFinishSite));
-    vm.PushReturn(region);
-    const Cell code =
-        vm.Catch(ExecutionToken(Compiler::WordOf(Runtime::kExit)));
-    if (code == 0) return;
-    vm.PopReturn();
-    vm.PopReturn();
-    vm.machine().depth[kDataStack] = depth;
-    vm.Push(code);
-    vm.PushFlag(false);
-  }
-}
-
+// vm/engine/catches.h shows what these compile.
 void AddTry(WordSet& words) {
-  words.Implement(Runtime::kTry, RunRegion);
   // ( -- try-sys orig )
   words.Compiling("try", [](Vm& vm) {
-    vm.compiler().Emit(Runtime::kTry, Op::kHost);
+    vm.compiler().Emit(Runtime::kTry, Op::kTry);
     vm.Push(vm.compiler().BranchForward(Runtime::kAhead, Op::kJump));
     vm.compiler().MarkBackward();  // The region can be reached after all.
     vm.Push(vm.compiler().BranchForward(Runtime::kIf, Op::kIf));
@@ -55,6 +26,7 @@ void AddTry(WordSet& words) {
   const Address exit = words.vm().memory().Comma(
       ExecutionToken(Compiler::WordOf(Runtime::kExit)));
   const WordId leave = words.Primitive("(endtry)", {Op::kDefer, exit});
+  words.vm().catches().set_end_try(leave);
   const auto end_region = [leave](Vm& vm) {
     vm.compiler().Compile(leave);
     vm.compiler().ResolveForward(vm.Pop());
@@ -93,7 +65,6 @@ void AddAssertions(WordSet& words) {
 }  // namespace
 
 void AddException(WordSet& words) {
-  words.Add("catch", [](Vm& vm) { vm.Push(vm.Catch(vm.Pop())); });
   words.Add("abort", [](Vm&) { throw Throw{kAbort}; });
   words.Add("exception", [](Vm& vm) {
     vm.Push(AddThrowMessage(vm.memory(), vm.PopText()));

@@ -9,6 +9,7 @@
 #include "vm/text/numbers.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -19,9 +20,7 @@ struct Unary {
   double (*function)(double);
 };
 constexpr Unary kUnary[] = {
-    {"floor", floor},
-    {"fround", nearbyint},
-    {"ftrunc", trunc},
+
     {"fsin", sin},
     {"fcos", cos},
     {"ftan", tan},
@@ -40,10 +39,9 @@ constexpr Unary kUnary[] = {
     {"flnp1", log1p},
     {"flog", log10},
     {"falog", [](double x) { return pow(10, x); }},
-    {"f2*", [](double x) { return x * 2; }},
-    {"f2/", [](double x) { return x / 2; }},
+
     {"1/f", [](double x) { return 1 / x; }},
-    {"f**2", [](double x) { return x * x; }},
+
 };
 
 struct Binary {
@@ -51,15 +49,18 @@ struct Binary {
   double (*function)(double, double);
 };
 constexpr Binary kBinary[] = {
-    {"f**", pow},   {"fatan2", atan2},       {"fmax", fmax},
-    {"fmin", fmin}, {"fcopysign", copysign},
+    {"f**", pow},
+    {"fatan2", atan2},
+    {"fcopysign", copysign},
 };
 
 // ( -- flag ) ( F: r1 r2 tolerance -- )
-void Proximate(Vm& vm, bool (*near)(double, double, double)) {
-  const double tolerance = vm.PopFloat();
-  const double y = vm.PopFloat();
-  vm.PushFlag(near(vm.PopFloat(), y, tolerance));
+void AddProximate(WordSet& words, std::string_view name,
+                  bool (*near)(double, double, double)) {
+  AddDirect(words, name, Purity::kPure,
+            [near](Vm&, double x, double y, double tolerance) {
+              return near(x, y, tolerance);
+            });
 }
 
 bool AbsolutelyNear(double x, double y, double tolerance) {
@@ -77,12 +78,11 @@ bool Near(double x, double y, double tolerance) {
 }
 
 // ( -- d ) ( F: r -- ) Out of range, it gives the most negative number, as F>S.
-void FloatToDouble(Vm& vm) {
-  const double real = vm.PopFloat();
-  vm.PushDouble(std::fabs(real) < 0x1p127
-                    ? static_cast<UDoubleCell>(static_cast<DoubleCell>(real))
-                    : UDoubleCell{1} << 127);
-}
+constexpr auto kFloatToDouble = [](Vm&, double real) {
+  return std::fabs(real) < 0x1p127
+             ? static_cast<UDoubleCell>(static_cast<DoubleCell>(real))
+             : UDoubleCell{1} << 127;
+};
 
 // ( u -- ) ( F: ru ... r0 -- ru ... r0 ru )
 void FloatPick(Vm& vm) {
@@ -105,16 +105,16 @@ void AddMemoryAccess(WordSet& words) {
   words.Alias("dfloat+", "float+");
 
   words.Add("sfalign", [](Vm& vm) { vm.memory().Align(sizeof(float)); });
-  words.Add("sfaligned",
-            [](Vm& vm) { vm.PushUnsigned(Aligned(vm.Pop(), sizeof(float))); });
-  words.Add("sf@",
-            [](Vm& vm) { vm.PushFloat(vm.memory().Fetch<float>(vm.Pop())); });
-  words.Add("sf!", [](Vm& vm) {
-    const Address address = vm.Pop();
-    vm.memory().Store<float>(address, static_cast<float>(vm.PopFloat()));
+  AddDirect(words, "sfaligned", Purity::kPure,
+            [](Vm&, Address at) { return Aligned(at, sizeof(float)); });
+  AddDirect(words, "sf@", Purity::kReads, [](Vm& vm, Address at) -> double {
+    return vm.memory().Fetch<float>(at);
   });
-  words.Add("sfloats",
-            [](Vm& vm) { vm.PushUnsigned(vm.PopUnsigned() * sizeof(float)); });
+  AddDirect(words, "sf!", Purity::kWrites, [](Vm& vm, Address at, double real) {
+    vm.memory().Store<float>(at, static_cast<float>(real));
+  });
+  AddDirect(words, "sfloats", Purity::kPure,
+            [](Vm&, UCell count) { return count * sizeof(float); });
   words.Primitive("sfloat+", {Op::kField, sizeof(float)});
 }
 
@@ -139,28 +139,29 @@ void AddDefining(WordSet& words) {
 
 void AddFloating(WordSet& words) {
   for (const Unary& word : kUnary) {
-    words.Add(word.name,
-              [&word](Vm& vm) { vm.PushFloat(word.function(vm.PopFloat())); });
+    AddDirect(
+        words, word.name, Purity::kPure,
+        [function = word.function](Vm&, double x) { return function(x); });
   }
   for (const Binary& word : kBinary) {
-    words.Add(word.name, [&word](Vm& vm) {
-      const double y = vm.PopFloat();
-      vm.PushFloat(word.function(vm.PopFloat(), y));
-    });
+    AddDirect(words, word.name, Purity::kPure,
+              [function = word.function](Vm&, double x, double y) {
+                return function(x, y);
+              });
   }
-  words.Add("fsincos", [](Vm& vm) {
-    const double angle = vm.PopFloat();
-    vm.PushFloat(std::sin(angle));
-    vm.PushFloat(std::cos(angle));
+  AddDirect(words, "fsincos", Purity::kPure, [](Vm&, double angle) {
+    return std::tuple(std::sin(angle), std::cos(angle));
   });
+  words.Primitive("f2*", {Op::kFScale, Bits(2)});
+  words.Primitive("f2/", {Op::kFScale, Bits(0.5)});
   words.Primitive("pi", {Op::kFLiteral, Bits(std::numbers::pi)});
 
-  words.Add("f~", [](Vm& vm) { Proximate(vm, Near); });
-  words.Add("f~abs", [](Vm& vm) { Proximate(vm, AbsolutelyNear); });
-  words.Add("f~rel", [](Vm& vm) { Proximate(vm, RelativelyNear); });
-  words.Add("f0<>", [](Vm& vm) { vm.PushFlag(vm.PopFloat() != 0); });
-  words.Add("f0<=", [](Vm& vm) { vm.PushFlag(vm.PopFloat() <= 0); });
-  words.Add("f0>=", [](Vm& vm) { vm.PushFlag(vm.PopFloat() >= 0); });
+  AddProximate(words, "f~", Near);
+  AddProximate(words, "f~abs", AbsolutelyNear);
+  AddProximate(words, "f~rel", RelativelyNear);
+  AddDirect(words, "f0<>", Purity::kPure, [](Vm&, double x) { return x != 0; });
+  AddDirect(words, "f0<=", Purity::kPure, [](Vm&, double x) { return x <= 0; });
+  AddDirect(words, "f0>=", Purity::kPure, [](Vm&, double x) { return x >= 0; });
 
   words.Add("fdepth", [](Vm& vm) { vm.Push(vm.machine().depth[kFloatStack]); });
   words.Add("fpick", FloatPick);
@@ -171,9 +172,12 @@ void AddFloating(WordSet& words) {
     vm.PushReturn(bits);
     vm.PushFloat(Real(bits));
   });
-  words.Add("d>f",
-            [](Vm& vm) { vm.PushFloat(static_cast<double>(vm.PopDouble())); });
-  words.Add("f>d", FloatToDouble);
+  AddDirect(words, "d>f", Purity::kPure, [](Vm&, DoubleCell number) {
+    const auto single = static_cast<Cell>(number);
+    return single == number ? static_cast<double>(single)
+                            : static_cast<double>(number);
+  });
+  AddDirect(words, "f>d", Purity::kPure, kFloatToDouble);
   words.Add(">float", [](Vm& vm) {
     const std::optional<double> real = ParseFloat(vm.PopText());
     if (real) vm.PushFloat(*real);

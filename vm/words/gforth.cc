@@ -5,6 +5,7 @@
 
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -23,13 +24,8 @@ void AddShorthands(WordSet& words) {
   words.Alias("maxaligned", "aligned");
   words.Alias("cfalign", "align");
   words.Alias("cfaligned", "aligned");
-  words.Add("umin", [](Vm& vm) {
-    vm.PushUnsigned(std::min(vm.PopUnsigned(), vm.PopUnsigned()));
-  });
-  words.Add("umax", [](Vm& vm) {
-    vm.PushUnsigned(std::max(vm.PopUnsigned(), vm.PopUnsigned()));
-  });
-  words.Add("sgn", [](Vm& vm) { vm.Push(std::clamp<Cell>(vm.Pop(), -1, 1)); });
+  AddDirect(words, "sgn", Purity::kPure,
+            [](Vm&, Cell n) { return std::clamp<Cell>(n, -1, 1); });
   words.Add("clearstack", [](Vm& vm) { vm.machine().depth[kDataStack] = 0; });
   words.Add("clearstacks", [](Vm& vm) {
     vm.machine().depth[kDataStack] = vm.machine().depth[kFloatStack] = 0;

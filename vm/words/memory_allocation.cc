@@ -1,19 +1,11 @@
 // Memory-Allocation, and gforth's copies on the heap.
 
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
-
-// ( addr1 u -- addr2 ior )
-void Resize(Vm& vm) {
-  const UCell bytes = vm.Pop();
-  const Address old = vm.Pop();
-  const Address resized = vm.heap().Resize(old, bytes);
-  vm.PushUnsigned(resized != 0 ? resized : old);
-  vm.Push(resized != 0 ? Cell{0} : kResizeFailed);
-}
 
 // ( addr1 u1 more -- extension addr2 u2 )
 void ExtendMem(Vm& vm) {
@@ -29,17 +21,20 @@ void ExtendMem(Vm& vm) {
 }  // namespace
 
 void AddMemoryAllocation(WordSet& words) {
-  words.Add("allocate", [](Vm& vm) {
-    const Address address = vm.heap().Allocate(vm.Pop());
-    vm.PushUnsigned(address);
-    vm.Push(address != 0 ? Cell{0} : kAllocateFailed);
+  AddDirect(words, "allocate", Purity::kWrites, [](Vm& vm, UCell bytes) {
+    const Address address = vm.heap().Allocate(bytes);
+    return std::tuple(address, address != 0 ? Cell{0} : kAllocateFailed);
   });
   // As in C and gforth, freeing address 0 does nothing.
-  words.Add("free", [](Vm& vm) {
-    const Address address = vm.Pop();
-    vm.Push(address == 0 || vm.heap().Free(address) ? Cell{0} : kFreeFailed);
+  AddDirect(words, "free", Purity::kWrites, [](Vm& vm, Address address) {
+    return address == 0 || vm.heap().Free(address) ? Cell{0} : kFreeFailed;
   });
-  words.Add("resize", Resize);
+  AddDirect(words, "resize", Purity::kWrites,
+            [](Vm& vm, Address old, UCell bytes) {
+              const Address resized = vm.heap().Resize(old, bytes);
+              return std::tuple(resized != 0 ? resized : old,
+                                resized != 0 ? Cell{0} : kResizeFailed);
+            });
   words.Add("save-mem",
             [](Vm& vm) { vm.PushText(vm.heap().Copy(vm.PopText())); });
   words.Add("extend-mem", ExtendMem);

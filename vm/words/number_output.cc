@@ -8,6 +8,7 @@
 
 #include "vm/text/utf8.h"
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -20,7 +21,11 @@ UCell Base(Vm& vm) {
 }
 
 char TakeDigit(UDoubleCell& number, UCell base) {
-  const UDoubleCell quotient = number / base;
+  // A division of two cells is a call, and one by a constant a multiplication.
+  const auto low = static_cast<UCell>(number);
+  const UDoubleCell quotient = low != number ? number / base
+                               : base == 10  ? low / 10
+                                             : low / base;
   const auto digit = static_cast<UCell>(number - quotient * base);
   number = quotient;
   return static_cast<char>(digit + (digit < 10 ? '0' : 'A' - 10));
@@ -70,10 +75,7 @@ class Picture {
     end_ = outer_ends_.back();
     outer_ends_.pop_back();
   }
-  void PushText(Vm& vm) const {
-    vm.PushUnsigned(start_);
-    vm.PushUnsigned(end_ - start_);
-  }
+  Stretch text() const { return {start_, end_ - start_}; }
 
  private:
   Memory& memory_;
@@ -85,31 +87,28 @@ class Picture {
 
 void AddPictured(WordSet& words) {
   const auto picture = std::make_shared<Picture>(words.vm().memory());
-  words.Add("<#", [picture](Vm&) { picture->Reset(); });
-  words.Add("<<#", [picture](Vm&) { picture->Nest(); });
-  words.Add("#>>", [picture](Vm&) { picture->Unnest(); });
-  words.Add("hold",
-            [picture](Vm& vm) { picture->Hold(static_cast<char>(vm.Pop())); });
-  words.Add("holds", [picture](Vm& vm) { picture->Hold(vm.PopText()); });
-  words.Add("xhold",
-            [picture](Vm& vm) { picture->Hold(EncodeUtf8(vm.Pop())); });
-  words.Add("sign", [picture](Vm& vm) {
-    if (vm.Pop() < 0) picture->Hold('-');
+  const auto add = [&](std::string_view name, auto function) {
+    AddDirect(words, name, Purity::kWrites, function);
+  };
+  add("<#", [picture](Vm&) { picture->Reset(); });
+  add("<<#", [picture](Vm&) { picture->Nest(); });
+  add("#>>", [picture](Vm&) { picture->Unnest(); });
+  add("hold", [picture](Vm&, char character) { picture->Hold(character); });
+  add("holds", [picture](Vm&, std::string_view text) { picture->Hold(text); });
+  add("xhold",
+      [picture](Vm&, Cell xchar) { picture->Hold(EncodeUtf8(xchar)); });
+  add("sign", [picture](Vm&, Cell number) {
+    if (number < 0) picture->Hold('-');
   });
-  words.Add("#", [picture](Vm& vm) {
-    UDoubleCell number = vm.PopDouble();
+  add("#", [picture](Vm& vm, UDoubleCell number) {
     picture->Hold(TakeDigit(number, Base(vm)));
-    vm.PushDouble(number);
+    return number;
   });
-  words.Add("#s", [picture](Vm& vm) {
-    const UDoubleCell number = vm.PopDouble();
+  add("#s", [picture](Vm& vm, UDoubleCell number) {
     picture->Hold(Unsigned(number, Base(vm)));
-    vm.PushDouble(0);
+    return UDoubleCell{0};
   });
-  words.Add("#>", [picture](Vm& vm) {
-    vm.PopDouble();
-    picture->PushText(vm);
-  });
+  add("#>", [picture](Vm&, UDoubleCell) { return picture->text(); });
 }
 
 // Adds a word that prints a number and a space, and one ( x width -- ) that

@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -17,80 +18,68 @@ namespace {
 
 // ( from to u -- ) A byte at a time, so that an overlap repeats a pattern.
 template <bool upwards>
-void CopyBytes(Vm& vm) {
-  const UCell length = vm.Pop();
-  char* to = vm.memory().Bytes(vm.Pop(), length);
-  const char* from = vm.memory().Bytes(vm.Pop(), length);
-  if (static_cast<UCell>(upwards ? to - from : from - to) >= length) {
-    std::memmove(to, from, length);
-    return;
-  }
-  for (UCell i = 0; i < length; ++i) {
-    const UCell at = upwards ? i : length - 1 - i;
-    to[at] = from[at];
-  }
-}
+constexpr auto kCopyBytes =
+    [](Vm& vm, Address source, Address destination, UCell length) {
+      char* to = vm.memory().Bytes(destination, length);
+      const char* from = vm.memory().Bytes(source, length);
+      if (static_cast<UCell>(upwards ? to - from : from - to) >= length) {
+        std::memmove(to, from, length);
+        return;
+      }
+      for (UCell i = 0; i < length; ++i) {
+        const UCell at = upwards ? i : length - 1 - i;
+        to[at] = from[at];
+      }
+    };
 
-// ( c-addr1 u1 c-addr2 u2 -- )
-int PopAndCompare(Vm& vm) {
-  const std::string_view right = vm.PopText();
-  const int order = vm.PopText().compare(right);
+using Text = std::string_view;
+
+// -1, 0 or 1. Most strings that differ do so at once.
+Cell Order(Text left, Text right) {
+  const bool at_once = !left.empty() && !right.empty() && left[0] != right[0];
+  const int order =
+      at_once ? static_cast<uint8_t>(left[0]) - static_cast<uint8_t>(right[0])
+              : left.compare(right);
   return order < 0 ? -1 : order > 0 ? 1 : 0;
 }
 
 // ( c-addr1 u1 c-addr2 u2 -- n )
-void CompareIgnoringCase(Vm& vm) {
-  const std::string_view right = vm.PopText();
-  const std::string_view left = vm.PopText();
-  const auto before = [](std::string_view a, std::string_view b) {
+constexpr auto kCompareIgnoringCase = [](Vm&, Text left, Text right) -> Cell {
+  const auto before = [](Text a, Text b) {
     return std::lexicographical_compare(
         a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) {
           return static_cast<uint8_t>(absl::ascii_toupper(x)) <
                  static_cast<uint8_t>(absl::ascii_toupper(y));
         });
   };
-  vm.Push(before(left, right) ? -1 : before(right, left) ? 1 : 0);
+  return before(left, right) ? -1 : before(right, left) ? 1 : 0;
+};
+
+Text TextOf(Vm& vm, Stretch string) {
+  return vm.memory().Text(string.address, string.length);
 }
 
-// ( c-addr1 u1 -- c-addr2 u2 ) Drops as many bytes from the front as `count`
-// says of the text. An empty string keeps its address.
-template <typename Count>
-void DropFront(Vm& vm, const Count& count) {
-  const UCell length = vm.Pop();
-  const Address address = vm.Pop();
-  const UCell dropped =
-      std::min(count(vm.memory().Text(address, length)), length);
-  vm.PushUnsigned(address + dropped);
-  vm.PushUnsigned(length - dropped);
+// An empty string keeps its address.
+Stretch DropFront(Stretch string, UCell count) {
+  count = std::min(count, string.length);
+  return {string.address + count, string.length - count};
 }
 
 // ( c-addr1 u1 c-addr2 u2 -- c-addr3 u3 flag )
-void Search(Vm& vm) {
-  const std::string_view wanted = vm.PopText();
-  bool found = false;
-  DropFront(vm, [&](std::string_view text) -> size_t {
-    // Unlike string_view::find, this takes linear time.
-    const void* at =
-        memmem(text.data(), text.size(), wanted.data(), wanted.size());
-    found = at != nullptr;
-    return found ? static_cast<const char*>(at) - text.data() : 0;
-  });
-  vm.PushFlag(found);
-}
+constexpr auto kSearch = [](Vm& vm, Stretch string, Text wanted) {
+  const Text text = TextOf(vm, string);
+  // Unlike string_view::find, this takes linear time.
+  const auto* at = static_cast<const char*>(
+      memmem(text.data(), text.size(), wanted.data(), wanted.size()));
+  return std::tuple(DropFront(string, at != nullptr ? at - text.data() : 0),
+                    at != nullptr);
+};
 
-// ( c-addr u1 -- c-addr u2 )
-void DashTrailing(Vm& vm) {
-  const UCell length = vm.Pop();
-  const Address address = vm.Pop();
-  vm.PushUnsigned(address);
-  vm.PushUnsigned(vm.memory().Text(address, length).find_last_not_of(' ') + 1);
-}
-
-// ( c-addr u to -- ) Stores a counted string after `kept` bytes of the old one.
-void Place(Vm& vm, Address to, UCell kept) {
-  const std::string_view text = vm.PopText();
+// Stores a counted string after `kept` bytes of the old one.
+void Place(Vm& vm, Text text, Address to, UCell kept) {
+  char* count = vm.memory().Bytes(to, 1);
   vm.memory().Write(to + 1 + kept, text);
-  vm.memory().Store<uint8_t>(to, kept + text.size());
+  *count = static_cast<char>(kept + text.size());
 }
 
 constexpr Cell kSubstituteFailed = -78;
@@ -151,36 +140,30 @@ void Unescape(Vm& vm) {
 }
 
 void AddGforthStrings(WordSet& words) {
-  words.Add("str=", [](Vm& vm) { vm.PushFlag(vm.PopText() == vm.PopText()); });
-  words.Add("str<", [](Vm& vm) { vm.PushFlag(PopAndCompare(vm) < 0); });
-  words.Add("capscompare", CompareIgnoringCase);
-  words.Add("string-prefix?", [](Vm& vm) {
-    const std::string_view prefix = vm.PopText();
-    vm.PushFlag(vm.PopText().starts_with(prefix));
+  using enum Purity;
+  AddDirect(words, "str=", kReads, [](Vm&, Text a, Text b) { return a == b; });
+  AddDirect(words, "str<", kReads,
+            [](Vm&, Text a, Text b) { return Order(a, b) < 0; });
+  AddDirect(words, "capscompare", kReads, kCompareIgnoringCase);
+  AddDirect(words, "string-prefix?", kReads, [](Vm&, Text text, Text prefix) {
+    return text.starts_with(prefix);
   });
-  words.Add("string-suffix?", [](Vm& vm) {
-    const std::string_view suffix = vm.PopText();
-    vm.PushFlag(vm.PopText().ends_with(suffix));
+  AddDirect(words, "string-suffix?", kReads,
+            [](Vm&, Text text, Text suffix) { return text.ends_with(suffix); });
+  AddDirect(words, "scan", kReads, [](Vm& vm, Stretch string, char wanted) {
+    return DropFront(string, TextOf(vm, string).find(wanted));
   });
-  words.Add("scan", [](Vm& vm) {
-    const char wanted = static_cast<char>(vm.Pop());
-    DropFront(vm, [=](std::string_view text) { return text.find(wanted); });
+  AddDirect(words, "skip", kReads, [](Vm& vm, Stretch string, char skipped) {
+    return DropFront(string, TextOf(vm, string).find_first_not_of(skipped));
   });
-  words.Add("skip", [](Vm& vm) {
-    const char skipped = static_cast<char>(vm.Pop());
-    DropFront(vm, [=](std::string_view text) {
-      return text.find_first_not_of(skipped);
-    });
+  AddDirect(words, "toupper", kPure, [](Vm&, Cell character) {
+    return character >= 'a' && character <= 'z' ? character - 'a' + 'A'
+                                                : character;
   });
-  words.Add("toupper", [](Vm& vm) {
-    const Cell character = vm.Pop();
-    vm.Push(character >= 'a' && character <= 'z' ? character - 'a' + 'A'
-                                                 : character);
-  });
-  words.Add("place", [](Vm& vm) { Place(vm, vm.Pop(), 0); });
-  words.Add("+place", [](Vm& vm) {
-    const Address to = vm.Pop();
-    Place(vm, to, vm.memory().Fetch<uint8_t>(to));
+  AddDirect(words, "place", kWrites,
+            [](Vm& vm, Text text, Address to) { Place(vm, text, to, 0); });
+  AddDirect(words, "+place", kWrites, [](Vm& vm, Text text, Address to) {
+    Place(vm, text, to, vm.memory().Fetch<uint8_t>(to));
   });
   words.Add("string,", [](Vm& vm) { vm.memory().CommaCounted(vm.PopText()); });
   words.Alias("s,", "string,");
@@ -196,11 +179,15 @@ void AddGforthStrings(WordSet& words) {
 }  // namespace
 
 void AddString(WordSet& words) {
-  words.Add("-trailing", DashTrailing);
-  words.Add("cmove", CopyBytes<true>);
-  words.Add("cmove>", CopyBytes<false>);
-  words.Add("compare", [](Vm& vm) { vm.Push(PopAndCompare(vm)); });
-  words.Add("search", Search);
+  AddDirect(words, "-trailing", Purity::kReads, [](Vm& vm, Stretch string) {
+    return Stretch{string.address,
+                   TextOf(vm, string).find_last_not_of(' ') + 1};
+  });
+  AddDirect(words, "cmove", Purity::kWrites, kCopyBytes<true>);
+  AddDirect(words, "cmove>", Purity::kWrites, kCopyBytes<false>);
+  AddDirect(words, "compare", Purity::kReads,
+            [](Vm&, Text a, Text b) { return Order(a, b); });
+  AddDirect(words, "search", Purity::kReads, kSearch);
   words.Compiling("sliteral", [](Vm& vm) {
     vm.compiler().EmitText(Runtime::kString, Op::kString, vm.PopText());
   });

@@ -48,6 +48,7 @@ WordId WordSet::Alias(std::string_view name, std::string_view original) {
   const WordId old = BuiltIn(original);
   const WordId id = Primitive(name, dictionary.ActionOf(old));
   dictionary[id].function = dictionary[old].function;
+  dictionary[id].direct = dictionary[old].direct;
   dictionary[id].immediate = dictionary[old].immediate;
   dictionary[id].compile_only = dictionary[old].compile_only;
   return id;

@@ -1,0 +1,50 @@
+// Keeps compiling from costing more than it can have earned. A program that has
+// run only briefly, or in thousands of words a little each, gets only a share
+// of its time spent on compiling; a word that has done much work by itself has
+// paid for its own.
+
+#ifndef FORTHSIGHT_JIT_RUNTIME_BUDGET_H_
+#define FORTHSIGHT_JIT_RUNTIME_BUDGET_H_
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+namespace forthsight::jit {
+
+inline int64_t Nanoseconds() {
+  return std::chrono::nanoseconds(
+             std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+class Budget {
+ public:
+  // A word or loop that has been visited this many times as often as makes it
+  // hot is compiled whatever is left.
+  static constexpr uint32_t kPaysItsWay = 64;
+
+  // The visits that make it hot. A small one does less at each, and is likely
+  // to be inlined in its caller instead.
+  static uint32_t VisitsFor(uint32_t patience, uint32_t instructions) {
+    constexpr uint32_t kUsualSize = 64;
+    return 1 + (patience - 1) * kUsualSize /
+                   std::clamp<uint32_t>(instructions, 4, kUsualSize);
+  }
+
+  bool HasRoom() const {
+    return spent_ < kAdvance + (Nanoseconds() - start_ - spent_) / kShare;
+  }
+  void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
+
+ private:
+  static constexpr int64_t kAdvance = 6'000'000;
+  static constexpr int64_t kShare = 8;
+
+  const int64_t start_ = Nanoseconds();
+  int64_t spent_ = 0;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_RUNTIME_BUDGET_H_

@@ -1,0 +1,72 @@
+// What a recording needs to know of machine code, and that code does not spend
+// time on telling: the calls that are in progress, which the return addresses
+// on the host's stack give away, and the event at each instruction.
+
+#ifndef FORTHSIGHT_JIT_RUNTIME_CODE_MAP_H_
+#define FORTHSIGHT_JIT_RUNTIME_CODE_MAP_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "jit/runtime/back_end.h"
+
+namespace forthsight::jit {
+
+inline const char*& ReturnAddressAt(uintptr_t stack) {
+  return *reinterpret_cast<const char**>(stack);
+}
+
+class CodeMap {
+ public:
+  // A place in a region from which C++ or another region is reached.
+  struct Place {
+    uint32_t frame_bytes = 0;
+    // The inlined calls in progress there.
+    uint32_t calls = 0;
+    // Where its own call returns to; kStartSite if it makes none.
+    vm::SiteId return_site = vm::kStartSite;
+    // For a renewal of the grant, the last event.
+    vm::SiteId site = vm::kStartSite;
+    vm::WordId target = vm::kNoWord;
+    bool opens_catch = false;
+  };
+
+  // Gives what to add to the function's own numbers of calls, other than 0.
+  uint32_t next_calls() const {
+    return static_cast<uint32_t>(calls_.size()) - 1;
+  }
+  void Add(const Function& function, const MachineCode& code,
+           vm::Machine& machine);
+
+  // Null if no region is returned to by the address at that place in the stack.
+  const Place* ReturnedToFrom(uintptr_t stack) const;
+
+  // Appends the return sites of calls in progress, innermost first: those at
+  // `place`, whose frame begins at `stack`, and then those of its callers. It
+  // stops at C++ and at an open CATCH or TRY, which have told their own.
+  void ListCalls(Place place, uintptr_t stack,
+                 std::vector<vm::SiteId>& sites) const;
+
+  // The events that the cursors lack at that instruction, if it is in a region.
+  // Safe in a signal handler.
+  std::optional<int32_t> EventsOwedAt(const char* instruction) const;
+
+ private:
+  struct Stretch {
+    const char* start;
+    int32_t events;
+  };
+
+  std::vector<InlinedCall> calls_ = {{}};
+  absl::flat_hash_map<const char*, Place> places_;
+  std::vector<Stretch> stretches_;
+  // No handler looks at `stretches_` while it changes: that is not in here.
+  const char* start_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_RUNTIME_CODE_MAP_H_

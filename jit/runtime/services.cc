@@ -1,0 +1,255 @@
+#include "jit/runtime/services.h"
+
+namespace forthsight::jit {
+
+using vm::Cell;
+using vm::kDataStack;
+using vm::kReturnStack;
+using vm::SiteId;
+
+Helpers Services::helpers() {
+  return {this,
+          [](void* self, Gate* gate) {
+            return static_cast<Services*>(self)->CompileCallee(
+                *static_cast<Entry*>(gate));
+          },
+          [](void* self, const SlowSite* site) {
+            return static_cast<Services*>(self)->SlowStep(*site);
+          },
+          [](void* self, Cell token) {
+            return static_cast<Services*>(self)->CallIndirect(token);
+          },
+          [](void* self, uint32_t exit, const vm::UCell* homes) {
+            static_cast<Services*>(self)->TakeExit(exit, homes);
+          },
+          [](void* self) { return static_cast<Services*>(self)->Renew(); }};
+}
+
+const Gate* Services::GoOn(Visit& visit, const Gate* gate) {
+  if (!visit.Withdraw()) return nullptr;
+  return gate != nullptr ? gate : &entries_.stubs().just_return;
+}
+
+const Gate* Services::HandBack(Visit& visit, Cell code) {
+  visit.Expose();
+  thrown_ = code;
+  return nullptr;
+}
+
+bool Services::CanLand() const {
+  return !landings_.empty() &&
+         landings_.back().starters == vm_.starters().size() && !vm_.unwinding();
+}
+
+const Gate* Services::Throw(Visit& visit, Cell code) {
+  if (!CanLand()) return HandBack(visit, code);
+  Landing& landing = landings_.back();
+  if (landing.opener->kind == SlowSite::kCatch) {
+    landing.code = code;
+  } else {
+    visit.Adopt(landing.exposure);
+    // This opens the TRY again.
+    code = vm_.catches().Close(code);
+    if (code != 0 || machine_.site != landing.opener->next)
+      return HandBack(visit, code);
+  }
+  ReturnAddressAt(landing.stack) = landing.return_address;
+  land_ = {entries_.stubs().land, landing.stack};
+  return &land_;
+}
+
+const Gate* Services::CompileCallee(Entry& entry) {
+  Visit visit(visits_, Visit::kAfterCall);
+  if (entries_.Call(entry)) return &entry;
+  machine_.site = entry.site;
+  return HandBack(visit);
+}
+
+const Gate* Services::SlowStep(const SlowSite& slow) {
+  Visit visit(visits_, Visit::kBeforeCall);
+  machine_.site = slow.site;
+  switch (slow.kind) {
+    case SlowSite::kHost:
+    case SlowSite::kCareful:
+      break;
+    case SlowSite::kCatch:
+      return OpenCatch(visit, slow);
+    case SlowSite::kEndCatch:
+      if (landings_.back().called && landings_.back().code == 0)
+        --machine_.depth[kReturnStack];
+      return Close(visit);
+    case SlowSite::kTry:
+      return OpenTry(visit, slow);
+    case SlowSite::kEndTry:
+      return EndTry(visit, slow);
+  }
+  return Step(visit, slow);
+}
+
+template <typename Work>
+Cell Services::Watching(FrameWatch& watch, Work work) {
+  FrameWatch* const outer = std::exchange(watch_, &watch);
+  const Cell code = work();
+  watch_ = outer;
+  return code;
+}
+
+// Compiled code can go on after it only if the frames that it knows of are as
+// they were.
+const Gate* Services::Step(Visit& visit, const SlowSite& slow) {
+  FrameWatch watch(machine_);
+  const Cell code = Watching(watch, [&] {
+    if (slow.function == nullptr)
+      return vm_.engine().StepCarefully(slow.action);
+    Cell thrown = vm_.CallHost(*slow.function, slow.action.operand);
+    if (thrown == 0) thrown = vm_.Attend();
+    if (thrown == 0) machine_.site = slow.next;
+    return thrown;
+  });
+  if (code != 0)
+    return watch.Kept() ? Throw(visit, code) : HandBack(visit, code);
+  return machine_.site == slow.next && watch.Intact() ? GoOn(visit)
+                                                      : HandBack(visit);
+}
+
+Services::Landing& Services::AddLanding(Visit& visit, const SlowSite& slow) {
+  return landings_.emplace_back(
+      Landing{&slow, visit.left_at(), ReturnAddressAt(visit.left_at()),
+              visit.exposure(), vm_.starters().size()});
+}
+
+const Gate* Services::OpenCatch(Visit& visit, const SlowSite& slow) {
+  int64_t& return_depth = machine_.depth[kReturnStack];
+  vm::Action action = slow.action;
+  if (machine_.depth[kDataStack] == 0 || return_depth >= machine_.stack_cells) {
+    return HandBack(visit, vm_.engine().StepCarefully(action));
+  }
+  Cell code = vm_.Attend();
+  const size_t catches = vm_.catches().size();
+  if (code == 0) code = vm_.catches().Open(action);
+  if (code != 0) return HandBack(visit, code);
+  if (vm_.catches().size() == catches)
+    return HandBack(visit, vm_.engine().StepCarefully(action));
+
+  AddLanding(visit, slow).called = Traits(action.op).flow == vm::Flow::kCall;
+  if (action.op == vm::Op::kCall) {
+    machine_.stack(kReturnStack)[return_depth++] = ReturnToken(vm::kFinishSite);
+    if (machine_.journal != nullptr)
+      *++machine_.journal->calls.top = vm::kFinishSite;
+    machine_.target = vm::kNoWord;
+    return entries_.At(machine_.Destination(action));
+  }
+  FrameWatch watch(machine_);
+  const int64_t depth = return_depth;
+  code = Watching(watch, [&] { return vm_.engine().StepCarefully(action); });
+  if (!CanLand() || !watch.Kept()) return HandBack(visit, code);
+  landings_.back().code = code;
+  if (code != 0 || (machine_.site == vm::kFinishSite && watch.Intact())) {
+    return &entries_.stubs().just_return;
+  }
+  landings_.back().called =
+      return_depth == depth + 1 && machine_.site != vm::kFinishSite;
+  return landings_.back().called ? entries_.At(machine_.site) : HandBack(visit);
+}
+
+const Gate* Services::OpenTry(Visit& visit, const SlowSite& slow) {
+  const Cell code = vm_.engine().StepCarefully(slow.action);
+  if (code != 0 || machine_.site != slow.next) return HandBack(visit, code);
+  AddLanding(visit, slow);
+  return &entries_.stubs().just_return;
+}
+
+const Gate* Services::EndTry(Visit& visit, const SlowSite& slow) {
+  visit.Expose();
+  FrameWatch watch(machine_);
+  const int64_t depth = machine_.depth[kReturnStack];
+  const Cell code =
+      Watching(watch, [&] { return vm_.engine().StepCarefully(slow.action); });
+  if (code != 0 || !CanLand() || machine_.site != vm::kFinishSite ||
+      machine_.depth[kReturnStack] != depth - 1 ||
+      landings_.back().opener->site + 1 != slow.next) {
+    return HandBack(visit, code);
+  }
+  return Close(visit);
+}
+
+const Gate* Services::Close(Visit& visit) {
+  visit.Adopt(landings_.back().exposure);
+  const Cell thrown = landings_.back().code;
+  landings_.pop_back();
+  const Cell code = vm_.catches().Close(thrown);
+  return code != 0 ? Throw(visit, code) : GoOn(visit);
+}
+
+// The site of the indirect call whose return token is on top.
+SiteId Services::CallingSite() const {
+  const vm::UCell token =
+      machine_.stack(kReturnStack)[machine_.depth[kReturnStack] - 1];
+  return static_cast<SiteId>(token - vm::kReturnTokenBase - 1);
+}
+
+// The caller has taken the token, noted it and pushed its return, as for a
+// call.
+const Gate* Services::CallIndirect(Cell token) {
+  Visit visit(visits_, Visit::kBeforeCall);
+  const vm::WordId word = vm_.dictionary().Executable(token);
+  if (word != vm::kNoWord && token == ExecutionToken(word)) {
+    const Gate* gate = entries_.GateOf(word, CallingSite());
+    if (gate != nullptr && machine_.depth[kDataStack] < machine_.stack_cells)
+      return gate;
+  } else if (machine_.journal != nullptr) {
+    --machine_.cursors.notes;
+    ++machine_.cursors.granted;
+    if (word != vm::kNoWord) vm_.engine().Target(word);
+  }
+  return PerformCarefully(visit, word);
+}
+
+const Gate* Services::PerformCarefully(Visit& visit, vm::WordId word) {
+  const SiteId site = machine_.site = CallingSite();
+  int64_t& return_depth = machine_.depth[kReturnStack];
+  const int64_t depth = return_depth--;
+  machine_.target = word;
+  const vm::Action action =
+      word == vm::kNoWord ? vm::Action{} : vm_.dictionary().ActionOf(word);
+  const bool may_call = Traits(action.op).flow != vm::Flow::kPlain;
+  if (may_call) visit.Expose();
+  const Gate* gate = Step(visit, {SlowSite::kCareful, site, site + 1, action});
+  if (gate == &entries_.stubs().just_return) ++return_depth;
+  const bool called = gate == nullptr && may_call && thrown_ == 0 &&
+                      return_depth == depth && CallingSite() == site &&
+                      machine_.site != site + 1 &&
+                      entries_.At(machine_.site) != nullptr;
+  return called ? GoOn(visit, entries_.At(machine_.site)) : gate;
+}
+
+void Services::TakeExit(uint32_t number, const vm::UCell* homes) {
+  Visit visit(visits_, Visit::kBeforeCall);
+  const ExitTable::Row& row = entries_.TakeExit(number, homes);
+  const Entry& entry = *static_cast<const Entry*>(row.entry);
+  if (entry.kind != EntryKind::kPrimitive) {
+    visit.LeaveFrom({row.frame_bytes, static_cast<uint32_t>(row.exit.calls)});
+    return visit.Expose();
+  }
+  // A primitive pushes no token, and compiled code cannot be returned to now.
+  visit.SkipFrame(row.frame_bytes);
+  visit.Expose();
+  machine_.site = CallingSite();
+  machine_.target = entry.primitive;
+  --machine_.depth[kReturnStack];
+  thrown_ =
+      vm_.engine().StepCarefully(vm_.dictionary().ActionOf(entry.primitive));
+}
+
+bool Services::Renew() {
+  Visit visit(visits_, Visit::kBeforeCall);
+  const CodeMap::Place& place = *visits_.map.ReturnedToFrom(visit.left_at());
+  machine_.site = place.site;
+  machine_.target = place.target;
+  machine_.journal->Renew();
+  machine_.target = vm::kNoWord;
+  visit.Withdraw();
+  return machine_.HasRequests();
+}
+
+}  // namespace forthsight::jit

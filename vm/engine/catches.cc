@@ -1,0 +1,112 @@
+#include "vm/engine/catches.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "vm/vm.h"
+
+namespace forthsight::vm {
+namespace {
+
+// Gives false if the stack is full.
+bool TryPush(Machine& machine, int stack, Cell cell) {
+  if (machine.depth[stack] >= machine.stack_cells) return false;
+  machine.stack(stack)[machine.depth[stack]++] = cell;
+  return true;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(Vm& vm)
+    : definitions_(vm.compiler().open_count()),
+      compiling_(vm.compiler().compiling()) {
+  Machine& m = vm.machine();
+  for (int stack = 0; stack < kEffectStacks; ++stack) {
+    depths_[stack] = m.depth[stack];
+    if (m.depth[stack] == 0) continue;
+    // The margin below a stack makes this safe at any depth.
+    std::memcpy(tops_[stack].data(), m.stack(stack) + m.depth[stack] - kKept,
+                sizeof tops_[stack]);
+  }
+  depths_[Machine::kLocalsStack] = m.depth[Machine::kLocalsStack];
+}
+
+void Snapshot::Restore(Vm& vm) const {
+  Machine& m = vm.machine();
+  for (int stack = 0; stack < kEffectStacks; ++stack) {
+    const int64_t depth = depths_[stack];
+    for (int64_t i = m.depth[stack]; i < depth; ++i) {
+      m.stack(stack)[i] =
+          depth - i <= kKept ? tops_[stack][kKept - (depth - i)] : 0;
+    }
+  }
+  std::copy(depths_.begin(), depths_.end(), m.depth);
+  if (vm.compiler().open_count() > definitions_) {
+    vm.compiler().Abandon(definitions_);
+    vm.compiler().set_compiling(compiling_);
+  }
+}
+
+Cell Catches::Start(WordId word, bool is_try, Action& action) {
+  try {
+    open_.emplace_back(vm_, is_try);
+    vm_.Start(word);
+  } catch (const std::bad_alloc&) {
+    return kDictionaryOverflow;
+  }
+  action = vm_.dictionary().ActionOf(word);
+  return 0;
+}
+
+Cell Catches::StartRegion(bool first, Action& action) {
+  Machine& m = vm_.machine();
+  if (!TryPush(m, kDataStack, Flag(first))) return kStackOverflow;
+  if (!TryPush(m, kReturnStack, ReturnToken(kFinishSite)) ||
+      !TryPush(m, kReturnStack, ReturnToken(m.site + 2))) {
+    return kReturnStackOverflow;
+  }
+  return Start(Compiler::WordOf(Runtime::kExit), /*is_try=*/true, action);
+}
+
+Cell Catches::Open(Action& action) {
+  const bool full = open_.size() == kMaxCatches;
+  if (action.op == Op::kTry) {
+    // A region that cannot start would be tried again for ever.
+    return full ? kReturnStackOverflow : StartRegion(/*first=*/true, action);
+  }
+  Machine& m = vm_.machine();
+  const UCell token = m.stack(kDataStack)[--m.depth[kDataStack]];
+  const WordId word = vm_.dictionary().Executable(Signed(token));
+  if (word != kNoWord && !full) return Start(word, /*is_try=*/false, action);
+  const Cell code = word == kNoWord ? kInvalidAddress : kReturnStackOverflow;
+  action = {Op::kLiteral, static_cast<UCell>(code)};
+  return 0;
+}
+
+Cell Catches::Close(Cell code) {
+  Machine& m = vm_.machine();
+  vm_.Finish();
+  const bool caught = code != 0 && !vm_.unwinding();
+  const bool again = caught && open_.back().is_try;
+  if (caught) open_.back().snapshot.Restore(vm_);
+  const bool gives_code = caught || !open_.back().is_try;
+  open_.pop_back();
+  if (code != 0 && !caught) return code;
+  if (again) {
+    --m.depth[kDataStack];
+    m.depth[kReturnStack] -= 2;
+  }
+  if (gives_code && !TryPush(m, kDataStack, code)) return kStackOverflow;
+  if (again) {
+    Action action;
+    code = StartRegion(/*first=*/false, action);
+    return code != 0 ? code : vm_.engine().StepCarefully(action);
+  }
+  if (code = vm_.Attend(); code != 0) return code;
+  m.target = kNoWord;
+  m.site = m.site + 1;
+  return 0;
+}
+
+}  // namespace forthsight::vm
