@@ -132,7 +132,8 @@ MoveGraph::Move& MoveGraph::OtherMoveOf(PlaceId from, uint32_t input) {
 
 MoveGraph::Move MoveGraph::Follow(PlaceId from, uint32_t input,
                                   uint64_t times) {
-  auto [context, at] = places_[from / 2];
+  ContextId context = places_[from / 2].context;
+  Position at = places_[from / 2].position;
   // The calls since `context`. Most return within the move, and need no other.
   absl::InlinedVector<Call, kMaxKnownCalls> calls;
   const auto scope = [&] {
