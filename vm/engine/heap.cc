@@ -22,12 +22,14 @@ Address Heap::Allocate(UCell bytes) {
     if (blocks.empty()) {
       const Address page = TakePages(size);
       if (page == 0) return 0;
+      ++empty_pages_;
       for (UCell i = kPageBytes / size; i-- > 0;) {
         blocks.push_back(page + i * size);
       }
     }
     address = blocks.back();
     blocks.pop_back();
+    if (PageAt(address).live_blocks++ == 0) --empty_pages_;
   }
   SetLive(address, true);
   return address;
@@ -39,24 +41,51 @@ bool Heap::Free(Address address) {
   SetLive(address, false);
   if (size <= kLargestSmall) {
     free_blocks_[size / kGrain].push_back(address);
-    return true;
+    if (--PageAt(address).live_blocks == 0) ++empty_pages_;
+  } else {
+    ReleasePages((address - start_) / kPageBytes, size / kPageBytes);
   }
-  UCell first = (address - start_) / kPageBytes;
-  UCell end = first + size / kPageBytes;
+  return true;
+}
+
+// The search goes through every free block, so it must yield in proportion.
+bool Heap::WorthReclaiming() const {
+  constexpr UCell kLeastPages = 64;
+  constexpr UCell kBlocksSearchedForAPage = 4 * kPageBytes / kGrain;
+  if (empty_pages_ < kLeastPages) return false;
+  UCell blocks = 0;
+  for (const auto& of_one_size : free_blocks_) blocks += of_one_size.size();
+  return blocks <= empty_pages_ * kBlocksSearchedForAPage;
+}
+
+void Heap::ReclaimEmptyPages() {
+  for (std::vector<Address>& blocks : free_blocks_) {
+    std::erase_if(blocks, [this](Address block) {
+      if (PageAt(block).live_blocks > 0) return false;
+      const UCell offset = block - start_;
+      if (offset % kPageBytes == 0) ReleasePages(offset / kPageBytes, 1);
+      return true;
+    });
+    blocks.shrink_to_fit();
+  }
+  empty_pages_ = 0;
+}
+
+void Heap::ReleasePages(UCell first, UCell pages) {
+  UCell end = first + pages;
   if (auto after = runs_by_start_.find(end); after != runs_by_start_.end()) {
     end += after->second;
     RemoveFreeRun(after->first, after->second);
   }
   if (auto after = runs_by_start_.lower_bound(first);
       after != runs_by_start_.begin()) {
-    const auto [start, pages] = *std::prev(after);
-    if (start + pages == first) {
+    const auto [start, length] = *std::prev(after);
+    if (start + length == first) {
       first = start;
-      RemoveFreeRun(start, pages);
+      RemoveFreeRun(start, length);
     }
   }
   AddFreeRun(first, end - first);
-  return true;
 }
 
 Address Heap::Resize(Address address, UCell bytes) {
@@ -91,12 +120,19 @@ std::string_view Heap::Copy(std::string_view text) {
 
 Address Heap::TakePages(UCell block_bytes) {
   const UCell wanted = Aligned(block_bytes, kPageBytes) / kPageBytes;
-  const auto best = runs_by_length_.lower_bound({wanted, 0});
+  auto best = runs_by_length_.lower_bound({wanted, 0});
+  if (best == runs_by_length_.end()
+          ? empty_pages_ > 0
+          : best->second + wanted > untouched_page_ && WorthReclaiming()) {
+    ReclaimEmptyPages();
+    best = runs_by_length_.lower_bound({wanted, 0});
+  }
   if (best == runs_by_length_.end()) return 0;
   const auto [pages, first] = *best;
   RemoveFreeRun(first, pages);
   if (pages > wanted) AddFreeRun(first + wanted, pages - wanted);
   if (first >= pages_.size()) pages_.resize(first + 1);
+  untouched_page_ = std::max(untouched_page_, first + wanted);
   pages_[first].block_bytes = block_bytes;
   return start_ + first * kPageBytes;
 }

@@ -41,19 +41,33 @@ class Heap {
   // A page holds small blocks of one size, or begins a run that is one block.
   struct Page {
     UCell block_bytes = 0;
+    uint32_t live_blocks = 0;
     // By the grain at which a block begins.
     std::bitset<kPageBytes / kGrain> live;
   };
 
   // Gives the address of a run of pages, made into blocks of this size, or 0.
   Address TakePages(UCell block_bytes);
+  bool WorthReclaiming() const;
+  // Makes free runs of the pages whose small blocks are all free.
+  void ReclaimEmptyPages();
+  // Joins the run to its free neighbours.
+  void ReleasePages(UCell first, UCell pages);
   void AddFreeRun(UCell first, UCell pages);
   void RemoveFreeRun(UCell first, UCell pages);
   void SetLive(Address address, bool live);
+  Page& PageAt(Address address) {
+    return pages_[(address - start_) / kPageBytes];
+  }
 
   const Memory& memory_;
   Address start_;
   std::vector<Page> pages_;
+  // Those from this one on have never been used, and so cost no memory.
+  UCell untouched_page_ = 0;
+  // Pages of small blocks with none live. They keep their size until the heap
+  // would have to grow, so that freeing and allocating in turn stays cheap.
+  UCell empty_pages_ = 0;
   std::array<std::vector<Address>, kLargestSmall / kGrain + 1> free_blocks_;
   // Free runs, as first page to length and as (length, first page).
   std::map<UCell, UCell> runs_by_start_;

@@ -1,6 +1,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "vm/testing/sandbox.h"
@@ -39,6 +40,51 @@ TEST(HeapTest, BlocksKeepTheirContents) {
     const std::string contents(size, static_cast<char>(step));
     ASSERT_TRUE(model.emplace(address, contents).second);
     memory.Write(address, contents);
+  }
+}
+
+// Allocates blocks of one size until there are `bytes`, or no room.
+std::vector<Address> Fill(Heap& heap, UCell size, UCell bytes) {
+  std::vector<Address> blocks;
+  while (blocks.size() < bytes / size) {
+    const Address block = heap.Allocate(size);
+    if (block == 0) break;
+    blocks.push_back(block);
+  }
+  return blocks;
+}
+
+TEST(HeapTest, FreedPagesServeEveryOtherSize) {
+  constexpr UCell kBytes = 1 << 20;
+  Sandbox sandbox;
+  Heap& heap = sandbox.vm().heap();
+  const Address start = sandbox.vm().memory().heap_start();
+  std::map<Address, UCell> kept;
+  for (const UCell size : {64, 48, 2048, 100'000, 256, 80, 500'000, 1024}) {
+    std::vector<Address> blocks = Fill(heap, size, kBytes);
+    ASSERT_EQ(blocks.size(), kBytes / size);
+    for (const Address block : blocks) {
+      ASSERT_LT(block - start, 3 * kBytes) << size;
+      for (const auto& [other, other_size] : kept) {
+        ASSERT_TRUE(block + size <= other || other + other_size <= block);
+      }
+    }
+    if (size < 100) kept[blocks[blocks.size() / 100]] = size;
+    for (const Address block : blocks) {
+      ASSERT_TRUE(kept.contains(block) || heap.Free(block));
+    }
+  }
+}
+
+TEST(HeapTest, AFullHeapThatIsFreedHoldsAsMuchAgain) {
+  Sandbox sandbox(nullptr, {.memory_bytes = 1 << 20, .stack_cells = 1024});
+  Heap& heap = sandbox.vm().heap();
+  std::vector<UCell> held;
+  for (const UCell size : {4096, 32, 8192, 512, 4096}) {
+    const std::vector<Address> blocks = Fill(heap, size, UINT64_MAX);
+    held.push_back(blocks.size() * size);
+    EXPECT_GE(held.back() + size, held.front());
+    for (const Address block : blocks) ASSERT_TRUE(heap.Free(block));
   }
 }
 

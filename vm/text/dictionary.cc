@@ -73,13 +73,15 @@ void Dictionary::GiveKey(WordId id, std::string_view stem) {
   const NameId name = Intern(stem);
   uint32_t number =
       word.built_in ? 1 : ++by_name_[Index(name)].user_definitions;
+  word.key = names_.Spelling(name);
+  bool taken = std::exchange(by_name_[Index(name)].is_key, true) ||
+               (word.key.find(" #") != word.key.npos &&
+                !numbered_keys_.insert(word.key).second);
   // This goes round again only if NEXTNAME has made a name like "dup #1".
-  NameId key = name;
-  while (by_name_[Index(key)].is_key) {
-    key = Intern(absl::StrCat(names_.Spelling(name), " #", number++));
+  while (taken) {
+    word.key = absl::StrCat(names_.Spelling(name), " #", number++);
+    taken = !numbered_keys_.insert(word.key).second;
   }
-  by_name_[Index(key)].is_key = true;
-  word.key = names_.Spelling(key);
   observer_.OnWord(id);
 }
 

@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "vm/engine/cell.h"
@@ -174,6 +175,9 @@ class Dictionary {
   std::vector<bool> revealed_;
   NameTable names_;
   std::vector<Name> by_name_;
+  // Views of the keys like "dup #1". They are never looked up as names, and in
+  // `names_` each would cost more than its word.
+  std::unordered_set<std::string_view> numbered_keys_;
   std::vector<Revelation> revelations_;
   std::vector<WordListId> order_;
   // For each word list, its place in `order_` from 1, or 0. A table has none.
