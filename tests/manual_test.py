@@ -23,6 +23,16 @@ def comparable(output: str) -> list[str]:
     return re.sub(r"\d+ bytes", "N bytes", output).splitlines()
 
 
+def prose(page: Path) -> str:
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page: Path) -> set[str]:
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 class ManualTest(unittest.TestCase):
     maxDiff = None
 
@@ -51,6 +61,23 @@ class ManualTest(unittest.TestCase):
 
     def test_walk_through(self) -> None:
         self.follow("docs/profiling.md")
+
+    def test_every_link_resolves(self) -> None:
+        # Links also lead to source files, which the test's own folder lacks.
+        checkout = Path("README.md").resolve().parent
+        links = [
+            (page, link)
+            for page in [checkout / "README.md", *checkout.glob("docs/*.md")]
+            for link in re.findall(r"\]\(([^):]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+        ]
+        self.assertGreater(len(links), 30)
+        for page, link in links:
+            with self.subTest(page=page.name, link=link):
+                path, _, anchor = link.partition("#")
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists())
+                if anchor:
+                    self.assertIn(anchor, anchors(target))
 
     def test_readme_lists_every_page(self) -> None:
         listed = re.findall(r"^\| \[.*\]\((docs/.*)\) \|", Path("README.md").read_text(), re.M)
