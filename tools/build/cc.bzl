@@ -1,8 +1,20 @@
 """C++ rules with the project's compiler options, so that they hold in other workspaces too."""
 
-_LANGUAGE = ["-std=c++20"]
+LANGUAGE = ["-std=c++20"]
 
-_WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-subobject-linkage", "-Werror"]
+_WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Wno-subobject-linkage"]
+
+def _options():
+    """Another workspace may have any compiler, and so a warning is no error there."""
+    return LANGUAGE + _WARNINGS + (["-Werror"] if native.repository_name() == "@" else [])
+
+def _if_precompiling(items):
+    return select({str(Label("//tools/build:precompiling")): items, "//conditions:default": []})
+
+# The sanitizer builds read the libraries' headers precompiled, which halves a small unit's time.
+# The optimised build does not, and so still finds a missing #include.
+_PRECOMPILED_COPTS = _if_precompiling(["-O0", "-Winvalid-pch", "-include", "tools/build/libraries.h"])
+_PRECOMPILED_DEPS = _if_precompiling([str(Label("//tools/build:libraries"))])
 
 def _joined(name, srcs, testonly):
     """Joins a target's source files into one, so their private names must differ.
@@ -21,25 +33,29 @@ def _joined(name, srcs, testonly):
     )
     return [src for src in srcs if src not in sources] + [name + "_joined.cc"]
 
-def fs_library(name, srcs = [], copts = [], **kwargs):
+def fs_library(name, srcs = [], copts = [], deps = [], **kwargs):
+    # The engine's options do not fit the precompiled header, and a test's model may need its speed.
+    if type(copts) == "list" and not (copts and kwargs.get("testonly")):
+        copts, deps = copts + _PRECOMPILED_COPTS, deps + _PRECOMPILED_DEPS
     native.cc_library(
         name = name,
         srcs = _joined(name, srcs, kwargs.get("testonly")),
-        copts = _LANGUAGE + _WARNINGS + copts,
+        copts = _options() + copts,
         linkstatic = True,
+        deps = deps,
         **kwargs
     )
 
 def fs_binary(copts = [], **kwargs):
-    native.cc_binary(copts = _LANGUAGE + _WARNINGS + copts, **kwargs)
+    native.cc_binary(copts = _options() + copts, **kwargs)
 
 def fs_test(name, srcs, deps = [], copts = [], size = "small", **kwargs):
     """A GoogleTest binary. Its own sources are not optimised: they take longer to compile than to run."""
     native.cc_test(
         name = name,
         srcs = _joined(name, srcs, testonly = True),
-        copts = _LANGUAGE + _WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
-        deps = deps + [Label("//tests:effort"), Label("//third_party:gtest")],
+        copts = _options() + ["-O0", "-U_FORTIFY_SOURCE"] + copts + _PRECOMPILED_COPTS,
+        deps = deps + [Label("//tests:effort"), Label("//third_party:gtest")] + _PRECOMPILED_DEPS,
         linkstatic = True,
         size = size,
         **kwargs
@@ -62,9 +78,9 @@ def fs_proto_library(name, src, **kwargs):
         name = name,
         srcs = [stem + ".pb.cc"],
         hdrs = [stem + ".pb.h"],
-        copts = _LANGUAGE,
+        copts = LANGUAGE + _PRECOMPILED_COPTS,
         linkstatic = True,
-        deps = [Label("//third_party:protobuf")],
+        deps = [Label("//third_party:protobuf")] + _PRECOMPILED_DEPS,
         **kwargs
     )
 

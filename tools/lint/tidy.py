@@ -15,6 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FLAGS = ["-std=c++20", "-w", "-I.", "-Iinclude", "-isystem", "bazel-bin", "-DASMJIT_STATIC"]
+# The folders whose files read the VM's headers.
+RUNNING = ("vm", "jit", "replay", "trace", "library")
 ENTRY_POINTS = ["main", "LLVMFuzzerTestOneInput"]
 
 
@@ -65,7 +67,7 @@ def _unit_passes(sources: list[Path]) -> bool:
 def _kind(source: Path) -> str:
     if source.stem.endswith("_test") or "testing" in source.parts:
         return "test"
-    return "running" if source.parts[0] in ("vm", "replay", "trace", "library") else "offline"
+    return "running" if source.parts[0] in RUNNING else "offline"
 
 
 def passes(sources: Sequence[Path]) -> bool:
