@@ -8,8 +8,14 @@ forthsight=$1
 shift
 code="$* depth . fdepth ."
 
+reference=(gforth-fast -e 'warnings off')
+if ! command -v gforth-fast >/dev/null; then
+  echo "SKIPPED: the comparison needs gforth. The modes are compared with one another."
+  reference=("$forthsight" run --compile=none)
+fi
+
 for program in testdata/programs/*.fs; do
-  gforth-fast -e 'warnings off' "$program" -e "$code bye" </dev/null >"$TEST_TMPDIR/expected"
+  "${reference[@]}" "$program" -e "$code bye" </dev/null >"$TEST_TMPDIR/expected"
   for mode in none hot all; do
     echo "$program, --compile=$mode"
     "$forthsight" run --compile="$mode" "$program" -e "$code" | diff "$TEST_TMPDIR/expected" -

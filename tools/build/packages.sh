@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Installs Debian packages on demand. Sourced by ./dev and .ci/run.
 
+installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
 # need PACKAGE...: installs those that are missing.
 need() {
   if ! command -v dpkg-query >/dev/null; then
@@ -9,8 +13,7 @@ need() {
   fi
   local package missing=() as_root=()
   for package in "$@"; do
-    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
+    installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
@@ -21,7 +24,23 @@ need() {
     as_root=(sudo)
   fi
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+  # Two steps of CI can be here at once, and apt would refuse the second.
+  {
+    flock 9
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+  } >&2 9</var/lib/dpkg
+}
+
+# want PACKAGE: for a peer that not every release of Debian has.
+want() {
+  if installed "$1"; then return; fi
+  # With no lists of packages yet, apt knows of none: `need` then fetches them.
+  if apt-cache show bash 2>/dev/null | grep '^Filename:' >/dev/null &&
+    ! apt-cache show "$1" 2>/dev/null | grep '^Filename:' >/dev/null; then
+    echo "This release has no package $1. What needs it will be skipped." >&2
+    return
+  fi
+  need "$1" || echo "Going on without $1. What needs it will be skipped." >&2
 }

@@ -2,15 +2,20 @@
 # Checks the last commit as users will get it. Each check builds from nothing,
 # which is too slow for CI. Set BAZEL to make them with another Bazel.
 #
-#   check_release.sh [CHECK...]    default: clone workspace
+#   check_release.sh [CHECK...]    default: clone workspace packages
 #
 #   clone      installs from a clone
 #   workspace  uses the rules and the library from another workspace, by git URL
-#   debian     runs the README's two commands in a minimal Debian 12 root. It
-#              needs root and debootstrap; MIRROR may name a Debian mirror
+#   packages   runs lintian on the .deb, and the tarball in a root that holds
+#              nothing else. It needs root, or user namespaces
+#   debian12, debian13
+#              run the README's two commands in a minimal root of that release.
+#              They need root; MIRROR may name a Debian mirror
 set -euo pipefail
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 checkout=$(realpath "$here/../..")
+# shellcheck source=tools/build/packages.sh
+source "$checkout/tools/build/packages.sh"
 bazel=${BAZEL:-bazel-4}
 scratch=$(mktemp --directory)
 trap 'rm -rf --one-file-system "$scratch"' EXIT
@@ -64,16 +69,29 @@ END
     diff - <(printf '%s\n' long.fstrace long.fstrace.fsprofile profile.fsprofile)
 }
 
-check_debian() {
-  local root=$scratch/debian
-  debootstrap --variant=minbase bookworm "$root" ${MIRROR:+"$MIRROR"}
+check_packages() {
+  need lintian
+  git clone --quiet "file://$checkout" "$scratch/packages"
+  cd "$scratch/packages"
+  trap '"$bazel" clean --expunge' EXIT
+  ./dev package
+  "$here/try_packages.sh" dist
+}
+
+in_minimal_root() {
+  local root=$scratch/$1
+  need debootstrap
+  debootstrap --variant=minbase "$1" "$root" ${MIRROR:+"$MIRROR"}
   git clone --quiet "file://$checkout" "$root/forthsight"
   # Bazel needs /proc. The mount, and Bazel's server, end with the namespace.
   unshare --fork --pid --mount-proc="$root/proc" \
     chroot "$root" env -u BAZEL bash -c 'cd /forthsight && ./dev demo && ./dev test'
 }
 
-(($#)) || set -- clone workspace
+check_debian12() { in_minimal_root bookworm; }
+check_debian13() { in_minimal_root trixie; }
+
+(($#)) || set -- clone workspace packages
 for check in "$@"; do
   ("check_$check")
   echo "=== $check passed"

@@ -27,8 +27,35 @@ done
 put "$share/doc/forthsight" "$checkout/README.md"
 put "$share/doc/forthsight/docs" "$checkout"/docs/*.{md,png}
 
-# These libraries are inside the binary, so their notices go where it goes.
-for library in libabsl-dev libasmjit-dev libcli11-dev libprotobuf-dev nlohmann-json3-dev; do
-  notice=/usr/share/doc/$library/copyright
-  [[ ! -f $notice ]] || put "$share/doc/forthsight/third-party/${library%-dev}" "$notice"
+# What is inside the binary, each with the Debian package that has its notices.
+libraries=(
+  abseil:libabsl-dev asmjit:libasmjit-dev cli11:libcli11-dev nlohmann-json:nlohmann-json3-dev
+  protobuf:libprotobuf-dev
+)
+if [[ $(readelf --dynamic -- "$binary") != *NEEDED* ]]; then
+  libraries+=(
+    "gcc-runtime:libstdc++6" glibc:libc6-dev libbsd:libbsd-dev libedit:libedit-dev libmd:libmd-dev
+    ncurses:libncurses-dev zlib:zlib1g-dev zstd:libzstd-dev
+  )
+fi
+notices=$share/doc/forthsight/third-party
+for library in "${libraries[@]}"; do
+  notice=/usr/share/doc/${library#*:}/copyright
+  if [[ ! -f $notice ]]; then
+    echo "There is no $notice: add the notices of ${library%:*} before passing this on." >&2
+    continue
+  fi
+  put "$notices/${library%:*}" "$notice"
+  # A notice may only point to a licence's text.
+  while read -r text; do
+    [[ ! -f $text ]] || put "$notices/${library%:*}" "$text"
+  done < <(grep -oE '/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]' "$notice" | sort -u)
 done
+cat >"$share/doc/forthsight/copyright" <<END
+No licence has been chosen for forthsight itself.
+
+The program contains code of the libraries below. The copyright notices and
+licence texts of each are in its folder under third-party/, beside this file.
+
+$(printf '  %s\n' "${libraries[@]%:*}")
+END

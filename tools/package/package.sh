@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Makes a Debian package and a tarball, and prints their paths.
 #
-#   package.sh BINARY FOLDER
+#   package.sh BINARY STATIC_BINARY FOLDER
 set -euo pipefail
 umask 022
 here=$(dirname "${BASH_SOURCE[0]}")
 binary=$1
-folder=$2
+static_binary=$2
+folder=$3
 scratch=$(mktemp --directory)
 trap 'rm -rf "$scratch"' EXIT
 root=$scratch/root
@@ -17,8 +18,9 @@ architecture=$(dpkg --print-architecture)
 mkdir -p -- "$folder"
 
 name=forthsight-$release-linux-$(uname -m)
-tar --create --gzip --file="$folder/$name.tar.gz" --force-local --directory="$root" \
-  --sort=name --owner=root:0 --group=root:0 --transform="s/^usr/$name/" usr
+"$here/install.sh" "$static_binary" "$scratch/$name"
+tar --create --gzip --file="$folder/$name.tar.gz" --force-local --directory="$scratch" \
+  --sort=name --owner=root:0 --group=root:0 "$name"
 echo "$folder/$name.tar.gz"
 
 # dpkg-shlibdeps expects to be in a source package, beside the binary package.
@@ -26,11 +28,20 @@ mkdir "$scratch/debian" "$root/DEBIAN"
 touch "$scratch/debian/control"
 depends=$(cd "$scratch" && dpkg-shlibdeps -O root/usr/bin/forthsight)
 
+maintainer="${DEBFULLNAME:-forthsight maintainers} <${DEBEMAIL:-maintainers@forthsight.invalid}>"
+gzip -9n >"$root/usr/share/doc/forthsight/changelog.gz" <<END
+forthsight ($release) unstable; urgency=medium
+
+  * Release $release.
+
+ -- $maintainer  $(date --rfc-email --utc --date="@${SOURCE_DATE_EPOCH:-$EPOCHSECONDS}")
+END
+
 cat >"$root/DEBIAN/control" <<END
 Package: forthsight
 Version: $release
 Architecture: $architecture
-Maintainer: ${DEBFULLNAME:-forthsight maintainers} <${DEBEMAIL:-root@localhost}>
+Maintainer: $maintainer
 Installed-Size: $(du --summarize --apparent-size -k "$root/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
 Section: devel

@@ -5,13 +5,17 @@ set -euo pipefail
 trap 'echo "line $LINENO failed: $BASH_COMMAND (${command:-} ${flag:-})" >&2' ERR
 tools=$PWD/tools/package
 export TMPDIR=$TEST_TMPDIR
-"$tools/package.sh" "$PWD/forthsight" "$TEST_TMPDIR/a folder"
+"$tools/package.sh" "$PWD"/forthsight{,_static} "$TEST_TMPDIR/a folder"
 cd "$TEST_TMPDIR/a folder"
 
 dpkg-deb --extract ./*.deb root
 tar --extract --file ./*.tar.gz
-diff --recursive root/usr forthsight-*/
+diff --recursive --exclude={bin,changelog.gz,copyright,third-party} root/usr forthsight-*/
 "$tools/try_install.sh" root/usr
+"$tools/try_install.sh" forthsight-*/
+[[ $(readelf --program-headers forthsight-*/bin/forthsight) != *INTERP* ]]
+grep -q 'TERMS AND CONDITIONS' root/usr/share/doc/forthsight/third-party/abseil/Apache-2.0
+grep -q 'LESSER GENERAL' forthsight-*/share/doc/forthsight/third-party/glibc/LGPL-2.1
 [[ $(dpkg-deb --field ./*.deb Depends) == *libc6*libedit2*libstdc++6*libzstd1* ]]
 
 PATH=$PWD/root/usr/bin:$PATH

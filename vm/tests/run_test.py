@@ -3,6 +3,7 @@
 
 import os
 import pathlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -37,6 +38,8 @@ class RunTest(unittest.TestCase):
                 for mode in ("hot", "all"):
                     self.assertEqual(self.forth(f"--compile={mode}", str(file)), (0, output, ""))
                 if file.name not in OURS_ALONE:
+                    if not shutil.which("gforth"):
+                        self.skipTest("the comparison needs gforth")
                     self.assertEqual(self.call("gforth", str(file), "-e", "bye")[:2], (0, output))
 
     def test_undefined_word_is_marked_and_gets_advice(self) -> None:
