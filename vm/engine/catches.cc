@@ -48,9 +48,9 @@ void Snapshot::Restore(Vm& vm) const {
   }
 }
 
-Cell Catches::Start(WordId word, bool is_try, Action& action) {
+Cell Catches::Start(WordId word, int try_items, Action& action) {
   try {
-    open_.emplace_back(vm_, is_try);
+    open_.emplace_back(vm_, try_items);
     vm_.Start(word);
   } catch (const std::bad_alloc&) {
     return kDictionaryOverflow;
@@ -66,7 +66,7 @@ Cell Catches::StartRegion(bool first, Action& action) {
       !TryPush(m, kReturnStack, ReturnToken(m.site + 2))) {
     return kReturnStackOverflow;
   }
-  return Start(Compiler::WordOf(Runtime::kExit), /*is_try=*/true, action);
+  return Start(Compiler::WordOf(Runtime::kExit), first ? 1 : 2, action);
 }
 
 Cell Catches::Open(Action& action) {
@@ -78,7 +78,7 @@ Cell Catches::Open(Action& action) {
   Machine& m = vm_.machine();
   const UCell token = m.stack(kDataStack)[--m.depth[kDataStack]];
   const WordId word = vm_.dictionary().Executable(Signed(token));
-  if (word != kNoWord && !full) return Start(word, /*is_try=*/false, action);
+  if (word != kNoWord && !full) return Start(word, 0, action);
   const Cell code = word == kNoWord ? kInvalidAddress : kReturnStackOverflow;
   action = {Op::kLiteral, static_cast<UCell>(code)};
   return 0;
@@ -88,13 +88,14 @@ Cell Catches::Close(Cell code) {
   Machine& m = vm_.machine();
   vm_.Finish();
   const bool caught = code != 0 && !vm_.unwinding();
-  const bool again = caught && open_.back().is_try;
+  const int try_items = open_.back().try_items;
+  const bool again = caught && try_items > 0;
   if (caught) open_.back().snapshot.Restore(vm_);
-  const bool gives_code = caught || !open_.back().is_try;
+  const bool gives_code = caught || try_items == 0;
   open_.pop_back();
   if (code != 0 && !caught) return code;
   if (again) {
-    --m.depth[kDataStack];
+    m.depth[kDataStack] -= try_items;
     m.depth[kReturnStack] -= 2;
   }
   if (gives_code && !TryPush(m, kDataStack, code)) return kStackOverflow;

@@ -61,13 +61,14 @@ class Catches {
 
  private:
   struct Frame {
-    Frame(Vm& vm, bool is_try) : snapshot(vm), is_try(is_try) {}
+    Frame(Vm& vm, int try_items) : snapshot(vm), try_items(try_items) {}
 
     Snapshot snapshot;
-    bool is_try;
+    // For a TRY, what it has pushed for its region: a flag, and perhaps a code.
+    int try_items;
   };
 
-  Cell Start(WordId word, bool is_try, Action& action);
+  Cell Start(WordId word, int try_items, Action& action);
   Cell StartRegion(bool first, Action& action);
 
   Vm& vm_;
