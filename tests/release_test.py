@@ -39,7 +39,8 @@ EXACT = [
     f"record -o new.fstrace --time --max-events 1000000 --max-size 10M {PROGRAM}",
     "record --output new.fstrace v1.fs && forthsight dump new.fstrace",
     *(f"dump --allow-incomplete v1{kind}.fstrace" for kind in ("", "-limited", "-imported")),
-    "dump v1.fstrace >text && forthsight import -o text.fstrace text",
+    "dump v1.fstrace >text",
+    "import -o text.fstrace text",
     "import --output text.fstrace <text && forthsight dump text.fstrace",
     "export v1.fstrace --format folded --cost events --allow-incomplete --output - | sort",
     "run -e oops",
@@ -120,7 +121,7 @@ def observe(binary: Path) -> dict[str, list[str]]:
         facts = {"words": sorted(run("run -e words").stdout.split())}
         for command in sorted({line.split()[0] for line in EXACT + AS_JSON + OTHERS}):
             terms = re.findall(r"^  (-.*?)(?:  |$)", run(f"{command} --help").stdout, re.M)
-            facts[f"flags of {command}"] = re.findall(r"(?<!\S)--?[a-z][a-z-]*", " ".join(terms))
+            facts[f"flags of {command}"] = re.findall(r"(?<!\S)--?[A-Za-z][a-z-]*", " ".join(terms))
         for line in EXACT + AS_JSON + OTHERS:
             done = run(line)
             facts[line] = [f"exit code {done.returncode}"]
