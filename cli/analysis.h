@@ -33,11 +33,13 @@ class CostFlag {
   std::string name_;
 };
 
-// Refuses an incomplete trace, or if that is allowed, warns of it.
+// Refuses an incomplete trace, or if that is allowed, warns of it. It also
+// warns of one that is the end of a longer run.
 inline absl::StatusOr<trace::Trace> OpenAndWarn(const std::string& path,
                                                 bool allow_incomplete) {
   auto trace = trainer::OpenTrace(path, allow_incomplete);
   if (trace.ok() && !trace->complete()) Warn(trace->DescribeIncomplete());
+  if (trace.ok() && trace->skipped_events() > 0) Warn(trace->DescribeSkipped());
   return trace;
 }
 

@@ -28,6 +28,10 @@ void SayWhatWasWritten(const proto::OutputFile& file,
     std::cerr << "The recording stopped before the program did: "
               << recording.limit << ".\n";
   }
+  if (recording.skipped_events > 0) {
+    std::cerr << absl::StrFormat("The first %d events were not kept.\n",
+                                 recording.skipped_events);
+  }
   std::cerr << absl::StrFormat("Wrote %s: %d events in %d bytes.\n",
                                file.path(), recording.events, file.size());
 }
@@ -45,6 +49,13 @@ absl::StatusOr<int> Record(const Program& program, const RecordFlags& flags) {
   inputs.push_back(flags.compiling.profile);
   auto file = proto::OutputFile::Create(flags.output, inputs);
   if (!file.ok()) return file.status();
+  if (flags.last_bytes > 0 &&
+      (file->direct() || flags.max_bytes != UINT64_MAX)) {
+    return absl::InvalidArgumentError(
+        file->direct()
+            ? "--last replaces its trace as it goes; give -o a regular file"
+            : "give either --last or --max-size");
+  }
 
   const bool may_be_an_input = MayBeAnInput(flags.output);
   absl::Status clash;
@@ -52,6 +63,8 @@ absl::StatusOr<int> Record(const Program& program, const RecordFlags& flags) {
       {.timed = flags.timed,
        .max_events = flags.max_events,
        .max_bytes = flags.max_bytes,
+       .flight = {flags.last_bytes,
+                  [&](auto pieces) { return file->Rewrite(pieces); }},
        .on_source = [&](std::string_view path) {
          if (!may_be_an_input) return;
          clash.Update(
@@ -100,6 +113,9 @@ void AddRecord(Command& root) {
       "--max-size SIZE", flags.max_bytes, {trace::kLeastMaxBytes},
       "Stop recording before the trace passes this size, such as 10M; "
       "the program goes on");
+  command.AddSize("--last SIZE", flags.last_bytes, {trace::kLeastFlightBytes},
+                  "Keep only the end of the run: as much as fits in this size, "
+                  "beside the program's definitions");
   flags.compiling.AddTo(command);
   command.OnRunProgram([&] { return Record(program, flags); });
 }

@@ -17,6 +17,7 @@ struct RecordFlags {
   bool timed = false;
   uint64_t max_events = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX;
+  uint64_t last_bytes = 0;
   CompileFlags compiling;
 };
 

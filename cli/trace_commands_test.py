@@ -22,6 +22,8 @@ SLOW = (
     "here 300000 allot constant a : go 1 begin 6364136223846793005 * 1+"
     " dup 0< if a a 1+ 200000 move then again ; go"
 )
+# `noise` ( n -- ) takes n branches that do not compress.
+NOISE = ": noise 1 swap 0 do 6364136223846793005 * 1+ dup 0< if then loop drop ; "
 PATIENCE_SECONDS = 30
 
 
@@ -136,6 +138,42 @@ class TraceCommandsTest(unittest.TestCase):
             self.assertIn("stopped before the program did", result.stderr)
             self.assertLessEqual(Path("t").stat().st_size, 20 * 1024)
             self.assertIn("go", self.events())
+
+    def test_every_command_reads_the_end_of_a_run(self) -> None:
+        program = ["-e", NOISE + ": outer 60000 noise ; outer"]
+        forthsight("record", "-o", "whole", *program)
+        self.assertIn("were not kept", forthsight("record", "-o", "t", "--last", "4K", *program).stderr)
+        forthsight("record", "-o", "none", "--max-events", "0", *program)
+        self.assertLessEqual(Path("t").stat().st_size, 4096 + Path("none").stat().st_size)
+        kept = self.events()
+        self.assertTrue(kept == self.events(trace="whole")[-len(kept):])
+        self.assertIn(";outer;noise ", forthsight("export", "--format=folded", "-o-", "t").stdout)
+        for view in ("show", "dump", "report -o r", "export --format=perfetto -o p"):
+            result = forthsight(*view.split(), "t")
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertIn("end of a longer run", result.stdout + result.stderr)
+        for command in ("train --history=4 -o f", "evaluate --predictor=site --profile=f", "sequences"):
+            result = forthsight(*command.split(), "t")
+            self.assertEqual(result.returncode, 0, result.stderr)
+
+    def test_a_run_that_fits_is_kept_whole(self) -> None:
+        result = forthsight("record", "-o", "t", "--last", "1M", "-e", ": go 1 drop ; go")
+        self.assertNotIn("not kept", result.stderr)
+        self.assertEqual(self.events(), [":", ";", "go", "(lit)", "drop", "exit"])
+
+    def test_a_killed_flight_recorder_leaves_a_recent_window(self) -> None:
+        program = NOISE + ": after ; : go 200000 noise after 1 . cr key ; go"
+        process = self.start_recording("--last", "4K", "-e", program)
+        self.wait_until(lambda: "after" in self.events("--allow-incomplete"))
+        process.kill()
+        process.wait()
+        self.assertEqual(os.listdir(), ["t"])
+        self.assertIn("end of a longer run", forthsight("show", "t").stdout)
+        self.assertGreater(len(self.events("--allow-incomplete")), 10000)
+
+    def test_last_needs_a_file_and_no_other_size(self) -> None:
+        self.assert_fails(forthsight("record", "-o/dev/null", "--last=4K", "-e1"), 2, "regular file")
+        self.assert_fails(forthsight("record", "-ot", "--last=4K", "--max-size=8K", "-e1"), 2, "either")
 
     def test_an_unwritable_output_is_found_before_the_program_runs(self) -> None:
         for path, why in (("absent/t", "No such file"), ("/dev/full", "No space left")):

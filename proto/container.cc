@@ -132,10 +132,10 @@ absl::Status ContainerWriter::Flush() {
   return status_;
 }
 
-absl::Status ContainerWriter::Finish() {
+absl::Status ContainerWriter::Finish(uint64_t removed) {
   Flush().IgnoreError();
   pb::ContainerRecord record;
-  record.mutable_end()->set_records(records_);
+  record.mutable_end()->set_records(records_ - removed);
   Append(record);
   return Flush();
 }

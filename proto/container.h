@@ -55,7 +55,8 @@ class ContainerWriter {
   // Ends the frame, so that every record so far can be read.
   absl::Status Flush();
   // Flushes, and writes the end mark.
-  absl::Status Finish();
+  // `removed` records did not stay in the file, so it does not count them.
+  absl::Status Finish(uint64_t removed = 0);
 
   // A frame that would take the file past `bytes` is dropped, with every record
   // after it until the limit is set again.

@@ -116,6 +116,20 @@ class OutputFile::State {
 
   absl::Status Publish() { return EnsureNamed() ? Rename() : status_; }
 
+  absl::Status Rewrite(std::span<const std::string_view> pieces) {
+    if (direct()) return Fail(ESPIPE);
+    // A file that was only removed is made again. Another run's is left alone.
+    if (access(destination_.c_str(), F_OK) == 0 && !CheckStillThere()) {
+      return status_;
+    }
+    Discard();
+    opened_ = false;
+    size_ = 0;
+    for (const std::string_view piece : pieces) Write(piece).IgnoreError();
+    return std::exchange(published_, false) ? Publish() : status_;
+  }
+  bool direct() const { return destination_.empty(); }
+
   absl::Status Commit() {
     if (!EnsureNamed() || !CheckStillThere()) return status_;
     // Some file systems report a full disk only here.
@@ -294,6 +308,12 @@ absl::Status OutputFile::Write(std::string_view bytes) {
 }
 
 absl::Status OutputFile::Publish() { return state_->Publish(); }
+
+absl::Status OutputFile::Rewrite(std::span<const std::string_view> pieces) {
+  return state_->Rewrite(pieces);
+}
+
+bool OutputFile::direct() const { return state_->direct(); }
 
 absl::Status OutputFile::Commit() { return state_->Commit(); }
 

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,10 @@ class OutputFile {
   // Puts the file in its place now and keeps it open, for an output that must
   // be readable while it grows.
   absl::Status Publish();
+  // Replaces all that was written. If that was published, a new file takes its
+  // place at one stroke. Only if the output is not written directly.
+  absl::Status Rewrite(std::span<const std::string_view> pieces);
+  bool direct() const;
   // Puts the file in its place and closes it. If it was published and has been
   // removed since, this fails, and saves a copy that the error names.
   absl::Status Commit();

@@ -214,6 +214,9 @@ std::vector<std::string> Analysis::Caveats() const {
   if (!trace.complete()) {
     caveats.push_back(Printable(trace.DescribeIncomplete()));
   }
+  if (trace.skipped_events() > 0) {
+    caveats.push_back(Printable(trace.DescribeSkipped()));
+  }
   if (trace.limited()) {
     caveats.emplace_back(
         "The recording stopped at its limit, and the program went on.");
@@ -234,7 +237,9 @@ std::vector<std::string> Analysis::Caveats() const {
 
 std::vector<WordId> Analysis::Definitions(Order order) const {
   return Ranked(words, [&](const WordSummary& word) -> std::optional<Rank> {
-    if (!word.in_tree() || (word.calls() == 0 && word.self.empty())) return {};
+    // A definition can be running from before the trace to after it.
+    const bool idle = word.calls() == 0 && word.self.empty();
+    if (!word.in_tree() || (idle && word.definition.built_in)) return {};
     if (order == Order::kSelf) return RankOf(word.self, unit);
     if (order == Order::kTotal) return RankOf(word.total, unit);
     return Rank{order == Order::kCalls ? word.calls() : 0, 0};
@@ -258,7 +263,8 @@ std::vector<WordId> Analysis::Hottest() const {
 std::vector<WordId> Analysis::NeverRan() const {
   std::vector<WordId> ids;
   for (WordId id = 0; id < words.size(); ++id) {
-    if (!words[id].definition.built_in && words[id].calls() == 0) {
+    if (!words[id].definition.built_in && words[id].calls() == 0 &&
+        !words[id].in_tree()) {
       ids.push_back(id);
     }
   }

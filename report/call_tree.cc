@@ -41,12 +41,16 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
   void OnPerform(Position at) { Charge(at, 1); }
   void OnWord(WordId word) { ++imported_heat_[word]; }
 
+  void OnOpenCall(const trace::OpenCall& call) {
+    Push(growing_.Open(at_.current, call.callee, call.code), 0);
+  }
+  void OnOpenStart(Position from) { Start(from, 0); }
+
   void OnCall(Position from, SiteId) {
-    const SetId before = hidden_;
-    at_.callers.push_back(at_.current);
-    // The last event was the callee's name.
-    Enter(growing_.Call(at_.current, from, 1), std::max(events_ - 1, settled_));
-    if (hidden_ != before) hidings_.push_back({at_.callers.size(), before});
+    // The last event was the callee's name, unless that is before the trace.
+    const uint64_t names = std::min<uint64_t>(events_, 1);
+    Push(growing_.Call(at_.current, from, names),
+         std::max(events_ - names, settled_));
   }
   void OnReturn(Position, SiteId) { Unwind(1); }
   void OnStrayReturn(Position, SiteId to, uint32_t popped) {
@@ -61,13 +65,9 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
     at_.current = node;
   }
 
+  // One EVALUATE starts many words, but is entered once.
   void OnStart(Position from, trace::TargetId) {
-    const Frame outer = {at_.current, hidden_};
-    if (const WordId starter = program_.WordAt(from); starter != kNone) {
-      // One EVALUATE starts many words, but is entered once.
-      Enter(growing_.Enter(at_.current, starter, starter_ ? 0 : 1), events_);
-    }
-    starts_.push_back({outer, {at_.current, hidden_}});
+    Start(from, starter_ ? 0 : 1);
   }
   void OnFinish(Position, uint32_t popped) {
     Unwind(popped);
@@ -87,7 +87,7 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
 
   void Skip(const trace::Segment& segment, uint32_t limit,
             trace::Cursor& cursor) {
-    if (starter_) return;
+    if (starter_ || events_ == 0) return;
     chains_.Advance(segment, limit, cursor, &at_);
     tree_.last_event = cursor.state.position;
     events_ = segment.first_event + cursor.events;
@@ -114,7 +114,7 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
     NodeId node;
     SetId hidden;
   };
-  struct Start {
+  struct OpenStart {
     Frame outer;
     Frame starter;
   };
@@ -173,6 +173,21 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
     at_.current = to;
   }
 
+  void Push(NodeId callee, uint64_t events) {
+    const SetId before = hidden_;
+    at_.callers.push_back(at_.current);
+    Enter(callee, events);
+    if (hidden_ != before) hidings_.push_back({at_.callers.size(), before});
+  }
+
+  void Start(Position from, uint64_t entries) {
+    const Frame outer = {at_.current, hidden_};
+    if (const WordId starter = program_.WordAt(from); starter != kNone) {
+      Enter(growing_.Enter(at_.current, starter, entries), events_);
+    }
+    starts_.push_back({outer, {at_.current, hidden_}});
+  }
+
   void Leave(NodeId node) {
     if (Avoids(node)) Settle(events_);
   }
@@ -201,7 +216,7 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
   uint64_t settled_ = 0;
   SetId hidden_ = HiddenCallers::kEmpty;
   std::vector<Hiding> hidings_;
-  std::vector<Start> starts_;
+  std::vector<OpenStart> starts_;
   // From the end of a started word to the next event, the node that started it.
   std::optional<Frame> starter_;
 

@@ -29,13 +29,17 @@ using Counts = std::map<WordId, uint64_t>;
 // Keeps the whole stack of words, and charges all of them for every event.
 class NaiveProfiler : public trace::Visitor {
  public:
-  explicit NaiveProfiler(const trace::Program& program)
-      : program_(program), stack_{TopLevel(program)} {}
+  explicit NaiveProfiler(const trace::Program& program, uint64_t to_skip = 0)
+      : program_(program), to_skip_(to_skip), stack_{TopLevel(program)} {}
 
   void OnRun(SiteId first, uint32_t count) {
     for (SiteId site = first; site < first + count; ++site) OnPerform({site});
   }
   void OnPerform(Position at) {
+    if (to_skip_ > 0) {
+      --to_skip_;
+      return;
+    }
     std::vector<WordId> words = stack_;
     if (program_.FlowAt(at) == trace::Flow::kCall) {
       words.push_back(program_.WordAt(at));
@@ -62,6 +66,7 @@ class NaiveProfiler : public trace::Visitor {
   void Pop(uint32_t count) { stack_.resize(stack_.size() - count); }
 
   const trace::Program& program_;
+  uint64_t to_skip_;
   std::vector<WordId> stack_;
 };
 
@@ -91,7 +96,7 @@ std::string Tangle(int seed = 0) {
     source += ": w" + n + " " + bodies[i % bodies.size()] + " ; ' w" + n +
               " xts " + n + " cells + !\n";
   }
-  return source + ": main 150 0 do 7 deeper drop loop ; main";
+  return source + ": main 400 0 do 7 deeper drop loop ; main";
 }
 
 Counts SelfCosts(const CallTree& tree) {
@@ -125,6 +130,25 @@ TEST_P(Tangles, AgreeWithANaiveProfiler) {
     }
     EXPECT_EQ(sum.count, word.calls()) << word.name;
     EXPECT_EQ(sum.cost, word.total) << word.name;
+  }
+  EXPECT_EQ(SelfCosts(analysis.tree), naive.self);
+  EXPECT_EQ(total, naive.total);
+}
+
+// The end of a run, against the whole run's profiler, started late.
+TEST_P(Tangles, AgreeWithItFromTheMiddle) {
+  const std::string source = Tangle(GetParam());
+  const trace::Trace end = RecordForth(source, {.flight = {4096}});
+  ASSERT_GT(end.skipped_events(), 0);
+  const trace::Trace whole = RecordForth(source);
+  NaiveProfiler naive(whole.program(), end.skipped_events());
+  ASSERT_TRUE(Walk(whole, naive).ok());
+
+  const Analysis analysis = Analyze(end).value();
+  Counts total;
+  for (WordId id = 0; id < analysis.words.size(); ++id) {
+    if (analysis.words[id].in_tree())
+      total[id] = analysis.words[id].total.events;
   }
   EXPECT_EQ(SelfCosts(analysis.tree), naive.self);
   EXPECT_EQ(total, naive.total);

@@ -41,8 +41,12 @@ class SliceVisitor : public ProgressVisitor {
     Open(word, now_++);
     Close(1);
   }
-  // The callee's name was the last event.
-  void OnCall(Position from, SiteId) { Open(program_.WordAt(from), now_ - 1); }
+  void OnOpenCall(const trace::OpenCall& call) { Inherit(call.callee); }
+  void OnOpenStart(Position from) { Inherit(program_.WordAt(from)); }
+  // The callee's name was the last event, unless that is before the trace.
+  void OnCall(Position from, SiteId) {
+    Open(program_.WordAt(from), std::max<uint64_t>(now_, 1) - 1);
+  }
   void OnReturn(Position, SiteId) { Close(1); }
   void OnStrayReturn(Position, SiteId, uint32_t popped) { Close(popped); }
   void OnDiscard(uint32_t popped) { Close(popped); }
@@ -73,6 +77,8 @@ class SliceVisitor : public ProgressVisitor {
     if (starter_idle_) Close(0);
     now_ += events;
   }
+
+  void Inherit(WordId word) { open_.push_back({word, 0, 0, open_.size()}); }
 
   void Open(WordId word, uint64_t begin) {
     Close(0);

@@ -1,6 +1,6 @@
 #include "report/growing_tree.h"
 
-#include <map>
+#include <algorithm>
 
 namespace forthsight::report {
 
@@ -74,14 +74,12 @@ void GrowingTree::Finish(const std::vector<Cost>& missed,
   }
   tree.truncated = !totals[other_callers_].empty();
 
-  std::map<std::pair<WordId, WordId>, report::Call> calls;
-  const auto call = [&](NodeId from, WordId callee) -> report::Call& {
-    const WordId caller = nodes_[from].word;
-    return calls.try_emplace({caller, callee}, report::Call{caller, callee})
-        .first->second;
-  };
+  // In pieces, which are summed at the end.
+  std::vector<report::Call> calls;
+  calls.reserve(links_.size() + nodes_.size());
   for (const auto& [key, link] : links_) {
-    if (link.count > 0) call(key.first, key.second).count += link.count;
+    if (link.count == 0) continue;
+    calls.push_back({nodes_[key.first].word, key.second, link.count});
   }
 
   // The chain cache asks about calls that may never come. Those are left out.
@@ -92,14 +90,27 @@ void GrowingTree::Finish(const std::vector<Cost>& missed,
     if (id != kRoot) {
       Cost cost = missed[id];
       if (OnPath(node.parent, node.word) == kNone) cost += node.total;
-      if (!cost.empty()) call(node.parent, node.word).cost += cost;
+      if (!cost.empty())
+        calls.push_back({nodes_[node.parent].word, node.word, 0, cost});
       if (node.total.empty()) continue;
       node.parent = renumbered[node.parent];
     }
     renumbered[id] = static_cast<NodeId>(tree.nodes.size());
     tree.nodes.push_back(node);
   }
-  for (const auto& [words, made] : calls) tree.calls.push_back(made);
+
+  const auto words = [](const report::Call& call) {
+    return std::pair(call.caller, call.callee);
+  };
+  std::sort(calls.begin(), calls.end(),
+            [&](const auto& a, const auto& b) { return words(a) < words(b); });
+  for (const report::Call& call : calls) {
+    if (tree.calls.empty() || words(tree.calls.back()) != words(call)) {
+      tree.calls.push_back({call.caller, call.callee});
+    }
+    tree.calls.back().count += call.count;
+    tree.calls.back().cost += call.cost;
+  }
 }
 
 }  // namespace forthsight::report

@@ -37,6 +37,10 @@ class GrowingTree {
   NodeId Call(NodeId from, trace::Position at, uint64_t count);
   // Counts entries into a node that has no code.
   NodeId Enter(NodeId from, WordId word, uint64_t count);
+  // The node of a call that came before the trace, and so is not counted.
+  NodeId Open(NodeId from, WordId word, trace::CodeId code) {
+    return word == kNone ? from : Follow(from, word, code, 0);
+  }
   // The node that goes on at `site`, after a return that matched no call.
   NodeId Resume(NodeId from, trace::SiteId site);
 

@@ -21,6 +21,7 @@ class Writer {
             {"events", trace.events()},
             {"complete", trace.complete()},
             {"limited", trace.limited()},
+            {"skipped_events", trace.skipped_events()},
             {"imported", trace.imported()},
             {"timed", trace.timed()},
             {"lookups", trace.lookups()},

@@ -45,7 +45,7 @@ absl::StatusOr<Recording> BackgroundWriter::Finish(std::string limit) {
     thread_.join();
   }
   if (!status_.ok()) return status_;
-  return Recording{writer_.events(), limit_};
+  return Recording{writer_.events(), limit_, writer_.skipped_events()};
 }
 
 void BackgroundWriter::Work() {

@@ -27,6 +27,8 @@ struct Recording {
   uint64_t events = 0;
   // The limit that ended it before the program ended; empty if none did.
   std::string limit;
+  // Those before `events`, which a flight recorder has dropped.
+  uint64_t skipped_events = 0;
 };
 
 class BackgroundWriter {

@@ -1,7 +1,6 @@
 #include "trace/edge_counts.h"
 
 #include <algorithm>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -30,8 +29,9 @@ absl::Status CheckSuccessions(const Trace& trace, const CountOptions& options,
 // One thread's counts. It may be given any segments, in rising order.
 class EdgeCounter final : public Visitor, private HopCounter {
  public:
-  explicit EdgeCounter(const Trace& trace)
+  EdgeCounter(const Trace& trace, EdgeTotals& totals)
       : trace_(trace),
+        totals_(totals),
         tally_(trace.program()),
         chains_(trace.program(), *this) {}
 
@@ -89,9 +89,10 @@ class EdgeCounter final : public Visitor, private HopCounter {
     last_ = cursor.state.position;
   }
 
-  EdgeTally& Drain() {
+  // Gives the totals all that has been counted.
+  void Drain() {
     chains_.Drain();
-    return tally_;
+    totals_.Take(tally_, fold_);
   }
   size_t transition_count() const { return tally_.transition_count(); }
   // kNone unless this counter saw the trace's first event.
@@ -112,17 +113,19 @@ class EdgeCounter final : public Visitor, private HopCounter {
   // False for the first event of the trace, to which no edge leads.
   bool BeginEvent() {
     if (event_ >= fold_end_) {
-      const int fold = static_cast<int>(kFolds * event_ / trace_.events());
-      Drain().SetFold(fold);
-      fold_end_ = FoldStart(fold + 1, trace_.events());
+      Drain();
+      fold_ = static_cast<int>(kFolds * event_ / trace_.events());
+      fold_end_ = FoldStart(fold_ + 1, trace_.events());
     }
     return event_++ != 0;
   }
 
   const Trace& trace_;
+  EdgeTotals& totals_;
   EdgeTally tally_;
   ChainCache chains_;
   uint64_t event_ = 0;  // The index of the next.
+  int fold_ = 0;
   uint64_t fold_end_ = 0;
   WordId first_word_ = kNone;
   WordId last_word_ = kNone;
@@ -138,7 +141,7 @@ class Dealer {
   Dealer(const Trace& trace, const CountOptions& options)
       : trace_(trace), options_(options), reader_(trace) {
     ReadNext();
-    if (has_next_ && next_.state.value_or(State{}) != State{}) {
+    if (has_next_ && next_.state.value_or(State{}) != trace.start()) {
       status_ = trace.Damaged(next_, "it does not begin at the beginning");
     }
   }
@@ -251,27 +254,23 @@ int ThreadCount(const Trace& trace, const CountOptions& options) {
 absl::StatusOr<EdgeCounts> CountEdges(const Trace& trace,
                                       const CountOptions& options) {
   Dealer dealer(trace, options);
-  std::vector<std::unique_ptr<EdgeCounter>> counters(
-      ThreadCount(trace, options));
-  const auto work = [&](size_t index) {
-    counters[index] = std::make_unique<EdgeCounter>(trace);
-    dealer.Work(*counters[index]);
-    counters[index]->Drain();
+  EdgeTotals totals(trace.program());
+  EdgeCounts counts;
+  counts.heat.resize(trace.program().words.size());
+  const auto work = [&] {
+    EdgeCounter counter(trace, totals);
+    dealer.Work(counter);
+    counter.Drain();
+    if (counter.first_word() != kNone) ++counts.heat[counter.first_word()][0];
   };
   std::vector<std::thread> threads;
-  for (size_t i = 1; i < counters.size(); ++i) threads.emplace_back(work, i);
-  work(0);
+  for (int i = ThreadCount(trace, options); i > 1; --i)
+    threads.emplace_back(work);
+  work();
   for (std::thread& thread : threads) thread.join();
   if (!dealer.status().ok()) return dealer.status();
 
-  EdgeCounts counts;
-  counts.heat.resize(trace.program().words.size());
-  EdgeTally& total = counters[0]->Drain();
-  for (const auto& counter : counters) {
-    if (counter != counters[0]) total.Merge(counter->Drain());
-    if (counter->first_word() != kNone) ++counts.heat[counter->first_word()][0];
-  }
-  total.List(counts);
+  std::move(totals).List(counts);
   dealer.ListLookups(counts);
   const absl::Status status =
       CheckSuccessions(trace, options, counts.transitions.size());

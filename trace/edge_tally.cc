@@ -1,6 +1,7 @@
 #include "trace/edge_tally.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace forthsight::trace {
 namespace {
@@ -40,73 +41,73 @@ EdgeTally::EdgeTally(const Program& program)
       departures_(program.sites.size()),
       arrivals_(program.sites.size()) {}
 
-void EdgeTally::AddRare(Position from, Edge::Kind kind, bool taken, Position to,
-                        uint64_t count) {
-  if (kind == Edge::Kind::kReturn) {
-    transitions_[{program_.WordAt(from), program_.WordAt(to)}][fold_] += count;
-    to = {};
+void EdgeTally::AddRare(EdgeKey key, uint64_t count) {
+  if (key.kind == Edge::Kind::kReturn) {
+    transitions_[{program_.WordAt(key.from), program_.WordAt(key.to)}] += count;
+    key.to = {};
   }
-  edges_[{from.site, from.target, kind, taken, to.site, to.target}][fold_] +=
-      count;
+  rare_[key] += count;
 }
 
-void EdgeTally::AddDepartures(SiteId site, bool taken, uint64_t count) {
+EdgeTotals::EdgeTotals(const Program& program)
+    : program_(program), departure_numbers_(program.sites.size()) {
+  // Enough for most programs. Pages are touched only as edges are made.
+  edges_.reserve(program.sites.size() + 3 * program.targets.size());
+}
+
+EdgeKey EdgeTotals::DepartureFrom(SiteId site, bool taken) const {
   const Site& from = program_.sites[site];
-  if (from.flow == Flow::kReturn) {
-    edges_[{site, kNone, Edge::Kind::kReturn, false, kStartSite, kNone}]
-          [fold_] += count;
-    return;
-  }
+  if (from.flow == Flow::kReturn) return {{site}, Edge::Kind::kReturn};
   const bool leaves =
       from.flow == Flow::kBranch ? taken : HasDestination(from.flow);
-  AddRare({site}, Edge::Kind::kFlow, taken,
-          {leaves ? from.destination : site + 1}, count);
+  return {
+      {site}, Edge::Kind::kFlow, taken, {leaves ? from.destination : site + 1}};
 }
 
-void EdgeTally::EmptyArrays() {
+FoldCounts& EdgeTotals::CountsOf(const EdgeKey& key, uint32_t& number) {
+  if (number == 0) {
+    edges_.push_back({key.from, key.kind, key.taken, key.to});
+    number = static_cast<uint32_t>(edges_.size());
+  }
+  return edges_[number - 1].counts;
+}
+
+void EdgeTotals::Take(EdgeTally& tally, int fold) {
+  const std::lock_guard lock(mutex_);
   for (SiteId site = 0; site < program_.sites.size(); ++site) {
-    for (const bool taken : {false, true}) {
-      const uint64_t count = std::exchange(departures_[site][taken ? 1 : 0], 0);
-      if (count != 0) AddDepartures(site, taken, count);
+    for (const int way : {0, 1}) {
+      const uint64_t count = std::exchange(tally.departures_[site][way], 0);
+      if (count == 0) continue;
+      CountsOf(DepartureFrom(site, way == 1),
+               departure_numbers_[site][way])[fold] += count;
     }
-    if (const uint64_t count = std::exchange(arrivals_[site], 0); count != 0) {
-      transitions_[{exit_, program_.sites[site].word}][fold_] += count;
+    if (const uint64_t count = std::exchange(tally.arrivals_[site], 0);
+        count != 0) {
+      transitions_[{tally.exit_, program_.sites[site].word}][fold] += count;
     }
   }
-}
-
-void EdgeTally::SetFold(int fold) {
-  EmptyArrays();
-  fold_ = fold;
-}
-
-void EdgeTally::Merge(EdgeTally& other) {
-  other.EmptyArrays();
-  for (const auto& [key, counts] : other.edges_) AddTo(edges_[key], counts);
-  for (const auto& [pair, counts] : other.transitions_) {
-    AddTo(transitions_[pair], counts);
+  for (const auto& [key, count] : std::exchange(tally.rare_, {})) {
+    CountsOf(key, rare_numbers_[key])[fold] += count;
+  }
+  for (const auto& [pair, count] : std::exchange(tally.transitions_, {})) {
+    transitions_[pair][fold] += count;
   }
 }
 
-void EdgeTally::List(EdgeCounts& counts) {
-  EmptyArrays();
-  SuccessionTally transitions = transitions_;
-  counts.edges.reserve(edges_.size());
-  for (const auto& [key, folds] : edges_) {
-    const auto& [site, target, kind, taken, to_site, to_target] = key;
-    const Edge edge = {
-        {site, target}, kind, taken, {to_site, to_target}, folds};
-    counts.edges.push_back(edge);
-    if (kind == Edge::Kind::kReturn) continue;
-    AddTo(transitions[{program_.WordAt(edge.from), program_.WordAt(edge.to)}],
-          folds);
+void EdgeTotals::List(EdgeCounts& counts) && {
+  departure_numbers_ = decltype(departure_numbers_)();
+  rare_numbers_ = decltype(rare_numbers_)();
+  std::sort(edges_.begin(), edges_.end(), [](const Edge& a, const Edge& b) {
+    return std::tie(a.from, a.kind, a.taken, a.to) <
+           std::tie(b.from, b.kind, b.taken, b.to);
+  });
+  for (const Edge& edge : edges_) {
+    if (edge.kind == Edge::Kind::kReturn) continue;
+    AddTo(transitions_[{program_.WordAt(edge.from), program_.WordAt(edge.to)}],
+          edge.counts);
   }
-  std::sort(counts.edges.begin(), counts.edges.end(),
-            [](const Edge& a, const Edge& b) {
-              return std::tie(a.from, a.kind, a.taken, a.to) <
-                     std::tie(b.from, b.kind, b.taken, b.to);
-            });
-  counts.transitions = ListSuccessions(transitions, counts.heat);
+  counts.edges = std::move(edges_);
+  counts.transitions = ListSuccessions(transitions_, counts.heat);
 }
 
 }  // namespace forthsight::trace

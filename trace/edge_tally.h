@@ -1,5 +1,6 @@
-// Where one thread of CountEdges() adds up edges. The common ones go in arrays
-// by site, which hold one fold at a time; the rest go in hash tables.
+// Where CountEdges() adds up edges. Each thread has a tally, for one fold at a
+// time, and empties it into the totals that they share. The common edges go in
+// arrays by site, and the rest in hash tables.
 
 #ifndef FORTHSIGHT_TRACE_EDGE_TALLY_H_
 #define FORTHSIGHT_TRACE_EDGE_TALLY_H_
@@ -7,7 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <tuple>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,23 @@ using SuccessionTally =
 std::vector<Succession> ListSuccessions(const SuccessionTally& tally,
                                         std::vector<FoldCounts>& heat);
 
+// An Edge without its counts.
+struct EdgeKey {
+  Position from;
+  Edge::Kind kind = Edge::Kind::kFlow;
+  bool taken = false;
+  Position to;
+
+  friend bool operator==(const EdgeKey&, const EdgeKey&) = default;
+  // Edges that differ only in `kind` or `taken` are too few to matter.
+  template <typename H>
+  friend H AbslHashValue(H hash, const EdgeKey& key) {
+    return H::combine(std::move(hash),
+                      uint64_t{key.from.site} << 32 | key.from.target,
+                      uint64_t{key.to.site} << 32 | key.to.target);
+  }
+};
+
 class EdgeTally {
  public:
   explicit EdgeTally(const Program& program);
@@ -37,45 +55,54 @@ class EdgeTally {
       departures_[from.site][0] += count;
       arrivals_[to.site] += count;
     } else {
-      AddRare(from, kind, taken, to, count);
+      AddRare({from, kind, taken, to}, count);
     }
   }
 
   // For an imported trace.
-  void AddTransition(WordId from, WordId to) {
-    ++transitions_[{from, to}][fold_];
-  }
+  void AddTransition(WordId from, WordId to) { ++transitions_[{from, to}]; }
 
-  // At most as many as List() will give.
+  // At most as many as the trace has.
   size_t transition_count() const { return transitions_.size(); }
 
-  // What is added from now on belongs to `fold`.
-  void SetFold(int fold);
-  void Merge(EdgeTally& other);
-  // Fills in `edges` and `transitions`, and adds the latter to `heat`.
-  void List(EdgeCounts& counts);
-
  private:
-  // An Edge's fields in order, without its counts.
-  using Key = std::tuple<SiteId, TargetId, Edge::Kind, bool, SiteId, TargetId>;
+  friend class EdgeTotals;
 
   // A usual return is made by the word that most definitions end with. So its
   // two ends can be counted apart, and still tell which word followed which.
   bool IsUsualReturn(Position from) const {
     return from.target == kNone && program_.sites[from.site].word == exit_;
   }
-  void AddRare(Position from, Edge::Kind kind, bool taken, Position to,
-               uint64_t count);
-  void AddDepartures(SiteId site, bool taken, uint64_t count);
-  void EmptyArrays();
+  void AddRare(EdgeKey key, uint64_t count);
 
   const Program& program_;
   const WordId exit_;
-  int fold_ = 0;
   std::vector<std::array<uint64_t, 2>> departures_;  // By site, then `taken`.
   std::vector<uint64_t> arrivals_;  // The usual returns to each site.
-  absl::flat_hash_map<Key, FoldCounts> edges_;
-  // Only those that `edges_` cannot tell.
+  absl::flat_hash_map<EdgeKey, uint64_t> rare_;
+  // Only those that the edges cannot tell.
+  absl::flat_hash_map<std::pair<WordId, WordId>, uint64_t> transitions_;
+};
+
+class EdgeTotals {
+ public:
+  explicit EdgeTotals(const Program& program);
+
+  // Empties a tally whose counts belong to `fold`. Any thread may call this.
+  void Take(EdgeTally& tally, int fold);
+  // Fills in `edges` and `transitions`, and adds the latter to `heat`.
+  void List(EdgeCounts& counts) &&;
+
+ private:
+  EdgeKey DepartureFrom(SiteId site, bool taken) const;
+  // `number` is 0 until the edge is made, and then its index plus one.
+  FoldCounts& CountsOf(const EdgeKey& key, uint32_t& number);
+
+  const Program& program_;
+  std::mutex mutex_;
+  std::vector<Edge> edges_;
+  std::vector<std::array<uint32_t, 2>> departure_numbers_;
+  absl::flat_hash_map<EdgeKey, uint32_t> rare_numbers_;
   SuccessionTally transitions_;
 };
 

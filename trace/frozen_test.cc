@@ -1,4 +1,4 @@
-// Traces written by release 1.0. They and these figures must never change.
+// Traces written by releases 1.0 and 1.1. They and these figures must never change.
 
 #include <zlib.h>
 
@@ -53,6 +53,19 @@ TEST(FrozenTrace, LimitedAndImported) {
   const std::string whole = Dump(Frozen("v1"));
   EXPECT_TRUE(whole.starts_with(Dump(limited)));
   EXPECT_TRUE(whole.starts_with(Dump(imported)));
+}
+
+TEST(FrozenTrace, TheEndOfARun) {
+  const Trace trace = Frozen("v2-last");
+  EXPECT_TRUE(trace.complete() && !trace.limited());
+  EXPECT_EQ(trace.skipped_events(), 279'718);
+  EXPECT_EQ(trace.events(), 140'332);
+  EXPECT_EQ(trace.start().calls.size(), 5);
+  EXPECT_EQ(trace.start().starts.size(), 2);
+  const std::string text = Dump(trace);
+  EXPECT_EQ(
+      crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()),
+      0xc8cb5f6b);
 }
 
 }  // namespace

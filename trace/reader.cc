@@ -57,6 +57,7 @@ absl::Status Trace::Scan() {
     }
     imported_ |= record.mode().imported();
     timed_ |= record.mode().timed();
+    if (first) skipped_events_ = record.mode().skipped_events();
     limited_ |= record.has_limited();
     if (!builder.Add(record)) return reader->Damaged(builder.problem());
   }
@@ -67,7 +68,24 @@ absl::Status Trace::Scan() {
   }
   complete_ = reader->complete();
   good_bytes_ = reader->good_bytes();
+  return skipped_events_ > 0 ? ReadStart() : absl::OkStatus();
+}
+
+absl::Status Trace::ReadStart() {
+  SegmentReader reader(*this);
+  Segment first;
+  if (!reader.Next(first)) return reader.status();
+  if (!first.state) {
+    return Damaged(first, "it follows skipped events, and has no state");
+  }
+  start_ = *std::move(first.state);
   return absl::OkStatus();
+}
+
+std::string Trace::DescribeSkipped() const {
+  return absl::StrCat(path(), " is the end of a longer run: the ",
+                      skipped_events_, " events before its ", events_,
+                      " were not kept");
 }
 
 std::string Trace::DescribeIncomplete() const {

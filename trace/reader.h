@@ -42,6 +42,10 @@ class Trace {
   // The recording stopped at a limit, and the program went on. It is complete.
   bool limited() const { return limited_; }
   bool complete() const { return complete_; }
+  // The events of the run before the trace's first, from `record --last`.
+  uint64_t skipped_events() const { return skipped_events_; }
+  // Where those left the run: decoding begins here.
+  const State& start() const { return start_; }
 
   // A segment at which decoding can begin (tail.h). The default is the first.
   struct Entry {
@@ -53,6 +57,8 @@ class Trace {
 
   // For a trace that is not complete, a sentence that says how much is good.
   std::string DescribeIncomplete() const;
+  // For one with skipped events, a sentence that says so.
+  std::string DescribeSkipped() const;
   // For commands that must not use part of a trace in silence: unless it is
   // complete or `allow_incomplete`, an error that names --allow-incomplete.
   absl::Status CheckComplete(bool allow_incomplete) const;
@@ -66,12 +72,15 @@ class Trace {
   explicit Trace(proto::InputFile file) : file_(std::move(file)) {}
 
   absl::Status Scan();
+  absl::Status ReadStart();
 
   proto::InputFile file_;
   Program program_;
   std::vector<Entry> entries_;
   uint64_t events_ = 0;
   uint64_t lookups_ = 0;
+  uint64_t skipped_events_ = 0;
+  State start_;
   uint64_t good_bytes_ = 0;
   bool imported_ = false;
   bool timed_ = false;

@@ -70,8 +70,11 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
         cursors_(machine_.cursors),
         options_(options),
         // A segment that passes `max_bytes` is lost whole, so keep them small.
-        segment_bytes_(
-            std::clamp<uint64_t>(options.max_bytes / 8, 256, kSegmentBytes)),
+        segment_bytes_(std::clamp<uint64_t>(
+            (options.flight.bytes > 0 ? options.flight.bytes
+                                      : options.max_bytes) /
+                8,
+            256, kSegmentBytes)),
         catalog_(vm),
         writer_(std::move(writer)) {
     probe.machine = &machine_;
@@ -377,7 +380,10 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
   }
 
   std::optional<State> StateHere() {
-    if (Calls().entries().size() > kDeepestState) return std::nullopt;
+    if (Calls().entries().size() > kDeepestState &&
+        options_.flight.bytes == 0) {
+      return std::nullopt;
+    }
     State state = {Here()};
     for (const vm::SiteId site : calls.entries()) {
       if (site == vm::ShadowStack::kFloor) {
@@ -450,7 +456,8 @@ Recorder::~Recorder() = default;
 
 absl::Status Recorder::Start(vm::Vm& vm, proto::ContainerWriter::Sink sink) {
   TraceWriter writer(std::move(sink), {.timed = options_.timed,
-                                       .max_bytes = options_.max_bytes});
+                                       .max_bytes = options_.max_bytes,
+                                       .flight = options_.flight});
   if (absl::Status status = writer.CheckHeader(); !status.ok()) return status;
   session_ = std::make_unique<Session>(vm, probe_, options_, std::move(writer));
   return absl::OkStatus();

@@ -35,6 +35,8 @@ struct RecorderOptions {
   // At either limit the trace is closed, and the program goes on.
   uint64_t max_events = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX;
+  // Keeps only the end of the run. Not with `max_bytes`.
+  FlightOptions flight;
   // The longest that events wait before they are written.
   std::chrono::microseconds flush_interval = std::chrono::milliseconds(250);
   // Told the path of each source that the program begins to read.

@@ -225,6 +225,30 @@ TEST(Recorder, StaysWithinMaxBytes) {
   EXPECT_TRUE(Keys(trace) == expected);
 }
 
+TEST(Recorder, KeepsTheEndOfARunHoweverDeepItIs) {
+  for (const int depth : {0, 5000}) {
+    const std::string source =
+        ": noise 100000 0 do 6364136223846793005 * 1+ dup 0< if then loop ;\n"
+        ": down dup if 1- recurse else ['] noise catch drop then ;\n" +
+        std::to_string(depth) + " down";
+    const uint64_t definitions =
+        RecordForth(source, {.max_events = 0}).file_bytes();
+    const Trace trace = RecordForth(source, {.flight = {8192}});
+    EXPECT_TRUE(trace.complete() && !trace.limited());
+    EXPECT_LE(trace.file_bytes(), 8192 + definitions + 256);
+    EXPECT_GT(trace.file_bytes(), 6000 + definitions);
+    EXPECT_EQ(trace.start().calls.size(), depth + 2);
+    EXPECT_EQ(trace.start().starts.size(), 2);
+
+    const std::vector<std::string> all = vm::NaiveEvents(source);
+    ASSERT_EQ(trace.skipped_events() + trace.events(), all.size());
+    EXPECT_TRUE(Keys(trace) ==
+                std::vector(all.begin() + trace.skipped_events(), all.end()));
+    EXPECT_TRUE(CountEdges(trace, {.threads = 2}).value() ==
+                CountEdgesNaively(trace).value());
+  }
+}
+
 TEST(Recorder, KeepsLookupsAndSource) {
   const Trace trace = RecordForth("\n: Sq DUP\n* ; 3 sq");
   const Program& program = trace.program();

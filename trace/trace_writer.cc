@@ -1,6 +1,7 @@
 #include "trace/trace_writer.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -13,6 +14,8 @@ namespace {
 constexpr uint64_t kClosingBytes = 64;
 // So that a record of the longest lines still fits in a frame.
 constexpr int kLinesPerRecord = 128;
+// A flight recorder keeps a deeper state only where a file may begin.
+constexpr size_t kShallowCalls = 64;
 
 void Fill(Position from, pb::TracePosition& to) {
   to.set_site(from.site);
@@ -29,9 +32,9 @@ void Fill(const State& from, pb::TraceState& to) {
   }
 }
 
-void Fill(const Segment& from, pb::TraceSegment& to) {
+void Fill(const Segment& from, bool with_state, pb::TraceSegment& to) {
   to.set_events(from.events);
-  if (from.state) Fill(*from.state, *to.mutable_state());
+  if (from.state && with_state) Fill(*from.state, *to.mutable_state());
   to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
   to.set_branch_count(from.branch_count);
   to.set_truncated(from.truncated);
@@ -66,17 +69,43 @@ void Fill(const Ending& from, pb::TraceEnding& to) {
   }
 }
 
+// A container with its header and its mode. An error is kept for a later call.
+proto::ContainerWriter Begin(proto::ContainerWriter::Sink sink,
+                             const TraceOptions& options,
+                             uint64_t skipped_events) {
+  proto::ContainerWriter container(proto::FileKind::kTrace, std::move(sink),
+                                   proto::ContainerWriter::kUsualLevel,
+                                   skipped_events > 0 ? 2 : 1);
+  pb::TraceRecord record;
+  record.mutable_mode()->set_imported(options.imported);
+  record.mutable_mode()->set_timed(options.timed);
+  record.mutable_mode()->set_skipped_events(skipped_events);
+  container.Add(record);
+  container.Flush().IgnoreError();
+  return container;
+}
+
+std::unique_ptr<FlightRecorder> MakeFlightRecorder(
+    const proto::ContainerWriter::Sink& sink, const TraceOptions& options) {
+  if (options.flight.bytes == 0) return nullptr;
+  return std::make_unique<FlightRecorder>(
+      options.flight, sink, [options](uint64_t skipped_events) {
+        std::string head;
+        Begin(proto::AppendTo(head), options, skipped_events);
+        return head;
+      });
+}
+
 }  // namespace
 
 TraceWriter::TraceWriter(proto::ContainerWriter::Sink sink,
                          const TraceOptions& options)
-    : container_(proto::FileKind::kTrace, std::move(sink)),
+    : flight_(MakeFlightRecorder(sink, options)),
+      container_(
+          Begin(flight_ ? std::bind_front(&FlightRecorder::Take, flight_.get())
+                        : std::move(sink),
+                options, 0)),
       max_bytes_(std::max(options.max_bytes, kLeastMaxBytes)) {
-  pb::TraceRecord record;
-  record.mutable_mode()->set_imported(options.imported);
-  record.mutable_mode()->set_timed(options.timed);
-  container_.Add(record);
-  container_.Flush().IgnoreError();  // Write() and Finish() repeat it.
   container_.LimitSize(max_bytes_ - kClosingBytes);
 }
 
@@ -85,9 +114,10 @@ absl::Status TraceWriter::Write(const Definitions& definitions,
   if (!Spend(definitions)) {
     return absl::ResourceExhaustedError(budget_.excess());
   }
+  if (flight_) return WriteInFlight(definitions, segment);
   AddDefinitions(definitions);
   pb::TraceRecord record;
-  Fill(segment, *record.mutable_segment());
+  Fill(segment, /*with_state=*/true, *record.mutable_segment());
   container_.Add(record);
   if (absl::Status status = container_.Flush(); !status.ok()) return status;
   if (container_.full()) {
@@ -98,14 +128,37 @@ absl::Status TraceWriter::Write(const Definitions& definitions,
   return absl::OkStatus();
 }
 
+absl::Status TraceWriter::WriteInFlight(const Definitions& definitions,
+                                        const Segment& segment) {
+  flight_->Hold();
+  AddDefinitions(definitions);
+  absl::Status status = container_.Flush();
+  if (status.ok()) status = flight_->KeepDefinitions();
+  if (!status.ok()) return status;
+
+  flight_->Hold();
+  pb::TraceRecord record;
+  const bool with_state =
+      segment.state &&
+      (flight_->WantsState() || segment.state->calls.size() <= kShallowCalls);
+  Fill(segment, with_state, *record.mutable_segment());
+  container_.Add(record);
+  if (status = container_.Flush(); !status.ok()) return status;
+  return flight_->KeepSegment(std::exchange(events_, events_ + segment.events),
+                              with_state);
+}
+
 absl::Status TraceWriter::Finish(bool limited) {
+  if (flight_) {
+    if (absl::Status status = flight_->Fill(); !status.ok()) return status;
+  }
   container_.LimitSize(UINT64_MAX);
   if (limited) {
     pb::TraceRecord record;
     record.mutable_limited();
     container_.Add(record);
   }
-  return container_.Finish();
+  return container_.Finish(flight_ ? flight_->skipped_segments() : 0);
 }
 
 bool TraceWriter::Spend(const Definitions& definitions) {

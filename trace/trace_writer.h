@@ -5,12 +5,14 @@
 #define FORTHSIGHT_TRACE_TRACE_WRITER_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "proto/container.h"
+#include "trace/flight_recorder.h"
 #include "trace/limits.h"
 #include "trace/program.h"
 #include "trace/segment.h"
@@ -49,6 +51,8 @@ struct TraceOptions {
   bool timed = false;
   // The file's size at most, if that is kLeastMaxBytes or more.
   uint64_t max_bytes = UINT64_MAX;
+  // With this, every segment but the first should come with its state.
+  FlightOptions flight;
 };
 
 inline constexpr uint64_t kLeastMaxBytes = 1024;
@@ -67,14 +71,21 @@ class TraceWriter {
   absl::Status Finish(bool limited = false);
 
   // The events in the file.
-  uint64_t events() const { return events_; }
+  uint64_t events() const { return events_ - skipped_events(); }
+  // Those before them, which a flight recorder has dropped.
+  uint64_t skipped_events() const {
+    return flight_ ? flight_->skipped_events() : 0;
+  }
 
  private:
+  absl::Status WriteInFlight(const Definitions& definitions,
+                             const Segment& segment);
   bool Spend(const Definitions& definitions);
   void AddLines(const std::vector<SourceLine>& lines);
   void AddCodes(const Definitions& definitions);
   void AddDefinitions(const Definitions& definitions);
 
+  std::unique_ptr<FlightRecorder> flight_;  // May be null.
   proto::ContainerWriter container_;
   const uint64_t max_bytes_;
   Budget budget_;

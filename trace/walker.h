@@ -27,6 +27,26 @@ struct Cursor {
   uint32_t targets = 0;  // In bytes of `packed_targets`.
 };
 
+// A call that was made before the trace begins.
+struct OpenCall {
+  SiteId return_site = 0;
+  // Both are kNone if nothing tells.
+  WordId callee = kNone;
+  CodeId code = kNone;
+};
+
+// A direct call names its callee. Any other is known by the code that it is
+// `inside`, which for a DOES> child is that of its defining word.
+inline OpenCall CallOf(const Program& program, SiteId return_site,
+                       SiteId inside) {
+  const Site& call = program.sites[std::max(return_site, 1U) - 1];
+  if (call.flow == Flow::kCall) {
+    return {return_site, call.word, program.sites[call.destination].code};
+  }
+  const CodeId code = program.sites[inside].code;
+  return {return_site, code == kNone ? kNone : program.codes[code].word, code};
+}
+
 // Derive from this and hide what you need; nothing is virtual.
 struct Visitor {
   // Every event is in exactly one of these three calls.
@@ -61,6 +81,11 @@ struct Visitor {
   // Pops all that was pushed since: its final `exit` gets no OnReturn, and a
   // THROW leaves many entries. A trace may end with started words still open.
   void OnFinish(Position /*back*/, uint32_t /*popped*/) {}
+
+  // Before all else, if the trace is the end of a run: the calls and started
+  // words that are open, oldest first. None of their events is in the trace.
+  void OnOpenCall(const OpenCall& /*call*/) {}
+  void OnOpenStart(Position /*from*/) {}
 
   // Time spent at `at`, which is the host if its word is kNone.
   void OnSample(Position /*at*/, uint64_t /*nanoseconds*/) {}
@@ -249,11 +274,31 @@ class Walker {
   const char* problem_ = "";
 };
 
+template <typename V>
+void TellWhatIsOpen(const Program& program, const State& state, V& visitor) {
+  auto start = state.starts.begin();
+  for (size_t depth = 0;; ++depth) {
+    for (; start != state.starts.end() && start->call_depth == depth; ++start) {
+      visitor.OnOpenStart(start->position);
+    }
+    if (depth == state.calls.size()) return;
+    // Where the callee has come to.
+    const SiteId inside =
+        start != state.starts.end() && start->call_depth == depth + 1
+            ? start->position.site
+        : depth + 1 < state.calls.size()
+            ? std::max(state.calls[depth + 1], 1U) - 1
+            : state.position.site;
+    visitor.OnOpenCall(CallOf(program, state.calls[depth], inside));
+  }
+}
+
 // Walks the whole trace. After an error, discard what the visitor was told.
 template <typename V>
 absl::Status Walk(const Trace& trace, V& visitor) {
   SegmentReader reader(trace);
-  Walker<V> walker(trace, visitor);
+  TellWhatIsOpen(trace.program(), trace.start(), visitor);
+  Walker<V> walker(trace, visitor, trace.start());
   Segment segment;
   while (!visitor.Done() && reader.Next(segment)) {
     if (absl::Status status = walker.Walk(segment); !status.ok()) return status;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -31,21 +30,33 @@ void SortBy(Rows& rows, KeyOf key_of) {
   });
 }
 
-// Sorts the rows, and gives the new index for each old one.
+// Sorts the rows in place, and gives the new index for each old one.
 template <typename Row, typename KeyOf>
 std::vector<uint32_t> Renumber(std::vector<Row>& rows, KeyOf key_of) {
-  std::vector<uint32_t> order(rows.size());
-  std::iota(order.begin(), order.end(), 0);
-  SortBy(order, [&](uint32_t i) -> decltype(auto) { return key_of(rows[i]); });
   std::vector<uint32_t> new_index(rows.size());
-  std::vector<Row> sorted;
-  sorted.reserve(rows.size());
-  for (const uint32_t i : order) {
-    new_index[i] = sorted.size();
-    sorted.push_back(std::move(rows[i]));
+  {
+    // The keys lie together, so that the sort stays in the processor's cache.
+    std::vector<std::pair<decltype(key_of(rows[0])), uint32_t>> order;
+    order.reserve(rows.size());
+    for (const Row& row : rows) order.emplace_back(key_of(row), order.size());
+    std::sort(order.begin(), order.end());
+    for (uint32_t i = 0; i < order.size(); ++i) new_index[order[i].second] = i;
   }
-  rows = std::move(sorted);
+  std::vector<uint32_t> goes_to = new_index;
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    while (goes_to[i] != i) {
+      const uint32_t other = goes_to[i];
+      std::swap(rows[i], rows[other]);
+      std::swap(goes_to[i], goes_to[other]);
+    }
+  }
   return new_index;
+}
+
+// Gives its memory back, which clear() need not.
+template <typename Table>
+void Release(Table& table) {
+  table = Table();
 }
 
 template <typename Row>
@@ -87,6 +98,16 @@ void RankSuccessors(profile::Word& word) {
   for (const Successor& s : word.successors) word.total += s.heat();
 }
 
+void ProfileBuilder::Reserve(size_t words, size_t sites) {
+  profile_.words.reserve(words);
+  profile_.sites.reserve(sites);
+}
+
+WordId ProfileBuilder::AddNewWord(std::string_view key, uint64_t heat) {
+  profile_.words.push_back({.key = std::string(key), .heat = heat});
+  return WordId{static_cast<uint32_t>(profile_.words.size() - 1)};
+}
+
 WordId ProfileBuilder::AddWord(std::string_view key, uint64_t heat) {
   const auto [found, added] =
       word_ids_.try_emplace(std::string(key), profile_.words.size());
@@ -101,18 +122,22 @@ void ProfileBuilder::AddTransition(WordId from, const Successor& to) {
 
 SiteId ProfileBuilder::AddSite(WordId definition, uint64_t body_hash,
                                uint32_t position, bool performed, WordId word) {
-  const SiteKey key(definition, body_hash, position, performed, word);
-  const auto [found, added] = site_ids_.try_emplace(key, sites_.size());
-  if (added) sites_.emplace_back().key = key;
+  const auto [owner, is_new] = definition_ids_.try_emplace(
+      {definition, body_hash}, profile_.definitions.size());
+  if (is_new) profile_.definitions.push_back({definition, body_hash});
+  const auto [found, added] = site_ids_.try_emplace(
+      {owner->second, position, performed, word}, profile_.sites.size());
+  if (added)
+    profile_.sites.push_back({owner->second, position, performed, word});
   return SiteId{found->second};
 }
 
 void ProfileBuilder::AddTransition(SiteId from, const SiteSuccessor& to) {
-  sites_[Index(from)].successors.push_back(to);
+  profile_.sites[Index(from)].successors.push_back(to);
 }
 
 void ProfileBuilder::AddEntries(SiteId site, uint64_t entries) {
-  sites_[Index(site)].entries += entries;
+  profile_.definitions[profile_.site(site).definition].entries += entries;
 }
 
 void ProfileBuilder::AddHistory(SiteId from, uint64_t history,
@@ -133,6 +158,10 @@ void ProfileBuilder::AddTransition(NameId from, const NameSuccessor& to) {
 }
 
 profile::Profile ProfileBuilder::Build() && {
+  Release(word_ids_);
+  Release(name_ids_);
+  Release(definition_ids_);
+  Release(site_ids_);
   BuildWords();
   BuildSites();
   BuildNames();
@@ -165,36 +194,29 @@ void ProfileBuilder::BuildWords() {
 }
 
 void ProfileBuilder::BuildSites() {
-  for (PendingSite& site : sites_) {
-    auto& [definition, body_hash, position, performed, word] = site.key;
-    definition = Final(definition);
-    word = Final(word);
-  }
-  final_sites_ = Renumber(
-      sites_, [](const PendingSite& s) -> const SiteKey& { return s.key; });
-
   std::vector<profile::Definition>& definitions = profile_.definitions;
-  profile_.sites.reserve(sites_.size());
-  for (PendingSite& site : sites_) {
-    const auto& [definition, body_hash, position, performed, word] = site.key;
-    if (definitions.empty() || definitions.back().word != definition ||
-        definitions.back().body_hash != body_hash) {
-      definitions.push_back(
-          {.word = definition,
-           .body_hash = body_hash,
-           .first_site = static_cast<uint32_t>(profile_.sites.size())});
-    }
-    definitions.back().entries += site.entries;
-    ++definitions.back().site_count;
+  for (profile::Definition& each : definitions) each.word = Final(each.word);
+  const std::vector<uint32_t> final_definitions =
+      Renumber(definitions, [](const profile::Definition& each) {
+        return std::pair(each.word, each.body_hash);
+      });
+  for (profile::Site& site : profile_.sites) {
+    site.definition = final_definitions[site.definition];
+    site.word = Final(site.word);
+  }
+  final_sites_ = Renumber(profile_.sites, [](const profile::Site& site) {
+    return SiteKey(site.definition, site.position, site.performed, site.word);
+  });
 
+  for (uint32_t id = 0; id < profile_.sites.size(); ++id) {
+    profile::Site& site = profile_.sites[id];
+    profile::Definition& definition = definitions[site.definition];
+    if (definition.site_count++ == 0) definition.first_site = id;
     for (SiteSuccessor& s : site.successors) s = Final(s);
     Coalesce(site.successors, Destination);
     SortBy(site.successors, [](const SiteSuccessor& s) {
       return std::pair(~s.heat, Destination(s));
     });
-    profile_.sites.push_back({static_cast<uint32_t>(definitions.size() - 1),
-                              position, performed, word,
-                              std::move(site.successors)});
   }
 }
 

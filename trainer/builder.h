@@ -4,10 +4,12 @@
 #ifndef FORTHSIGHT_TRAINER_BUILDER_H_
 #define FORTHSIGHT_TRAINER_BUILDER_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -19,7 +21,12 @@ namespace forthsight::trainer {
 // What is added twice is summed.
 class ProfileBuilder {
  public:
+  // Saves copying, if about this many are to come.
+  void Reserve(size_t words, size_t sites);
+
   profile::WordId AddWord(std::string_view key, uint64_t heat = 0);
+  // Quicker, for a user that gives each key once and never calls AddWord().
+  profile::WordId AddNewWord(std::string_view key, uint64_t heat = 0);
   void AddTransition(profile::WordId from, const profile::Successor& to);
   // The transitions must be added too.
   void AddRun(const profile::Run& run) { runs_.push_back(run); }
@@ -41,14 +48,8 @@ class ProfileBuilder {
   profile::Profile Build() &&;
 
  private:
-  // Definition, body hash, position, performed, word.
-  using SiteKey =
-      std::tuple<profile::WordId, uint64_t, uint32_t, bool, profile::WordId>;
-  struct PendingSite {
-    SiteKey key;
-    uint64_t entries = 0;
-    decltype(profile::Site::successors) successors;
-  };
+  // A site's fields in order, without its successors.
+  using SiteKey = std::tuple<uint32_t, uint32_t, bool, profile::WordId>;
   struct PendingHistory {
     profile::SiteId from;
     uint64_t history;
@@ -64,11 +65,12 @@ class ProfileBuilder {
   profile::SiteSuccessor Final(profile::SiteSuccessor successor) const;
 
   profile::Profile profile_;
-  std::vector<PendingSite> sites_;
   std::vector<profile::Run> runs_;
   std::vector<PendingHistory> histories_;
   absl::flat_hash_map<std::string, uint32_t> word_ids_;
   absl::flat_hash_map<std::string, uint32_t> name_ids_;
+  absl::flat_hash_map<std::pair<profile::WordId, uint64_t>, uint32_t>
+      definition_ids_;
   absl::flat_hash_map<SiteKey, uint32_t> site_ids_;
   // From the ids given out to the profile's.
   std::vector<uint32_t> final_words_;

@@ -103,20 +103,27 @@ class TraceCounter {
   explicit TraceCounter(const trace::Trace& trace)
       : trace_(trace),
         program_(trace.program()),
-        words_(program_.words.size(), profile::kNoWord) {}
+        words_(program_.words.size(), profile::kNoWord),
+        sites_(program_.sites.size(), profile::kNoSite) {}
 
-  void AddEdgeCounts(const trace::EdgeCounts& counts) {
+  void AddEdgeCounts(const trace::EdgeCounts& counts, bool only_decisions) {
+    builder_.Reserve(program_.words.size(), counts.edges.size());
     for (uint32_t word = 0; word < counts.heat.size(); ++word) {
       if (const uint64_t heat = Sum(counts.heat[word]); heat > 0) {
-        words_[word] = builder_.AddWord(program_.words[word].key, heat);
+        words_[word] = builder_.AddNewWord(program_.words[word].key, heat);
       }
     }
     for (const trace::Succession& transition : counts.transitions) {
       builder_.AddTransition(WordOf(transition.from),
                              {WordOf(transition.to), transition.counts});
     }
-    for (const trace::Edge& edge : counts.edges) AddEdge(edge);
-    AddLookups(counts);
+    for (const trace::Edge& edge : counts.edges) {
+      if (!only_decisions ||
+          EventAt(program_, edge.from).decision != Decision::kNone) {
+        AddEdge(edge);
+      }
+    }
+    if (!only_decisions) AddLookups(counts);
   }
 
   absl::Status AddRunsAndHistories(const profile::Knobs& knobs,
@@ -142,7 +149,7 @@ class TraceCounter {
  private:
   WordId WordOf(trace::WordId word) {
     if (words_[word] == profile::kNoWord) {
-      words_[word] = builder_.AddWord(program_.words[word].key);
+      words_[word] = builder_.AddNewWord(program_.words[word].key);
     }
     return words_[word];
   }
@@ -150,10 +157,15 @@ class TraceCounter {
   SiteId SiteOf(const Event& event) {
     const trace::CodeId id = program_.sites[event.site].code;
     if (id == trace::kNone) return profile::kNoSite;
+    if (!event.performed && sites_[event.site] != profile::kNoSite) {
+      return sites_[event.site];
+    }
     const trace::Code& code = program_.codes[id];
-    return builder_.AddSite(WordOf(code.word), code.body_hash,
-                            event.site - code.first_site, event.performed,
-                            WordOf(event.word));
+    const SiteId site = builder_.AddSite(WordOf(code.word), code.body_hash,
+                                         event.site - code.first_site,
+                                         event.performed, WordOf(event.word));
+    if (!event.performed) sites_[event.site] = site;
+    return site;
   }
 
   void AddEdge(const trace::Edge& edge) {
@@ -228,6 +240,7 @@ class TraceCounter {
   ProfileBuilder builder_;
   // By the trace's number. A word that never ran stays out of the profile.
   std::vector<WordId> words_;
+  std::vector<SiteId> sites_;
 };
 
 }  // namespace
@@ -235,7 +248,7 @@ class TraceCounter {
 profile::Profile CountFromEdges(const trace::Trace& trace,
                                 const trace::EdgeCounts& edges) {
   TraceCounter counter(trace);
-  counter.AddEdgeCounts(edges);
+  counter.AddEdgeCounts(edges, /*only_decisions=*/true);
   return std::move(counter).Build();
 }
 
@@ -244,12 +257,12 @@ absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const Work& work) {
   const bool walks = knobs.run_length() > 2 || knobs.history > 0;
   const double share_of_walk = walks ? 0.9 : 0;
-  const absl::StatusOr<trace::EdgeCounts> edges =
+  absl::StatusOr<trace::EdgeCounts> edges =
       CountEdges(trace, work.Part(1 - share_of_walk));
   if (!edges.ok()) return edges.status();
 
   TraceCounter counter(trace);
-  counter.AddEdgeCounts(*edges);
+  counter.AddEdgeCounts(std::exchange(*edges, {}), /*only_decisions=*/false);
   if (walks) {
     const absl::Status status =
         counter.AddRunsAndHistories(knobs, work.Part(share_of_walk));

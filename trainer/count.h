@@ -19,7 +19,8 @@ absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,
                                             const Work& work = {});
 
-// The same for the default knobs, from edges that have been counted already.
+// Just enough to score the default knobs, from edges that have been counted
+// already: the words, and of the sites only the decisions.
 profile::Profile CountFromEdges(const trace::Trace& trace,
                                 const trace::EdgeCounts& edges);
 

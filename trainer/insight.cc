@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -27,10 +28,12 @@ std::vector<CurvePoint> AccuracyCurve(const Profile& profile,
                                       const trace::Program& program,
                                       const trace::EdgeCounts& counts) {
   // Score every word's best successor once; a threshold then picks the words.
-  Profile eager = {.knobs = profile.knobs, .words = profile.words};
-  for (profile::Word& word : eager.words) {
-    word.chain = {};
-    if (word.total > 0) word.chain.Append(word.successors.front().word);
+  Profile eager = {.knobs = profile.knobs};
+  eager.words.reserve(profile.words.size());
+  for (const profile::Word& word : profile.words) {
+    eager.words.push_back({.key = word.key, .heat = word.heat});
+    if (word.total > 0)
+      eager.words.back().chain.Append(word.successors.front().word);
   }
   const profile::Counters counters = EvaluateEdges(eager, program, counts);
 
@@ -51,11 +54,15 @@ std::vector<CurvePoint> AccuracyCurve(const Profile& profile,
 std::vector<MispredictedSite> MispredictedSites(
     const Profile& profile, const trace::Program& program,
     const trace::EdgeCounts& counts) {
-  const Profile without_history = {.knobs = profile.knobs,
-                                   .words = profile.words,
-                                   .definitions = profile.definitions,
-                                   .sites = profile.sites};
-  const profile::Binding binding = Bind(without_history, program);
+  std::optional<Profile> without_history;
+  if (profile.knobs.history > 0) {
+    without_history = {.knobs = profile.knobs,
+                       .words = profile.words,
+                       .definitions = profile.definitions,
+                       .sites = profile.sites};
+  }
+  const profile::Binding binding =
+      Bind(without_history ? *without_history : profile, program);
   const std::unique_ptr<profile::Predictor> predictor =
       profile::Predictor::Make(profile::PredictorKind::kSite, binding);
 

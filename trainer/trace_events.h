@@ -72,6 +72,10 @@ class StackedEventVisitor : public trace::Visitor {
     on_event_(profile::Event{.word = word}, trace::Flow::kPlain, calls());
   }
 
+  void OnOpenCall(const trace::OpenCall& call) {
+    calls_.push_back(call.return_site);
+  }
+  void OnOpenStart(trace::Position from) { OnStart(from, trace::kNone); }
   void OnCall(trace::Position from, trace::SiteId /*destination*/) {
     calls_.push_back(from.site + 1);
   }

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from harness import Harness
 from sections import (
-    adaptive, builds, footprint, lookup, native, prediction, tracing, training, workflow,
+    adaptive, builds, definitions, footprint, lookup, native, prediction, tracing, training,
+    workflow,
 )
 from table import Table
 
@@ -18,12 +19,14 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "interpreter": tracing.interpreter,
     "record-memory": tracing.record_memory,
     "train-memory": training.train_memory,
+    "definitions": definitions.tenfold,
     "thresholds": prediction.thresholds,
     "predictors": prediction.predictors,
     "cpython": prediction.cpython,
     "lookup": lookup.each_lookup,
     "lookup-programs": lookup.whole_programs,
     "adaptive": adaptive.hits_and_cost,
+    "replay-paths": adaptive.two_paths,
     "native": native.programs,
     "kernels": native.kernels,
     "startup": footprint.startup,

@@ -1,4 +1,4 @@
-"""What replay --adaptive gives up and what it saves. Nothing here is timed."""
+"""What replay --adaptive gives up and what it saves."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -32,4 +32,20 @@ def hits_and_cost(harness: Harness) -> Iterator[Table]:
                 "modelled net ns gained": count((_net(adapted) - _net(fixed)) >> 16),
             })
         table.note_caveats(workloads)
+        yield table
+
+
+def two_paths(harness: Harness) -> Iterator[Table]:
+    """replay's general path, which --adaptive takes, against the word predictor's own"""
+    for suite, workloads in harness.suites():
+        table = Table(f"Time of replay --adaptive over that of replay: {suite}")
+        for workload in workloads:
+            replay = ("replay", "--profile", harness.profile(workload))
+            race = harness.race(workload, {
+                "own": harness.ours(workload.measuring, *replay),
+                "general": harness.ours(workload.measuring, *replay, "--adaptive"),
+            })
+            table.add(workload.name, {
+                "replay": race.time("own"), "general": race.ratio("general", "own"),
+            })
         yield table
