@@ -1,5 +1,5 @@
-// What `show`, `report` and `export` share: opening a trace, analysing it with
-// a progress bar, and the --cost flag.
+// What the views of a trace share: opening it, analysing it with a progress
+// bar, and the --cost flag.
 
 #ifndef FORTHSIGHT_CLI_ANALYSIS_H_
 #define FORTHSIGHT_CLI_ANALYSIS_H_
@@ -19,17 +19,24 @@ namespace forthsight::cli {
 
 class CostFlag {
  public:
+  // Without a `usual` unit, it is time if the trace has samples.
+  explicit CostFlag(std::optional<report::Unit> usual = std::nullopt)
+      : usual_(usual) {}
+
   void AddTo(Command& command) {
     command.AddChoice("--cost", name_, {"events", "time"},
-                      "What to measure [time, if the trace has samples]");
+                      usual_
+                          ? "What to measure [events]"
+                          : "What to measure [time, if the trace has samples]");
   }
 
   std::optional<report::Unit> unit() const {
-    if (name_.empty()) return std::nullopt;
+    if (name_.empty()) return usual_;
     return name_ == "time" ? report::Unit::kTime : report::Unit::kEvents;
   }
 
  private:
+  std::optional<report::Unit> usual_;
   std::string name_;
 };
 
@@ -44,7 +51,7 @@ inline absl::StatusOr<trace::Trace> OpenAndWarn(const std::string& path,
 }
 
 inline absl::StatusOr<report::Analysis> AnalyzeWithProgress(
-    const trace::Trace& trace, const CostFlag& cost = {}) {
+    const trace::Trace& trace, const CostFlag& cost = CostFlag()) {
   ProgressBar bar("Reading");
   return report::Analyze(trace, cost.unit(),
                          [&](double share) { bar.Advance(share); });

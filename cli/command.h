@@ -28,6 +28,7 @@ inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitUncaughtThrow = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitBadFile = 3;
+inline constexpr int kExitGateFailed = 4;
 
 // Prints a failure and gives its exit code: kExitUsage for an invalid argument,
 // kExitBadFile for any other error.

@@ -12,6 +12,7 @@ void AddTune(Command& root);
 void AddRecord(Command& root);
 void AddShow(Command& root);
 void AddReport(Command& root);
+void AddCoverage(Command& root);
 void AddExport(Command& root);
 void AddDump(Command& root);
 void AddImport(Command& root);

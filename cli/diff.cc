@@ -1,125 +1,97 @@
-#include "trainer/diff.h"
-
-#include <algorithm>
-#include <array>
-#include <nlohmann/json.hpp>
+#include <cmath>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
+#include "cli/analysis.h"
 #include "cli/commands.h"
-#include "cli/knobs.h"
+#include "cli/gate.h"
+#include "cli/output_form.h"
 #include "cli/print.h"
-#include "cli/top.h"
-#include "profile/counters_output.h"
-#include "profile/printable.h"
-#include "profile/profile_file.h"
+#include "cli/profile_diff.h"
+#include "cli/traces.h"
+#include "proto/container.h"
+#include "report/cost_diff.h"
+#include "report/show.h"
+#include "report/text.h"
 
 namespace forthsight::cli {
 namespace {
 
-using profile::Printable;
-using trainer::ProfileDiff;
-using trainer::WordChange;
-
 struct DiffFlags {
-  std::string first;
-  std::string second;
-  bool json = false;
-  TopFlag top{15};
+  std::string a;
+  std::string b;
+  OutputForm form;
+  CostFlag cost{report::Unit::kEvents};
+  GateFlag gate{"--fail-above", -100, HUGE_VAL};
+  bool allow_incomplete = false;
 };
 
-// The first profile's and the second's.
-using BothKnobs = std::array<profile::Knobs, 2>;
-
-std::string DiffJson(const ProfileDiff& diff, const BothKnobs& knobs) {
-  nlohmann::ordered_json json = {
-      {"word_overlap", diff.word_overlap},
-      {"transition_overlap", diff.transition_overlap},
-      {"words_in_both", diff.words_in_both},
-      {"words_in_one", diff.words_in_one}};
-  json["knobs"] = {KnobsJson(knobs[0]), KnobsJson(knobs[1])};
-  json["edited"] = diff.edited;
-  auto& changes = json["changes"] = nlohmann::ordered_json::array();
-  for (const WordChange& word : diff.changes) {
-    auto& entry = changes.emplace_back();
-    entry["key"] = word.key;
-    entry["change"] = word.change;
-    entry["share_of_events"] = word.share_of_events;
-    entry["chains"] = word.chains;
+absl::StatusOr<int> DiffTraces(const DiffFlags& flags,
+                               const report::ShowOptions& options) {
+  const auto limit = flags.gate.Limit();
+  if (!limit.ok()) return limit.status();
+  const auto trace_a = OpenAndWarn(flags.a, flags.allow_incomplete);
+  if (!trace_a.ok()) return trace_a.status();
+  const auto trace_b = OpenAndWarn(flags.b, flags.allow_incomplete);
+  if (!trace_b.ok()) return trace_b.status();
+  for (const trace::Trace* trace : {&*trace_a, &*trace_b}) {
+    if (!*limit || !report::HoldsPartOfRun(*trace)) continue;
+    return absl::FailedPreconditionError(
+        trace->path() +
+        " holds only a part of its run, and --fail-above needs the whole cost");
   }
-  return profile::JsonText(json);
+  const auto a = AnalyzeWithProgress(*trace_a, flags.cost);
+  if (!a.ok()) return a.status();
+  const auto b = AnalyzeWithProgress(*trace_b, flags.cost);
+  if (!b.ok()) return b.status();
+  const absl::Status printed =
+      Print(report::ShowDiff(report::CostDiff(*a, *b), options));
+  if (!printed.ok()) return printed;
+
+  const uint64_t before = a->total().In(a->unit);
+  const uint64_t after = b->total().In(b->unit);
+  if (!*limit || report::Growth(before, after) <= **limit) return kExitSuccess;
+  return flags.gate.Fail(
+      absl::StrCat("the cost went from ", a->CostText(a->total()), " to ",
+                   b->CostText(b->total()), before == 0 ? "" : ", which is ",
+                   before == 0 ? "" : report::GrowthText(before, after)));
 }
 
-std::string ChainText(const std::vector<std::string>& keys) {
-  if (keys.empty()) return "nothing";
-  return absl::StrCat("`", Printable(absl::StrJoin(keys, " ")), "`");
-}
+absl::StatusOr<int> Compare(const Command& command, const DiffFlags& flags) {
+  const auto options = flags.form.Options(command);
+  if (!options.ok()) return options.status();
+  const absl::StatusOr<proto::FileKind> kind = proto::KindOfFile(flags.a);
+  if (!kind.ok()) return kind.status();
+  if (*kind == proto::FileKind::kTrace) return DiffTraces(flags, *options);
 
-std::string DiffText(const DiffFlags& flags, const ProfileDiff& diff,
-                     const BothKnobs& knobs) {
-  const auto top = static_cast<size_t>(flags.top.rows());
-  std::string text = absl::StrFormat(
-      "A is %s, B is %s\nOverlap: %.2f%% of transitions, %.2f%% of events\n"
-      "Words: %d in both, %d only in A, %d only in B\n",
-      flags.first, flags.second, 100 * diff.transition_overlap,
-      100 * diff.word_overlap, diff.words_in_both, diff.words_in_one[0],
-      diff.words_in_one[1]);
-  if (knobs[0] != knobs[1]) {
-    absl::StrAppendFormat(&text, "Knobs: A has %s, B has %s\n",
-                          FlagsFor(knobs[0], knobs[1]),
-                          FlagsFor(knobs[1], knobs[0]));
+  for (const char* flag :
+       {"--markdown", "--fail-above", "--cost", "--allow-incomplete"}) {
+    if (!command.Given(flag)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(flag, " is for traces, and ", flags.a, " is a profile"));
   }
-  if (!diff.edited.empty()) {
-    const auto shown = absl::MakeConstSpan(diff.edited).subspan(0, top);
-    absl::StrAppendFormat(&text, "Edited (%d): %s%s\n", diff.edited.size(),
-                          Printable(absl::StrJoin(shown, "  ")),
-                          shown.size() < diff.edited.size() ? "  ..." : "");
-  }
-  if (diff.changes.empty()) return text + "No word's behaviour changed.\n";
-
-  absl::StrAppendFormat(&text, "\n%8s %12s %12s  %s\n", "change", "events in A",
-                        "events in B", "word");
-  for (const WordChange& word :
-       absl::MakeConstSpan(diff.changes).subspan(0, top)) {
-    absl::StrAppendFormat(&text, "%7.2f%% %11.2f%% %11.2f%%  %s",
-                          100 * word.change, 100 * word.share_of_events[0],
-                          100 * word.share_of_events[1], Printable(word.key));
-    if (word.chains[0] != word.chains[1]) {
-      absl::StrAppendFormat(&text, "    predicts %s in A, %s in B",
-                            ChainText(word.chains[0]),
-                            ChainText(word.chains[1]));
-    }
-    text += "\n";
-  }
-  return text;
-}
-
-absl::Status PrintDiff(const DiffFlags& flags) {
-  const auto first = profile::LoadProfile(flags.first);
-  if (!first.ok()) return first.status();
-  const auto second = profile::LoadProfile(flags.second);
-  if (!second.ok()) return second.status();
-  const ProfileDiff diff = trainer::Diff(*first, *second);
-  const BothKnobs knobs = {first->knobs, second->knobs};
-  return Print(flags.json ? DiffJson(diff, knobs)
-                          : DiffText(flags, diff, knobs));
+  const absl::Status printed =
+      PrintProfileDiff({flags.a, flags.b, options->json, options->top});
+  if (!printed.ok()) return printed;
+  return kExitSuccess;
 }
 
 }  // namespace
 
 void AddDiff(Command& root) {
-  Command command =
-      root.Subcommand("diff", "Compare two profiles",
-                      "forthsight diff before.fsprofile after.fsprofile");
-  DiffFlags& flags = command.Keep<DiffFlags>();
-  command.Add("A", flags.first, "A profile").Required();
-  command.Add("B", flags.second, "Another profile").Required();
-  flags.top.AddTo(command);
-  command.AddSwitch("--json", flags.json, "Print JSON, with every change");
-  command.OnRun([&flags] { return PrintDiff(flags); });
+  Command command = root.Subcommand(
+      "diff", "Compare the costs of two traces, or two profiles",
+      "forthsight diff --fail-above 2 before.fstrace after.fstrace");
+  auto& flags = command.Keep<DiffFlags>();
+  command.Add("A", flags.a, "A trace or a profile").Required();
+  command.Add("B", flags.b, "Another of the same kind").Required();
+  flags.form.AddTo(command, /*with_markdown=*/true);
+  flags.gate.AddTo(command,
+                   "Exit with 4 if B costs more than A by a larger share");
+  flags.cost.AddTo(command);
+  AddAllowIncomplete(command, flags.allow_incomplete);
+  command.OnRunProgram([command, &flags] { return Compare(command, flags); });
 }
 
 }  // namespace forthsight::cli

@@ -18,13 +18,15 @@ namespace {
 // As many as Graphviz lays out legibly, and as a spreadsheet opens quickly.
 constexpr int kDotWords = 50;
 constexpr int kCsvWords = 1000;
+// A spreadsheet has few more columns.
+constexpr size_t kMostWords = 16'000;
 
 struct ExportFlags {
   std::string format;
   std::string output;
   std::string input;
   CostFlag cost;
-  int top = 0;
+  int top = -1;  // Unless --top is given.
   report::Window window;
   bool allow_incomplete = false;
 };
@@ -60,11 +62,19 @@ absl::StatusOr<std::string> Convert(const trace::Trace& trace,
   const auto analysis = AnalyzeWithProgress(trace, flags.cost);
   if (!analysis.ok()) return analysis.status();
   if (flags.format == "pprof") return report::ExportPprof(*analysis);
-  if (flags.format == "dot") {
-    return report::ExportDot(*analysis, flags.top > 0 ? flags.top : kDotWords);
-  }
+  const auto top = [&](size_t usual) -> size_t {
+    return flags.top < 0 ? usual : flags.top == 0 ? SIZE_MAX : flags.top;
+  };
+  if (flags.format == "dot")
+    return report::ExportDot(*analysis, top(kDotWords));
   if (flags.format == "csv") {
-    return report::ExportCsv(*analysis, flags.top > 0 ? flags.top : kCsvWords);
+    if (flags.top == 0 && analysis->Hottest().size() > kMostWords) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          trace.path(),
+          " has too many words for a matrix of them all; give --top ",
+          kMostWords, " or less"));
+    }
+    return report::ExportCsv(*analysis, top(kCsvWords));
   }
   // The file itself has no place to say so.
   if (analysis->unit == report::Unit::kTime) {
@@ -116,9 +126,9 @@ void AddExport(Command& root) {
            "The file to write, or - for standard output")
       .Required();
   flags.cost.AddTo(command);
-  command.AddNumber("--top N", flags.top, {1, 16000},
+  command.AddNumber("--top N", flags.top, {0, kMostWords},
                     absl::StrCat("The most words for dot [", kDotWords,
-                                 "] and csv [", kCsvWords, "]"));
+                                 "] and csv [", kCsvWords, "], or 0 for all"));
   command
       .AddNumber("--from N", flags.window.first_event, {},
                  "For perfetto: the event at which the window begins")

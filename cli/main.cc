@@ -22,13 +22,14 @@ void AddCommands(Command& root) {
   AddRecord(root);
   AddShow(root);
   AddReport(root);
+  AddDiff(root);
+  AddCoverage(root);
   AddExport(root);
   AddTrain(root);
   AddReplay(root);
   AddEvaluate(root);
   AddSweep(root);
   AddMerge(root);
-  AddDiff(root);
   AddSequences(root);
   AddDump(root);
   AddImport(root);

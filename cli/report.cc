@@ -14,8 +14,8 @@
 namespace forthsight::cli {
 
 absl::Status WriteReport(const ReportFlags& flags) {
-  auto output =
-      proto::OutputFile::Create(flags.output, {flags.trace, flags.profile});
+  auto output = proto::OutputFile::Create(
+      flags.output, {flags.trace, flags.profile, flags.baseline});
   if (!output.ok()) return output.status();
   const auto trace = OpenAndWarn(flags.trace, flags.allow_incomplete);
   if (!trace.ok()) return trace.status();
@@ -27,9 +27,17 @@ absl::Status WriteReport(const ReportFlags& flags) {
   }
   const auto analysis = AnalyzeWithProgress(*trace);
   if (!analysis.ok()) return analysis.status();
-  return CommitAndSay(
-      *output, report::HtmlReport(*analysis, profile ? &*profile : nullptr,
-                                  flags.profile));
+  report::ReportOptions options = {profile ? &*profile : nullptr,
+                                   flags.profile};
+  if (flags.baseline.empty()) {
+    return CommitAndSay(*output, report::HtmlReport(*analysis, options));
+  }
+  const auto earlier = OpenAndWarn(flags.baseline, flags.allow_incomplete);
+  if (!earlier.ok()) return earlier.status();
+  const auto baseline = AnalyzeWithProgress(*earlier);
+  if (!baseline.ok()) return baseline.status();
+  options.baseline = &*baseline;
+  return CommitAndSay(*output, report::HtmlReport(*analysis, options));
 }
 
 void AddReport(Command& root) {
@@ -44,6 +52,8 @@ void AddReport(Command& root) {
       .Required();
   command.Add("--profile PROFILE", flags.profile,
               "The profile to score; by default one is trained on the trace");
+  command.Add("--baseline TRACE", flags.baseline,
+              "An earlier trace, to show what has changed since");
   AddAllowIncomplete(command, flags.allow_incomplete);
   command.OnRun([&] { return WriteReport(flags); });
 }

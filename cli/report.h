@@ -15,6 +15,7 @@ struct ReportFlags {
   std::string trace;
   std::string profile;  // If empty, one is trained on the trace.
   bool allow_incomplete = false;
+  std::string baseline;
 };
 
 // Says on standard error what it wrote.

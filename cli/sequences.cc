@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/top.h"
 #include "cli/traces.h"
 #include "profile/counters.h"
 #include "profile/counters_output.h"
@@ -28,7 +29,7 @@ using trainer::Sequences;
 struct SequencesFlags {
   TraceFlags traces;
   trainer::SequenceOptions options;
-  int top = 30;
+  TopFlag top{30};
   int pick = 0;
   trainer::PickOptions picking;
   std::string output;
@@ -71,7 +72,7 @@ std::string SequencesText(const Sequences& sequences) {
 
 absl::Status PrintSequences(const SequencesFlags& flags) {
   trainer::SequenceOptions options = flags.options;
-  options.top = flags.top;
+  options.top = flags.top.rows();
   options.allow_incomplete = flags.traces.allow_incomplete;
   const absl::StatusOr<Sequences> sequences = WithProgress(
       "Counting", flags.traces.threads, [&](const trainer::Work& work) {
@@ -195,8 +196,7 @@ void AddSequences(Command& root) {
       .ShowDefault();
   command.AddSwitch("--straight", flags.options.straight,
                     "Count only what crosses no branch and no call");
-  command.AddNumber("--top N", flags.top, {1, 1'000'000}, "Sequences to list")
-      .ShowDefault();
+  flags.top.AddTo(command, "Sequences to list");
   command.AddNumber("--pick N", flags.pick, {1, 1000},
                     "Choose a set of N that together save the most dispatches");
   command.Add("--held-out TRACE", flags.picking.held_out,

@@ -1,15 +1,12 @@
 #include "report/show.h"
 
-#include <unistd.h>
-
-#include <cstdlib>
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/output_form.h"
 #include "cli/print.h"
-#include "cli/top.h"
 #include "profile/profile_file.h"
 #include "proto/container.h"
 
@@ -18,31 +15,22 @@ namespace {
 
 struct ShowFlags {
   std::string file;
+  std::optional<std::string> word;
   std::string sort = "self";
-  TopFlag top{15};
+  OutputForm form;
   CostFlag cost;
-  report::ShowOptions options;
 };
 
-std::string_view Environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-report::ShowOptions OptionsOf(const ShowFlags& flags) {
+report::Order OrderNamed(const std::string& name) {
   using enum report::Order;
-  report::ShowOptions options = flags.options;
-  options.order = flags.sort == "self"    ? kSelf
-                  : flags.sort == "total" ? kTotal
-                  : flags.sort == "calls" ? kCalls
-                                          : kName;
-  options.color = isatty(STDOUT_FILENO) != 0 &&
-                  Environment("NO_COLOR").empty() &&
-                  Environment("TERM") != "dumb";
-  return options;
+  return name == "self"    ? kSelf
+         : name == "total" ? kTotal
+         : name == "calls" ? kCalls
+                           : kName;
 }
 
-absl::StatusOr<std::string> Describe(const ShowFlags& flags) {
+absl::StatusOr<std::string> Describe(const ShowFlags& flags,
+                                     const report::ShowOptions& options) {
   const absl::StatusOr<proto::FileKind> kind = proto::KindOfFile(flags.file);
   if (!kind.ok()) return kind.status();
   if (*kind == proto::FileKind::kProfile) {
@@ -52,13 +40,13 @@ absl::StatusOr<std::string> Describe(const ShowFlags& flags) {
     }
     const auto profile = profile::LoadProfile(flags.file);
     if (!profile.ok()) return profile.status();
-    return report::ShowProfile(*profile, flags.file, OptionsOf(flags));
+    return report::ShowProfile(*profile, flags.file, options);
   }
   const absl::StatusOr<trace::Trace> trace = trace::Trace::Open(flags.file);
   if (!trace.ok()) return trace.status();
   const auto analysis = AnalyzeWithProgress(*trace, flags.cost);
   if (!analysis.ok()) return analysis.status();
-  return report::ShowTrace(*analysis, OptionsOf(flags));
+  return report::ShowTrace(*analysis, options);
 }
 
 }  // namespace
@@ -69,21 +57,20 @@ void AddShow(Command& root) {
   auto& flags = command.Keep<ShowFlags>();
   command.Add("FILE", flags.file, "A trace or a profile").Required();
   command.AddInOrder(
-      "--word NAME",
-      [&](const std::string& name) { flags.options.word = name; },
+      "--word NAME", [&](const std::string& name) { flags.word = name; },
       "Show all about this word");
   command
       .AddChoice("--sort", flags.sort, {"self", "total", "calls", "name"},
                  "The order of the words")
       .ShowDefault();
-  flags.top.AddTo(command, "Rows in each list");
+  flags.form.AddTo(command, /*with_markdown=*/false);
   flags.cost.AddTo(command);
-  command.AddSwitch("--json", flags.options.json,
-                    "Print JSON, with all rows unless --top is given");
   command.OnRun([command, &flags] {
-    if (!flags.options.json || command.Given("--top"))
-      flags.options.top = flags.top.rows();
-    const absl::StatusOr<std::string> text = Describe(flags);
+    absl::StatusOr<report::ShowOptions> options = flags.form.Options(command);
+    if (!options.ok()) return options.status();
+    options->word = flags.word;
+    options->order = OrderNamed(flags.sort);
+    const absl::StatusOr<std::string> text = Describe(flags, *options);
     return text.ok() ? Print(*text) : text.status();
   });
 }

@@ -1,6 +1,7 @@
 #include "report/analysis.h"
 
 #include <algorithm>
+#include <cstring>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -9,6 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "profile/profile.h"
 #include "report/text.h"
+#include "report/word_names.h"
+#include "trace/backtrace.h"
+#include "trace/tail.h"
 
 namespace forthsight::report {
 namespace {
@@ -27,9 +31,11 @@ WordId OwnerOf(const trace::Program& program, trace::SiteId site) {
 
 void AddWords(Analysis& analysis) {
   std::vector<WordSummary>& words = analysis.words;
+  std::vector<std::string> names =
+      WordNames(analysis.program(), analysis.sources, analysis.counts.edges);
   for (const trace::Word& word : analysis.program().words) {
     words.push_back({word,
-                     Printable(word.key),
+                     std::move(names[words.size()]),
                      {.events = Sum(analysis.counts.heat[words.size()])}});
   }
   for (const char* name : {"(top level)", "(other callers)"}) {
@@ -50,6 +56,44 @@ void AddWords(Analysis& analysis) {
   for (const Call& call : analysis.tree.calls) {
     words[call.caller].callees.push_back({call.callee, call.count, call.cost});
     words[call.callee].callers.push_back({call.caller, call.count, call.cost});
+  }
+}
+
+// From `entry` to the end of its definition, or to the `exit` after a DOES>.
+SiteRange PartAt(const trace::Program& program, trace::SiteId entry) {
+  const trace::Code& code = program.codes[program.sites[entry].code];
+  const trace::SiteId end = code.first_site + code.size;
+  for (trace::SiteId site = entry; site + 2 < end; ++site) {
+    if (program.words[program.sites[site].word].key == "(does>)") {
+      return {entry, site + 2};
+    }
+  }
+  return {entry, end};
+}
+
+void AddBodies(Analysis& analysis) {
+  const trace::Program& program = analysis.program();
+  for (const trace::Code& code : program.codes) {
+    if (code.size == 0) continue;
+    WordSummary& word = analysis.words[code.word];
+    word.code = {code.first_site, code.first_site + code.size};
+    word.body = PartAt(program, code.first_site);
+  }
+  // DOES> may have given a word several parts in turn. The last defined counts.
+  std::map<WordId, trace::SiteId> entries;
+  for (const trace::Edge& edge : analysis.counts.edges) {
+    if (edge.kind != trace::Edge::Kind::kFlow ||
+        program.FlowAt(edge.from) != trace::Flow::kCall) {
+      continue;
+    }
+    trace::SiteId& entry = entries[program.WordAt(edge.from)];
+    entry = std::max(entry, edge.to.site);
+  }
+  for (const auto& [id, entry] : entries) {
+    WordSummary& word = analysis.words[id];
+    if (word.code.end != 0 || OwnerOf(program, entry) == kNone) continue;
+    word.definer = OwnerOf(program, entry);
+    word.body = PartAt(program, entry);
   }
 }
 
@@ -87,6 +131,7 @@ void AddPositions(Analysis& analysis) {
     costs[position].nanoseconds = nanoseconds;
   }
 
+  analysis.site_costs.resize(program.sites.size());
   std::map<std::pair<WordId, WordId>, Cost> uses;
   for (const auto& [position, cost] : costs) {
     const WordId word = program.WordAt(position);
@@ -95,10 +140,14 @@ void AddPositions(Analysis& analysis) {
     const WordId owner = OwnerOf(program, position.site);
     if (owner == kNone) continue;
     uses[{word, owner}] += cost;
-    const Line line = analysis.LineOf(position.site);
+    analysis.site_costs[position.site] += cost;
+    const Line line = analysis.sources.LineOf(position.site);
     if (line.source == 0) continue;
-    analysis.lines.try_emplace(line, LineSummary{.word = owner})
-        .first->second.cost += cost;
+    LineSummary& summary = analysis.lines[line];
+    summary.cost += cost;
+    if (summary.words.empty() || summary.words.back() != owner) {
+      summary.words.push_back(owner);
+    }
   }
   for (const auto& [pair, cost] : uses) {
     analysis.words[pair.first].users.push_back(
@@ -107,18 +156,11 @@ void AddPositions(Analysis& analysis) {
 }
 
 void SortNeighbours(Analysis& analysis) {
-  const Unit unit = analysis.unit;
-  const auto before = [&](const Neighbour& a, const Neighbour& b) {
-    return std::forward_as_tuple(b.cost.In(unit), b.count,
-                                 analysis.words[a.word].definition.key) <
-           std::forward_as_tuple(a.cost.In(unit), a.count,
-                                 analysis.words[b.word].definition.key);
-  };
   for (WordSummary& word : analysis.words) {
     for (std::vector<Neighbour>* list :
          {&word.callers, &word.callees, &word.predecessors, &word.successors,
           &word.targets, &word.users}) {
-      std::sort(list->begin(), list->end(), before);
+      analysis.Sort(*list, analysis.unit);
     }
   }
 }
@@ -165,15 +207,31 @@ absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
   if (!tree.ok()) return tree.status();
   if (!counts.ok()) return counts.status();
 
-  Analysis analysis = {
-      .trace = trace, .tree = *std::move(tree), .counts = *std::move(counts)};
+  Analysis analysis = {.trace = trace,
+                       .sources = SourceMap(trace.program()),
+                       .tree = *std::move(tree),
+                       .counts = *std::move(counts)};
   analysis.unit = unit.value_or(
       analysis.total().nanoseconds > 0 ? Unit::kTime : Unit::kEvents);
   AddWords(analysis);
+  AddBodies(analysis);
   AddTargets(analysis);
   AddPositions(analysis);
   SortNeighbours(analysis);
+
+  const std::optional<trace::Ending>& ending = trace.program().ending;
+  if (ending && ending->fault) {
+    analysis.backtrace = ending->fault->backtrace;
+  } else if (ending && ending->signal != 0) {
+    const absl::StatusOr<trace::State> last = StateAtLastEvent(trace);
+    if (!last.ok()) return last.status();
+    analysis.backtrace = BacktraceAt(trace.program(), *last);
+  }
   return analysis;
+}
+
+bool HoldsPartOfRun(const trace::Trace& trace) {
+  return !trace.complete() || trace.limited() || trace.skipped_events() > 0;
 }
 
 const char* Analysis::UnitName() const {
@@ -186,27 +244,22 @@ std::string Analysis::CostText(const Cost& cost) const {
                          static_cast<double>(cost.nanoseconds) / 1e6);
 }
 
-std::string Analysis::Where(Line line) const {
-  if (line.source == 0) return "";
-  return absl::StrCat(Printable(program().sources[line.source].path), ":",
-                      line.number);
-}
-
 std::string Analysis::Where(WordId word) const {
-  const trace::Word& definition = words[word].definition;
-  return Where(Line{definition.source, definition.line});
+  return sources.Where(sources.LineOf(words[word].definition));
 }
 
-std::string_view Analysis::TextOf(Line line) const {
-  const auto& texts = program().sources[line.source].lines;
-  const auto text = texts.find(line.number);
-  return text == texts.end() ? std::string_view() : text->second;
-}
-
-Line Analysis::LineOf(trace::SiteId site) const {
-  const WordId owner = OwnerOf(program(), site);
-  if (owner == kNone) return {};
-  return {program().words[owner].source, program().sites[site].line};
+std::vector<LineCost> Analysis::LinesOf(WordId id) const {
+  const WordSummary& word = words[id];
+  const SiteRange range = word.definer == kNone ? word.code : word.body;
+  std::map<Line, Cost> costs;
+  for (trace::SiteId site = range.first; site < range.end; ++site) {
+    const Line line = sources.LineOf(site);
+    if (line.source != 0) costs[line] += site_costs[site];
+  }
+  std::vector<LineCost> list;
+  list.reserve(costs.size());
+  for (const auto& [line, cost] : costs) list.push_back({line, cost});
+  return list;
 }
 
 std::vector<std::string> Analysis::Caveats() const {
@@ -235,21 +288,47 @@ std::vector<std::string> Analysis::Caveats() const {
   return caveats;
 }
 
-std::vector<WordId> Analysis::Definitions(Order order) const {
+std::string Analysis::HowItEnded() const {
+  const std::optional<trace::Ending>& ending = program().ending;
+  if (!ending) return "";
+  if (const std::optional<trace::Fault>& fault = ending->fault) {
+    const std::string where =
+        sources.Where(sources.At(fault->source, fault->line));
+    return absl::StrCat(
+        "The run ended with THROW ", fault->code,
+        where.empty() ? "" : absl::StrCat(" at ", where, ":", fault->column),
+        ": ", Printable(fault->message));
+  }
+  if (ending->signal != 0) {
+    return absl::StrCat("The run was stopped by signal ", ending->signal, " (",
+                        strsignal(ending->signal), ").");
+  }
+  if (ending->exit_code == 0) return "The run ended normally.";
+  return absl::StrCat("The run ended with exit code ", ending->exit_code, ".");
+}
+
+bool Analysis::EndedBadly() const {
+  const std::optional<trace::Ending>& ending = program().ending;
+  return ending &&
+         (ending->fault || ending->signal != 0 || ending->exit_code != 0);
+}
+
+std::vector<WordId> Analysis::Definitions(Order order,
+                                          std::optional<Unit> in) const {
   return Ranked(words, [&](const WordSummary& word) -> std::optional<Rank> {
     // A definition can be running from before the trace to after it.
     const bool idle = word.calls() == 0 && word.self.empty();
     if (!word.in_tree() || (idle && word.definition.built_in)) return {};
-    if (order == Order::kSelf) return RankOf(word.self, unit);
-    if (order == Order::kTotal) return RankOf(word.total, unit);
+    if (order == Order::kSelf) return RankOf(word.self, in.value_or(unit));
+    if (order == Order::kTotal) return RankOf(word.total, in.value_or(unit));
     return Rank{order == Order::kCalls ? word.calls() : 0, 0};
   });
 }
 
-std::vector<WordId> Analysis::Leaves() const {
+std::vector<WordId> Analysis::Leaves(std::optional<Unit> in) const {
   return Ranked(words, [&](const WordSummary& word) -> std::optional<Rank> {
     if (word.in_tree() || word.calls() == 0) return {};
-    return RankOf(word.own, unit);
+    return RankOf(word.own, in.value_or(unit));
   });
 }
 
@@ -271,11 +350,12 @@ std::vector<WordId> Analysis::NeverRan() const {
   return ids;
 }
 
-std::vector<Line> Analysis::HottestLines(size_t most) const {
+std::vector<Line> Analysis::HottestLines(size_t most,
+                                         std::optional<Unit> in) const {
   std::vector<std::pair<Rank, Line>> ranked;
   ranked.reserve(lines.size());
   for (const auto& [line, summary] : lines) {
-    ranked.emplace_back(RankOf(summary.cost, unit), line);
+    ranked.emplace_back(RankOf(summary.cost, in.value_or(unit)), line);
   }
   std::sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
     return std::tie(b.first, a.second) < std::tie(a.first, b.second);
@@ -285,6 +365,16 @@ std::vector<Line> Analysis::HottestLines(size_t most) const {
     hottest.push_back(line);
   }
   return hottest;
+}
+
+void Analysis::Sort(std::vector<Neighbour>& list, Unit in) const {
+  std::sort(list.begin(), list.end(),
+            [&](const Neighbour& a, const Neighbour& b) {
+              return std::forward_as_tuple(b.cost.In(in), b.count,
+                                           words[a.word].definition.key) <
+                     std::forward_as_tuple(a.cost.In(in), a.count,
+                                           words[b.word].definition.key);
+            });
 }
 
 std::vector<std::vector<uint64_t>> Analysis::Matrix(

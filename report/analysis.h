@@ -14,6 +14,7 @@
 
 #include "absl/status/statusor.h"
 #include "report/call_tree.h"
+#include "report/source_map.h"
 #include "trace/edge_counts.h"
 #include "trace/program.h"
 #include "trace/reader.h"
@@ -27,15 +28,27 @@ struct Neighbour {
   Cost cost;  // For callers and callees: see Call::cost.
 };
 
+struct SiteRange {
+  trace::SiteId first = 0;
+  trace::SiteId end = 0;
+};
+
 struct WordSummary {
   trace::Word definition;
-  std::string name;  // The key, printable.
+  std::string name;  // For people: see WordNames().
   // Its own events, and the time sampled at them.
   Cost own;
   // Both are empty for a word that is no node of the call tree: its events are
   // in the self cost of the words that run it.
   Cost self;
   Cost total;
+
+  // The definition whose DOES> part it runs, or kNone.
+  WordId definer = kNone;
+  // What runs when it is called: up to any DOES>, or that part of its definer.
+  SiteRange body;
+  // Its own definition, with the DOES> parts.
+  SiteRange code;
 
   // Each has the largest first.
   std::vector<Neighbour> callers;
@@ -52,23 +65,23 @@ struct WordSummary {
   bool in_tree() const { return !total.empty(); }
 };
 
-struct Line {
-  trace::SourceId source = 0;
-  uint32_t number = 0;
-
-  friend auto operator<=>(const Line&, const Line&) = default;
-};
-
 struct LineSummary {
   // The events of the code compiled from it, without the words that it calls.
   Cost cost;
-  WordId word = kNone;  // The first definition with code there that ran.
+  // The definitions with code there that ran, in order.
+  std::vector<WordId> words;
+};
+
+struct LineCost {
+  Line line;
+  Cost cost;
 };
 
 enum class Order { kSelf, kTotal, kCalls, kName };
 
 struct Analysis {
   const trace::Trace& trace;
+  SourceMap sources;
   // What views show, and lists are sorted by.
   Unit unit = Unit::kEvents;
   CallTree tree;
@@ -76,6 +89,10 @@ struct Analysis {
   // By WordId, with TopLevel() and OtherCallers() last.
   std::vector<WordSummary> words;
   std::map<Line, LineSummary> lines;
+  // By SiteId: its events, with those of the words that it performed.
+  std::vector<Cost> site_costs;
+  // Where a THROW or a signal ended the run.
+  trace::Backtrace backtrace;
 
   const trace::Program& program() const { return trace.program(); }
   const Cost& total() const { return tree.nodes.front().total; }
@@ -84,24 +101,31 @@ struct Analysis {
   const char* UnitName() const;
   // "1,234" or "12.3 ms".
   std::string CostText(const Cost& cost) const;
-  // "app.fs:12", printable, or empty.
-  std::string Where(Line line) const;
+  // Where it was defined: see SourceMap::Where().
   std::string Where(WordId word) const;
-  // The line as it was read, or empty.
-  std::string_view TextOf(Line line) const;
-  Line LineOf(trace::SiteId site) const;
+  // The lines of its code, in order, with the cost of that code alone. For a
+  // DOES> child they are its definer's, and hold the cost of all the children.
+  std::vector<LineCost> LinesOf(WordId word) const;
   // Sentences on what the trace or the analysis lacks.
   std::vector<std::string> Caveats() const;
+  // A printable sentence, or nothing if the trace does not say.
+  std::string HowItEnded() const;
+  // By a THROW or a signal, or with an exit code other than 0.
+  bool EndedBadly() const;
 
   // The words that are nodes of the call tree.
-  std::vector<WordId> Definitions(Order order) const;
+  std::vector<WordId> Definitions(Order order,
+                                  std::optional<Unit> in = {}) const;
   // The built-ins, constants, variables and so on that ran, costliest first.
-  std::vector<WordId> Leaves() const;
+  std::vector<WordId> Leaves(std::optional<Unit> in = {}) const;
   // The words that ran, most events first.
   std::vector<WordId> Hottest() const;
   // The user's words that did not, in order of definition.
   std::vector<WordId> NeverRan() const;
-  std::vector<Line> HottestLines(size_t most) const;
+  std::vector<Line> HottestLines(size_t most,
+                                 std::optional<Unit> in = {}) const;
+  // Puts the largest first.
+  void Sort(std::vector<Neighbour>& list, Unit in) const;
   // The transitions among `among`: [from][to].
   std::vector<std::vector<uint64_t>> Matrix(
       const std::vector<WordId>& among) const;
@@ -112,6 +136,9 @@ struct Analysis {
 absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
                                  std::optional<Unit> unit = std::nullopt,
                                  OnProgress on_progress = nullptr);
+
+// Whether the trace lacks the beginning or the end of its run.
+bool HoldsPartOfRun(const trace::Trace& trace);
 
 template <typename T>
 std::vector<T> First(size_t most, std::vector<T> all) {

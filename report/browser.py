@@ -1,9 +1,12 @@
-"""Drives headless Chromium over its DevTools pipe."""
+"""Drives headless Chromium over its DevTools pipe, and Firefox over Marionette."""
 
 import json
 import os
+import socket
 import subprocess
 import tempfile
+import time
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +23,70 @@ FLAGS = [
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39, "ArrowDown": 40}
 
 
-class Browser:
-    """One page. `problems` gathers its errors and warnings, `requests` what it asked for."""
+# The port is any free one. Without names, Firefox can reach nothing on its own.
+PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0,
+               "network.connectivity-service.enabled": False, "network.trr.mode": 5}
+
+
+class Browser(ABC):
+    """One page, as a reader uses it."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def open(self, page: Path) -> None: ...
+
+    @abstractmethod
+    def press(self, *keys: str) -> None: ...
+
+    @abstractmethod
+    def _await(self, promise: str) -> Any: ...
+
+    @abstractmethod
+    def _mouse(self, x: float, y: float, click: bool) -> None: ...
+
+    def evaluate(self, script: str) -> Any:
+        """Runs once the page has drawn the effects of all earlier input."""
+        frame = "new Promise(requestAnimationFrame)"
+        return self._await(f"{frame}.then(() => {frame}).then(() => {script})")
+
+    def _navigate(self, script: str) -> None:
+        self._await("new Promise((done) => {"
+                    f" addEventListener('hashchange', () => done(0), {{once: true}}); {script}; }})")
+
+    def visit(self, fragment: str) -> None:
+        self._navigate(f"location.hash = {json.dumps(fragment)}")
+
+    def back(self) -> None:
+        self.evaluate("0")
+        self._navigate("history.back()")
+
+    def texts(self, selector: str) -> list[str]:
+        found = f"document.querySelectorAll({json.dumps(selector)})"
+        return list(self.evaluate(f"[...{found}].map((node) => node.textContent)"))
+
+    def box(self, selector: str, text: str) -> dict[str, float]:
+        """Scrolls to the first such element that has this text, and gives its place."""
+        found = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return dict(
+            self.evaluate(
+                f"{{ const node = {found}.find((n) => n.textContent === {json.dumps(text)});"
+                " node.scrollIntoView({block: 'center'});"
+                " return node.getBoundingClientRect().toJSON(); }"
+            )
+        )
+
+    def point_at(self, selector: str, text: str, click: bool = False) -> None:
+        box = self.box(selector, text)
+        self._mouse(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, click)
+
+    def click(self, selector: str, text: str) -> None:
+        self.point_at(selector, text, click=True)
+
+
+class Chromium(Browser):
+    """`problems` gathers the page's errors and warnings, `requests` what it asked for."""
 
     def __init__(self) -> None:
         self.problems: list[Any] = []
@@ -88,50 +153,38 @@ class Browser:
         feature = {"name": "prefers-color-scheme", "value": scheme}
         self.call("Emulation.setEmulatedMedia", features=[feature])
 
-    def open(self, page: Path) -> None:
+    def magnify(self, factor: float) -> None:
+        """As with two fingers, about the window's right edge."""
+        self.call("Emulation.setPageScaleFactor", pageScaleFactor=factor)
+        self.call("Input.dispatchMouseEvent", type="mouseWheel", x=9, y=9, deltaX=9999, deltaY=0)
+        self._await(f"new Promise(function wait(done) {{ ({factor} > 1) === (visualViewport.offsetLeft > 100)"
+                    " ? done(0) : requestAnimationFrame(() => wait(done)); })")
+
+    def _load(self, method: str, **params: Any) -> None:
         self.evaluate("0")
         self._loaded = False
-        self.call("Page.navigate", url=page.resolve().as_uri())
+        self.call(method, **params)
         while not self._loaded:
             self._receive()
 
-    def evaluate(self, script: str) -> Any:
-        """Runs once the page has drawn the effects of all earlier input."""
-        frame = "new Promise(requestAnimationFrame)"
-        expression = f"{frame}.then(() => {frame}).then(() => {script})"
+    def open(self, page: Path) -> None:
+        self._load("Page.navigate", url=page.resolve().as_uri())
+
+    def reload(self) -> None:
+        self._load("Page.reload")
+
+    def _await(self, promise: str) -> Any:
         result = self.call(
-            "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
+            "Runtime.evaluate", expression=promise, awaitPromise=True, returnByValue=True
         )
         if "exceptionDetails" in result:
-            raise RuntimeError(f"{script}: {result['result']}")
+            raise RuntimeError(f"{promise}: {result['result']}")
         return result["result"].get("value")
 
-    def visit(self, fragment: str) -> None:
-        self.evaluate(
-            "new Promise((done) => { addEventListener('hashchange', done, {once: true});"
-            f" location.hash = {json.dumps(fragment)}; }}).then(() => 0)"
-        )
-
-    def texts(self, selector: str) -> list[str]:
-        found = f"document.querySelectorAll({json.dumps(selector)})"
-        return list(self.evaluate(f"[...{found}].map((node) => node.textContent)"))
-
-    def box(self, selector: str, text: str) -> dict[str, float]:
-        """Scrolls to the first such element that has this text, and gives its place."""
-        found = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return dict(
-            self.evaluate(
-                f"{{ const node = {found}.find((n) => n.textContent === {json.dumps(text)});"
-                " node.scrollIntoView({block: 'center'});"
-                " return node.getBoundingClientRect().toJSON(); }"
-            )
-        )
-
-    def click(self, selector: str, text: str) -> None:
-        box = self.box(selector, text)
-        at = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **at)
+    def _mouse(self, x: float, y: float, click: bool) -> None:
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+        for kind in ("mousePressed", "mouseReleased") if click else ():
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, x=x, y=y)
 
     def press(self, *keys: str) -> None:
         """Each is a character, or a name in KEY_CODES."""
@@ -140,3 +193,64 @@ class Browser:
             stroke = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **stroke)
             self.call("Input.dispatchKeyEvent", type="keyUp", **stroke)
+
+
+class Firefox(Browser):
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        profile = Path(self._folder.name)
+        (profile / "user.js").write_text("".join(
+            f'user_pref("{name}", {json.dumps(value)});\n' for name, value in PREFERENCES.items()))
+        self._process = subprocess.Popen(
+            ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile],
+            env=os.environ | {"HOME": str(profile)},
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+        )
+        port = profile / "MarionetteActivePort"
+        while not (port.exists() and port.read_text().strip()):
+            if self._process.poll() is not None:
+                raise RuntimeError("Firefox has ended")
+            time.sleep(0.1)
+        with socket.create_connection(("127.0.0.1", int(port.read_text()))) as connection:
+            self._stream = connection.makefile("rwb")
+        self._receive()  # The greeting.
+        self.call("WebDriver:NewSession")
+
+    def close(self) -> None:
+        self._stream.close()
+        self._process.terminate()
+        self._process.wait(timeout=60)
+        self._folder.cleanup()
+
+    def _receive(self) -> Any:
+        """A message is its length, a colon, and JSON."""
+        length = b""
+        while (digit := self._stream.read(1)).isdigit():
+            length += digit
+        return json.loads(self._stream.read(int(length)))
+
+    def call(self, method: str, **params: Any) -> Any:
+        command = json.dumps([0, 1, method, params]).encode()
+        self._stream.write(b"%d:%s" % (len(command), command))
+        self._stream.flush()
+        _, _, error, result = self._receive()
+        if error:
+            raise RuntimeError(f"{method}: {error}")
+        return result
+
+    def open(self, page: Path) -> None:
+        self.call("WebDriver:Navigate", url=page.resolve().as_uri())
+
+    def _await(self, promise: str) -> Any:
+        return self.call("WebDriver:ExecuteScript", script=f"return {promise}", args=[])["value"]
+
+    def _act(self, device: str, actions: list[dict[str, Any]]) -> None:
+        self.call("WebDriver:PerformActions", actions=[{"type": device, "id": device, "actions": actions}])
+
+    def _mouse(self, x: float, y: float, click: bool) -> None:
+        presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp") if click]
+        self._act("pointer", [{"type": "pointerMove", "x": round(x), "y": round(y)}, *presses])
+
+    def press(self, *keys: str) -> None:
+        """Each is a character."""
+        self._act("key", [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")])

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "report/analysis.h"
+#include "report/coverage.h"
 #include "trace/reader.h"
 
 namespace forthsight::report {
@@ -25,6 +26,9 @@ std::string ExportDot(const Analysis& analysis, size_t top);
 
 // The transition matrix of the `top` hottest words, with the rest as one.
 std::string ExportCsv(const Analysis& analysis, size_t top);
+
+// An LCOV tracefile, with functions and branches.
+std::string ExportLcov(const Coverage& coverage);
 
 struct Window {
   uint64_t first_event = 0;

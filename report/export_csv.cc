@@ -32,10 +32,11 @@ std::string ExportCsv(const Analysis& analysis, size_t top) {
   const std::vector<WordId> all = analysis.Hottest();
   std::vector<std::string> cells;
   // Every word beyond the first `top` shares the last row and column.
+  top = std::min(top, all.size());
   std::vector<size_t> indexes(analysis.words.size(), top);
   for (const WordId id : First(top, all)) {
     indexes[id] = cells.size();
-    cells.push_back(CsvCell(analysis.words[id].name));
+    cells.push_back(CsvCell(Printable(analysis.words[id].definition.key)));
   }
   if (all.size() > top) cells.push_back(CsvCell("(other words)"));
 

@@ -25,10 +25,10 @@ std::string DotString(const std::string& text) {
 }
 
 // Graphviz cannot lay out a node of any width.
-std::string Shortened(const std::string& key) {
+std::string Shortened(const std::string& name) {
   constexpr size_t kMostBytes = 200;
-  return Printable(key.substr(0, kMostBytes)) +
-         (key.size() > kMostBytes ? "..." : "");
+  return Printable(name.substr(0, kMostBytes)) +
+         (name.size() > kMostBytes ? "..." : "");
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ std::string ExportDot(const Analysis& analysis, size_t top) {
   for (const WordId id : ids) {
     const WordSummary& word = analysis.words[id];
     shown[id] = true;
-    std::string label = Shortened(word.definition.key) + "\n";
+    std::string label = Shortened(word.name) + "\n";
     if (calls)
       absl::StrAppend(&label, "self ", describe(word.self), "\ntotal ");
     absl::StrAppendFormat(&text,

@@ -10,6 +10,7 @@
 #include "report/export.h"
 #include "report/progress_visitor.h"
 #include "report/text.h"
+#include "report/word_names.h"
 #include "trace/walker.h"
 
 namespace forthsight::report {
@@ -139,10 +140,12 @@ absl::StatusOr<std::string> ExportPerfetto(const trace::Trace& trace,
       R"({"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":%s}})",
       JsonString(trace.path() + (trace.complete() ? "" : " (incomplete)")),
       JsonString("calls; one microsecond is one event"));
-  std::vector<std::string> names(trace.program().words.size());
+  const std::vector<std::string> shown =
+      WordNames(trace.program(), SourceMap(trace.program()));
+  std::vector<std::string> names(shown.size());
   for (const Slice& slice : visitor.Finish()) {
     std::string& name = names[slice.word];
-    if (name.empty()) name = JsonString(trace.program().words[slice.word].key);
+    if (name.empty()) name = JsonString(shown[slice.word]);
     absl::StrAppendFormat(
         &text,
         ",\n"

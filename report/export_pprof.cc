@@ -1,9 +1,18 @@
+// The call tree has no lines, and the lines have no call paths. So the cost of
+// each path is dealt out among its word's lines, in such a way that both the
+// paths and the lines add up to what was counted.
+
 #include <zlib.h>
 
+#include <algorithm>
+#include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/numeric/int128.h"
+#include "profile/profile.h"
 #include "report/export.h"
 #include "report/pprof.pb.h"
 #include "report/text.h"
@@ -12,10 +21,78 @@ namespace forthsight::report {
 namespace {
 
 constexpr uint64_t kMapping = 1;
+// A cost that is a smaller part of the run is kept in one piece if it fits on
+// one line, which bounds the number of samples.
+constexpr uint64_t kFinestParts = 10'000;
+
+// By line number.
+using LineCosts = std::map<uint32_t, Cost>;
+constexpr uint64_t Cost::*kMeasures[] = {&Cost::events, &Cost::nanoseconds};
+
+// `amount` in proportion to `weights`, with nothing lost to rounding. If they
+// are all 0, the first line gets it.
+void Apportion(uint64_t amount, const LineCosts& weights,
+               uint64_t Cost::*weight, LineCosts& parts,
+               uint64_t Cost::*measure) {
+  absl::uint128 whole = 0;
+  for (const auto& [line, cost] : weights) whole += cost.*weight;
+  absl::uint128 so_far = 0;
+  uint64_t given = 0;
+  for (const auto& [line, cost] : weights) {
+    so_far += cost.*weight;
+    const uint64_t due =
+        whole == 0 ? amount : absl::Uint128Low64(so_far * amount / whole);
+    if (due > given) parts[line].*measure += due - given;
+    given = due;
+  }
+}
+
+// A cost that is to be dealt out among some lines, piece by piece.
+class Deck {
+ public:
+  // Lines without any time get it by their events.
+  Deck(const LineCosts& weights, const Cost& whole) {
+    const bool timed =
+        std::any_of(weights.begin(), weights.end(),
+                    [](auto& line) { return line.second.nanoseconds > 0; });
+    left_[weights.begin()->first];
+    for (const auto measure : kMeasures) {
+      Apportion(whole.*measure, weights, timed ? measure : &Cost::events, left_,
+                measure);
+    }
+  }
+
+  // Splits `piece` as the rest is split, unless it is under `least`.
+  LineCosts Deal(const Cost& piece, const Cost& least) {
+    LineCosts parts;
+    for (const auto measure : kMeasures) {
+      const uint64_t amount = piece.*measure;
+      if (amount == 0) continue;
+      const auto fullest =
+          std::max_element(left_.begin(), left_.end(), [&](auto& a, auto& b) {
+            return a.second.*measure < b.second.*measure;
+          });
+      if (amount < least.*measure && amount <= fullest->second.*measure) {
+        parts[fullest->first].*measure = amount;
+      } else {
+        Apportion(amount, left_, measure, parts, measure);
+      }
+      for (const auto& [line, part] : parts)
+        left_[line].*measure -= part.*measure;
+    }
+    return parts;
+  }
+
+ private:
+  LineCosts left_;
+};
 
 class ProfileBuilder {
  public:
-  explicit ProfileBuilder(const Analysis& analysis) : analysis_(analysis) {
+  explicit ProfileBuilder(const Analysis& analysis)
+      : analysis_(analysis),
+        least_{analysis.total().events / kFinestParts,
+               analysis.total().nanoseconds / kFinestParts} {
     String("");
     AddMeasure("events", "count");
     if (analysis.trace.timed()) AddMeasure("time", "nanoseconds");
@@ -29,7 +106,8 @@ class ProfileBuilder {
     for (const std::string& caveat : analysis.Caveats()) {
       profile_.add_comments(String(caveat));
     }
-    for (NodeId id = 0; id < analysis.tree.nodes.size(); ++id) AddSample(id);
+    CountCalls();
+    for (NodeId id = 0; id < analysis.tree.nodes.size(); ++id) AddSamples(id);
   }
 
   const pprof::Profile& profile() const { return profile_; }
@@ -47,44 +125,145 @@ class ProfileBuilder {
     measure.set_unit(String(unit));
   }
 
-  void AddSample(NodeId id) {
-    const Cost& self = analysis_.tree.nodes[id].self;
-    if (self.empty()) return;
-    pprof::Sample& sample = *profile_.add_samples();
-    for (; id != kNone; id = analysis_.tree.nodes[id].parent) {
-      sample.add_locations(Location(analysis_.tree.nodes[id].word));
+  void CountCalls() {
+    const trace::Program& program = analysis_.program();
+    for (const trace::Edge& edge : analysis_.counts.edges) {
+      const uint64_t count = profile::Sum(edge.counts);
+      if (edge.kind == trace::Edge::Kind::kFlow &&
+          program.FlowAt(edge.from) == trace::Flow::kCall) {
+        names_called_[edge.from.site] += count;
+      }
+      const WordId word = program.WordAt(edge.from);
+      if (word == kNone || !analysis_.words[word].in_tree()) continue;
+      entries_[{edge.from.site, word}] += count;
     }
-    sample.add_values(static_cast<int64_t>(self.events));
-    if (analysis_.trace.timed()) {
-      sample.add_values(static_cast<int64_t>(self.nanoseconds));
+    for (const Node& node : analysis_.tree.nodes) {
+      if (node.parent == kNone) continue;
+      call_costs_[{analysis_.tree.nodes[node.parent].word, node.word}] +=
+          node.total;
     }
   }
 
-  // A word has one function and one location, with the same id.
-  uint64_t Location(WordId word) {
-    const auto [entry, is_new] = ids_.try_emplace(word, ids_.size() + 1);
-    const uint64_t id = entry->second;
-    if (!is_new) return id;
-    const trace::Word& definition = analysis_.words[word].definition;
+  // The definition that holds a word's code, and the line where that begins.
+  const trace::Word& HomeOf(WordId id) const {
+    const WordId definer = analysis_.words[id].definer;
+    return analysis_.words[definer == kNone ? id : definer].definition;
+  }
+  uint32_t FirstLine(WordId id) const {
+    const WordSummary& word = analysis_.words[id];
+    return word.definer == kNone
+               ? word.definition.line
+               : analysis_.program().sites[word.body.first].line;
+  }
+
+  // The event of a call is the callee's, on its first line.
+  Deck& SelfDeck(WordId id) {
+    if (const auto deck = decks_.find({id, kNone}); deck != decks_.end()) {
+      return deck->second;
+    }
+    const WordSummary& word = analysis_.words[id];
+    LineCosts weights = {{FirstLine(id), {word.calls()}}};
+    for (trace::SiteId site = word.body.first; site < word.body.end; ++site) {
+      Cost& weight = weights[analysis_.program().sites[site].line];
+      weight += analysis_.site_costs[site];
+      const auto called = names_called_.find(site);
+      if (called != names_called_.end()) weight.events -= called->second;
+    }
+    return decks_.try_emplace({id, kNone}, weights, word.self).first->second;
+  }
+
+  // The lines from which `caller` calls `callee`, by their numbers of calls.
+  Deck& CallDeck(WordId caller, WordId callee) {
+    if (const auto deck = decks_.find({caller, callee}); deck != decks_.end()) {
+      return deck->second;
+    }
+    const SiteRange body = analysis_.words[caller].body;
+    LineCosts weights;
+    for (auto entry = entries_.lower_bound({body.first, 0});
+         entry != entries_.end() && entry->first.first < body.end; ++entry) {
+      const auto [site, word] = entry->first;
+      if (word != callee) continue;
+      weights[analysis_.program().sites[site].line].events += entry->second;
+    }
+    if (weights.empty()) weights[FirstLine(caller)];
+    return decks_
+        .try_emplace({caller, callee}, weights, call_costs_[{caller, callee}])
+        .first->second;
+  }
+
+  void AddSamples(NodeId id) {
+    const Node& node = analysis_.tree.nodes[id];
+    if (node.self.empty()) return;
+    for (const auto& [line, cost] :
+         SelfDeck(node.word).Deal(node.self, least_)) {
+      stack_ = {Location(node.word, line)};
+      AddCallers(node, cost);
+    }
+  }
+
+  // Completes `stack_`, which has come as far as `node`, in every way.
+  void AddCallers(const Node& node, const Cost& cost) {
+    if (node.parent == kNone) {
+      pprof::Sample& sample = *profile_.add_samples();
+      sample.mutable_locations()->Add(stack_.begin(), stack_.end());
+      sample.add_values(static_cast<int64_t>(cost.events));
+      if (analysis_.trace.timed()) {
+        sample.add_values(static_cast<int64_t>(cost.nanoseconds));
+      }
+      return;
+    }
+    const Node& caller = analysis_.tree.nodes[node.parent];
+    for (const auto& [line, part] :
+         CallDeck(caller.word, node.word).Deal(cost, least_)) {
+      stack_.push_back(Location(caller.word, line));
+      AddCallers(caller, part);
+      stack_.pop_back();
+    }
+  }
+
+  uint64_t Function(WordId word) {
+    const auto [entry, is_new] =
+        functions_.try_emplace(word, functions_.size() + 1);
+    if (!is_new) return entry->second;
+    const SourceMap& sources = analysis_.sources;
     pprof::Function& function = *profile_.add_functions();
-    function.set_id(id);
-    function.set_name(String(definition.key));
-    function.set_file(
-        String(analysis_.program().sources[definition.source].path));
-    function.set_first_line(definition.line);
+    function.set_id(entry->second);
+    function.set_name(String(analysis_.words[word].name));
+    function.set_file(String(std::string(
+        sources.files()[sources.LineOf(HomeOf(word)).source].path)));
+    function.set_first_line(FirstLine(word));
+    return entry->second;
+  }
+
+  uint64_t Location(WordId word, uint32_t number) {
+    const auto [entry, is_new] =
+        locations_.try_emplace({word, number}, locations_.size() + 1);
+    if (!is_new) return entry->second;
     pprof::Location& location = *profile_.add_locations();
-    location.set_id(id);
+    location.set_id(entry->second);
     location.set_mapping(kMapping);
     pprof::Line& line = *location.add_lines();
-    line.set_function(id);
-    line.set_line(definition.line);
-    return id;
+    line.set_function(Function(word));
+    line.set_line(number);
+    return entry->second;
   }
 
   const Analysis& analysis_;
+  const Cost least_;
+  // The events at each site that are the names of the definitions that it
+  // calls.
+  absl::flat_hash_map<trace::SiteId, uint64_t> names_called_;
+  // How often each site entered a node of each word.
+  std::map<std::pair<trace::SiteId, WordId>, uint64_t> entries_;
+  // Both by caller and callee. A word's self cost has the callee kNone.
+  absl::flat_hash_map<std::pair<WordId, WordId>, Cost> call_costs_;
+  std::map<std::pair<WordId, WordId>, Deck> decks_;
+  std::vector<uint64_t> stack_;
+
   pprof::Profile profile_;
   absl::flat_hash_map<std::string, int64_t> strings_;
-  absl::flat_hash_map<WordId, uint64_t> ids_;
+  absl::flat_hash_map<WordId, uint64_t> functions_;
+  absl::flat_hash_map<std::pair<WordId, uint32_t>, uint64_t> locations_;
 };
 
 absl::StatusOr<std::string> Gzip(std::string plain) {

@@ -51,9 +51,12 @@ def export(name: str, trace: str, *flags: str) -> str:
     return forthsight("export", "--format", name, "-o", "-", trace, *flags)
 
 
-def record(name: str, source: bytes, *flags: str) -> None:
+def record(name: str, source: bytes, *flags: str) -> int:
+    """Gives the program's exit code."""
     Path(f"{name}.fs").write_bytes(source)
-    forthsight("record", "-o", name, *flags, f"{name}.fs")
+    done = subprocess.run([FORTHSIGHT, "record", "-o", name, *flags, f"{name}.fs"], capture_output=True)
+    assert f"Wrote {name}".encode() in done.stderr, done.stderr
+    return done.returncode
 
 
 class WithTraces(unittest.TestCase):
@@ -73,3 +76,8 @@ class WithTraces(unittest.TestCase):
         )
         Path("words").write_text("LOAD 1\nADD\nLOAD 1\n\x1b[2J\n" * 20)
         forthsight("import", "-o", "imported", "words")
+
+    def fails(self, code: int, message: str, *arguments: str) -> None:
+        done = subprocess.run([FORTHSIGHT, *arguments], capture_output=True, text=True)
+        self.assertEqual(done.returncode, code)
+        self.assertIn(message, done.stderr)

@@ -21,18 +21,16 @@ constexpr char kScript[] =
 
 }  // namespace
 
-std::string HtmlReport(const Analysis& analysis,
-                       const profile::Profile* profile,
-                       const std::string& profile_path) {
+std::string HtmlReport(const Analysis& analysis, ReportOptions options) {
   profile::Profile own;
-  if (profile == nullptr) {
+  if (options.profile == nullptr) {
     own = trainer::CountFromEdges(analysis.trace, analysis.counts);
     trainer::DeriveTables(own);
+    options.profile = &own;
   }
   // Without any `<`, no name can end the element that holds the data.
-  const std::string data = absl::StrReplaceAll(
-      PageData(analysis, profile == nullptr ? own : *profile, profile_path),
-      {{"<", "\\u003c"}});
+  const std::string data =
+      absl::StrReplaceAll(PageData(analysis, options), {{"<", "\\u003c"}});
   return absl::StrReplaceAll(
       kPage,
       {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"/*DATA*/", data}});

@@ -10,11 +10,16 @@
 
 namespace forthsight::report {
 
-// Scores `profile` on the trace; `profile_path` is what to call it. If it is
-// null, one is trained on the trace itself, and the page says so.
-std::string HtmlReport(const Analysis& analysis,
-                       const profile::Profile* profile = nullptr,
-                       const std::string& profile_path = "");
+struct ReportOptions {
+  // It is scored on the trace; `profile_path` is what to call it. Without one,
+  // one is trained on the trace itself, and the page says so.
+  const profile::Profile* profile = nullptr;
+  std::string profile_path;
+  // An earlier run, against which changes are shown.
+  const Analysis* baseline = nullptr;
+};
+
+std::string HtmlReport(const Analysis& analysis, ReportOptions options = {});
 
 }  // namespace forthsight::report
 

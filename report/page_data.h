@@ -6,15 +6,14 @@
 
 #include <string>
 
-#include "profile/profile.h"
 #include "report/analysis.h"
+#include "report/html.h"
 
 namespace forthsight::report {
 
-// A cost is [events, nanoseconds], and a word is its WordId. An empty
-// `profile_path` means that the profile was trained for the occasion.
-std::string PageData(const Analysis& analysis, const profile::Profile& profile,
-                     const std::string& profile_path);
+// A cost is [events, nanoseconds], and a word is its number. `options` must
+// have a profile; an empty path means that it was trained for the occasion.
+std::string PageData(const Analysis& analysis, const ReportOptions& options);
 
 }  // namespace forthsight::report
 

@@ -1,4 +1,4 @@
-// What `forthsight show` prints of a trace or a profile, for people or as JSON.
+// What `show`, `diff` and `coverage` print, for people or as JSON.
 
 #ifndef FORTHSIGHT_REPORT_SHOW_H_
 #define FORTHSIGHT_REPORT_SHOW_H_
@@ -11,6 +11,9 @@
 #include "absl/status/statusor.h"
 #include "profile/profile.h"
 #include "report/analysis.h"
+#include "report/cost_diff.h"
+#include "report/coverage.h"
+#include "report/table.h"
 
 namespace forthsight::report {
 
@@ -21,7 +24,7 @@ struct ShowOptions {
   // The most rows in a list.
   size_t top = SIZE_MAX;
   bool json = false;
-  bool color = false;
+  Medium medium = Medium::kPlain;
 };
 
 absl::StatusOr<std::string> ShowTrace(const Analysis& analysis,
@@ -31,6 +34,11 @@ absl::StatusOr<std::string> ShowTrace(const Analysis& analysis,
 absl::StatusOr<std::string> ShowProfile(const profile::Profile& profile,
                                         const std::string& path,
                                         const ShowOptions& options);
+
+// In the unit of B's analysis.
+std::string ShowDiff(const CostDiff& diff, const ShowOptions& options);
+
+std::string ShowCoverage(const Coverage& coverage, const ShowOptions& options);
 
 }  // namespace forthsight::report
 

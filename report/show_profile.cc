@@ -179,17 +179,19 @@ absl::StatusOr<std::string> ShowProfile(const Profile& profile,
   std::vector<uint32_t> ids = SortedWords(profile, options.order);
   std::vector<uint32_t> namesakes;
   if (options.word) {
-    std::vector<std::string> keys;
-    keys.reserve(profile.words.size());
-    for (const profile::Word& word : profile.words) keys.push_back(word.key);
-    const absl::StatusOr<uint32_t> id = FindWord(keys, *options.word, path);
+    std::vector<Candidate> words;
+    words.reserve(profile.words.size());
+    for (const profile::Word& word : profile.words) {
+      words.push_back({word.key, Printable(word.key)});
+    }
+    const absl::StatusOr<uint32_t> id = FindWord(words, *options.word, path);
     if (!id.ok()) return id.status();
     ids = {*id};
-    namesakes = Namesakes(keys, *id);
+    namesakes = Namesakes(words, *id);
   }
   if (options.json) return ProfileJson(profile, ids, options);
 
-  Screen screen(options.color);
+  Screen screen(options.medium);
   AddSummary(profile, path, screen);
   if (options.word) {
     AddWord(profile, ids.front(), options.top, screen);

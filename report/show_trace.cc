@@ -24,16 +24,22 @@ constexpr size_t kMatrixWords = 10;
 class TraceView {
  public:
   TraceView(const Analysis& analysis, const ShowOptions& options)
-      : analysis_(analysis), options_(options), screen_(options.color) {
+      : analysis_(analysis), options_(options), screen_(options.medium) {
     AddSummary();
   }
 
   std::string Whole() {
+    if (analysis_.EndedBadly()) AddEnding();
     AddDefinitions();
     AddLeaves();
-    AddLines("Hottest lines", analysis_.HottestLines(SIZE_MAX));
+    std::vector<LineCost> hottest;
+    for (const Line line : analysis_.HottestLines(SIZE_MAX)) {
+      hottest.push_back({line, analysis_.lines.at(line).cost});
+    }
+    AddLines("Hottest lines", hottest);
     AddMatrix();
     AddNames("Words that never ran", analysis_.NeverRan());
+    if (!analysis_.EndedBadly()) AddEnding();
     return screen_.text();
   }
 
@@ -48,7 +54,13 @@ class TraceView {
                               WithShare(word.total))
             : absl::StrFormat("  calls %s, cost %s", Grouped(word.calls()),
                               WithShare(word.own)));
-    AddLines("Lines", LinesOf(id));
+    std::vector<LineCost> lines = analysis_.LinesOf(id);
+    std::erase_if(lines,
+                  [](const LineCost& line) { return line.cost.empty(); });
+    AddLines(word.definer == kNone
+                 ? "Lines"
+                 : "Lines, for all the words made by " + Name(word.definer),
+             lines);
     AddCosts("Callers", word.callers);
     AddCosts("Callees", word.callees);
     if (!word.in_tree()) AddCosts("Used in", word.users);
@@ -107,6 +119,30 @@ class TraceView {
     }
   }
 
+  void AddEnding() {
+    const std::string sentence = analysis_.HowItEnded();
+    if (sentence.empty()) return;
+    screen_.AddHeading(sentence);
+    Table table = {"Backtrace", {{"", kName}, {"", kQuiet}, {"", kText}}};
+    for (const trace::BacktraceFrame& frame : analysis_.backtrace) {
+      const Line line = analysis_.sources.LineOf(frame);
+      std::string name = frame.word == kNone ? "..." : Name(frame.word);
+      if (frame.word == kNone || frame.times > 1) {
+        absl::StrAppend(&name, " (", Grouped(frame.times),
+                        frame.word == kNone ? " more)" : " times)");
+      }
+      table.rows.push_back({name, analysis_.sources.Where(line), Code(line)});
+    }
+    const std::optional<trace::Fault>& fault =
+        analysis_.program().ending->fault;
+    if (fault && fault->source != 0) {
+      const Line line = analysis_.sources.At(fault->source, fault->line);
+      table.rows.push_back({Name(TopLevel(analysis_.program())),
+                            analysis_.sources.Where(line), Code(line)});
+    }
+    screen_.AddTable(table);
+  }
+
   void AddDefinitions() {
     const std::vector<WordId> ids = analysis_.Definitions(options_.order);
     if (analysis_.trace.imported()) return AddOwnCosts("Words", ids);
@@ -147,31 +183,22 @@ class TraceView {
     });
   }
 
-  // The lines of its code that ran, in order.
-  std::vector<Line> LinesOf(WordId id) const {
-    std::vector<Line> lines;
-    for (const trace::Code& code : analysis_.program().codes) {
-      for (uint32_t i = 0; code.word == id && i < code.size; ++i) {
-        const Line line = analysis_.LineOf(code.first_site + i);
-        if (analysis_.lines.contains(line)) lines.push_back(line);
-      }
-    }
-    std::sort(lines.begin(), lines.end());
-    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
-    return lines;
+  // The lines of one word keep their indentation.
+  std::string Code(Line line) const {
+    std::string text = PrintableLine(analysis_.sources.TextOf(line));
+    if (!options_.word) absl::StripLeadingAsciiWhitespace(&text);
+    return text;
   }
 
-  void AddLines(const std::string& title, const std::vector<Line>& lines) {
+  void AddLines(const std::string& title, const std::vector<LineCost>& lines) {
     Add({title,
          {{analysis_.UnitName()},
           {"%", kShare},
           {"line", kQuiet},
           {"", kText}}},
-        lines, [&](Line line) -> Row {
-          std::string text = PrintableLine(analysis_.TextOf(line));
-          if (!options_.word) absl::StripLeadingAsciiWhitespace(&text);
-          const Cost& cost = analysis_.lines.at(line).cost;
-          return {Text(cost), Share(cost), analysis_.Where(line), text};
+        lines, [&](const LineCost& line) -> Row {
+          return {Text(line.cost), Share(line.cost),
+                  analysis_.sources.Where(line.line), Code(line.line)};
         });
   }
 
@@ -235,20 +262,22 @@ absl::StatusOr<std::string> ShowTrace(const Analysis& analysis,
     return options.json ? TraceJson(analysis, kNone, options)
                         : TraceView(analysis, options).Whole();
   }
-  std::vector<std::string> keys;
-  keys.reserve(analysis.words.size());
+  std::vector<Candidate> words;
+  words.reserve(analysis.words.size());
   for (const WordSummary& word : analysis.words) {
-    keys.push_back(word.definition.key);
+    words.push_back({word.definition.key, word.name,
+                     word.definition.built_in && word.calls() == 0,
+                     word.calls()});
   }
   // The tree's two words of its own count only where they show.
-  keys.resize(TopLevel(analysis.program()) + (analysis.trace.imported() ? 0
-                                              : analysis.tree.truncated ? 2
-                                                                        : 1));
+  words.resize(TopLevel(analysis.program()) + (analysis.trace.imported() ? 0
+                                               : analysis.tree.truncated ? 2
+                                                                         : 1));
   const absl::StatusOr<WordId> word =
-      FindWord(keys, *options.word, analysis.trace.path());
+      FindWord(words, *options.word, analysis.trace.path());
   if (!word.ok()) return word.status();
   if (options.json) return TraceJson(analysis, *word, options);
-  return TraceView(analysis, options).OneWord(*word, Namesakes(keys, *word));
+  return TraceView(analysis, options).OneWord(*word, Namesakes(words, *word));
 }
 
 }  // namespace forthsight::report

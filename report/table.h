@@ -1,4 +1,4 @@
-// Aligned text for a terminal, with or without colour.
+// Headings and tables, for a terminal or as Markdown.
 
 #ifndef FORTHSIGHT_REPORT_TABLE_H_
 #define FORTHSIGHT_REPORT_TABLE_H_
@@ -26,9 +26,14 @@ struct Table {
   size_t all_rows = 0;
 };
 
+enum class Medium { kPlain, kColor, kMarkdown };
+
 class Screen {
  public:
-  explicit Screen(bool color) : color_(color) {}
+  explicit Screen(Medium medium) : medium_(medium) {}
+
+  // The user's text, for use in a heading or a line.
+  std::string Quoted(const std::string& text) const;
 
   void AddHeading(const std::string& text);
   void AddLine(const std::string& text);
@@ -39,9 +44,11 @@ class Screen {
   const std::string& text() const { return text_; }
 
  private:
+  void AddAligned(const Table& table);
+  void AddMarkdown(const Table& table);
   std::string Paint(const std::string& text, const char* style) const;
 
-  bool color_;
+  Medium medium_;
   std::string text_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cmath>
 #include <cwchar>
 
 #include "absl/strings/str_format.h"
@@ -51,6 +52,29 @@ std::string Grouped(uint64_t count) {
 
 std::string Percent(uint64_t part, uint64_t whole) {
   return absl::StrFormat("%.1f%%", 100 * profile::Share(part, whole));
+}
+
+std::string PercentAtLeast(uint64_t part, uint64_t whole) {
+  return absl::StrFormat("%.1f%%",
+                         std::floor(Percentage(10 * part, whole)) / 10);
+}
+
+double Percentage(uint64_t part, uint64_t whole) {
+  if (whole == 0) return part == 0 ? 0 : HUGE_VAL;
+  return 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+double Growth(uint64_t before, uint64_t after) {
+  return after >= before ? Percentage(after - before, before)
+                         : -Percentage(before - after, before);
+}
+
+std::string GrowthText(uint64_t before, uint64_t after) {
+  if (before == 0 || before == after) return "";
+  const double growth = Growth(before, after);
+  const int digits =
+      -static_cast<int>(std::floor(std::log10(std::abs(growth))));
+  return absl::StrFormat("%+.*f%%", std::max(digits, 1), growth);
 }
 
 }  // namespace forthsight::report

@@ -27,6 +27,18 @@ std::string Grouped(uint64_t count);
 // "12.3%", or "0.0%" if `whole` is 0.
 std::string Percent(uint64_t part, uint64_t whole);
 
+// The same, rounded down, so that only the whole is "100.0%".
+std::string PercentAtLeast(uint64_t part, uint64_t whole);
+
+// The nearest double to the percentage, so that it equals a limit that is typed
+// with the same digits. Growth from 0 is infinite.
+double Percentage(uint64_t part, uint64_t whole);
+double Growth(uint64_t before, uint64_t after);
+
+// "+12.3%", with more digits if that would show none; empty if there is no
+// change, or nothing before.
+std::string GrowthText(uint64_t before, uint64_t after);
+
 }  // namespace forthsight::report
 
 #endif  // FORTHSIGHT_REPORT_TEXT_H_

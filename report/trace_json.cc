@@ -1,6 +1,7 @@
 #include "report/trace_json.h"
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <vector>
 
 #include "profile/counters_output.h"
@@ -28,7 +29,8 @@ class Writer {
             {"bytes", trace.file_bytes()},
             {"unit", analysis_.unit == Unit::kTime ? "nanoseconds" : "events"},
             {"total", In(analysis_.total())},
-            {"totals_exact", !analysis_.tree.truncated}};
+            {"totals_exact", !analysis_.tree.truncated},
+            {"ending", Ending()}};
   }
 
   // Those of the call tree first, so that `self` adds up over the whole list.
@@ -45,7 +47,7 @@ class Writer {
   Json Lines() const {
     return List(analysis_.HottestLines(top_), [&](Line line) {
       const LineSummary& summary = analysis_.lines.at(line);
-      Json json = {{"key", Key(summary.word)}};
+      Json json = {{"key", Key(summary.words.front())}};
       PutLine(line, json);
       json["cost"] = In(summary.cost);
       return json;
@@ -79,14 +81,40 @@ class Writer {
   void PutLine(Line line, Json& json) const {
     const bool known = line.source != 0;
     json["file"] =
-        known ? Json(analysis_.program().sources[line.source].path) : Json();
+        known ? Json(analysis_.sources.files()[line.source].path) : Json();
     json["line"] = known ? Json(line.number) : Json();
   }
 
   Json Name(WordId id) const {
     const trace::Word& definition = analysis_.words[id].definition;
     Json json = {{"key", definition.key}};
-    PutLine({definition.source, definition.line}, json);
+    const std::string& name = analysis_.words[id].name;
+    if (name != definition.key) json["name"] = name;
+    PutLine(analysis_.sources.LineOf(definition), json);
+    return json;
+  }
+
+  Json Ending() const {
+    const std::optional<trace::Ending>& ending = analysis_.program().ending;
+    if (!ending) return nullptr;
+    Json json = {
+        {"exit_code", ending->exit_code},
+        {"signal", ending->signal == 0 ? Json() : Json(ending->signal)},
+        {"throw", nullptr},
+        {"backtrace", Json::array()}};
+    if (const std::optional<trace::Fault>& fault = ending->fault) {
+      Json& thrown = json["throw"];
+      thrown = {{"code", fault->code}, {"message", fault->message}};
+      PutLine(analysis_.sources.At(fault->source, fault->line), thrown);
+      thrown["column"] = fault->source == 0 ? Json() : Json(fault->column);
+    }
+    for (const trace::BacktraceFrame& frame : analysis_.backtrace) {
+      Json entry =
+          frame.word == kNone ? Json{{"key", nullptr}} : Name(frame.word);
+      PutLine(analysis_.sources.LineOf(frame), entry);
+      entry["times"] = frame.times;
+      json["backtrace"].push_back(entry);
+    }
     return json;
   }
 

@@ -26,11 +26,6 @@ def slices(*flags: str, trace: str = "known") -> list[tuple[str, int, int]]:
 
 
 class ViewsTest(WithTraces):
-    def fails(self, code: int, message: str, *arguments: str) -> None:
-        done = subprocess.run([FORTHSIGHT, *arguments], capture_output=True, text=True)
-        self.assertEqual(done.returncode, code)
-        self.assertIn(message, done.stderr)
-
     def test_show_gives_the_known_counts(self) -> None:
         shown = show("known")
         words = {word["key"]: word for word in shown["words"]}
@@ -66,6 +61,33 @@ class ViewsTest(WithTraces):
         self.assertEqual(len({word["key"] for word in ours}), 4)
         self.assertEqual({word["line"]: word["self"] for word in ours}, {1: 4, 2: 2, 3: 4, 4: 2})
         self.assertRegex(forthsight("show", "same", "--word", "a"), r"a #2 +same.fs:2")
+
+    def test_names_are_for_people_and_keys_stay(self) -> None:
+        record("named", b"defer Hook\n:noname [: ;] execute ; is hook hook\n:noname ; is hook hook\n"
+                        b": DrawBox ; drawbox : sign ; sign")
+        ours = {word.get("name", word["key"]): word["key"]
+                for word in show("named")["words"] if not word["built_in"]}
+        self.assertCountEqual(ours, [
+            "Hook", ":noname in Hook at named.fs:2", ":noname in Hook at named.fs:2 #2",
+            ":noname in Hook at named.fs:3", "DrawBox", "sign #1"])
+        self.assertLess(set(ours.values()), set(forthsight("dump", "named").splitlines()))
+        for name, key in (*ours.items(), ("sign", "sign #1")):
+            self.assertEqual(show("named", f"--word={name}")["words"][0]["key"], key)
+        self.assertIn("(top level);DrawBox 2\n", export("folded", "named"))
+
+    def test_a_does_child_has_the_lines_that_it_runs(self) -> None:
+        record("child", b": const create ,\n  does> @ ;\n5 const five five five")
+        self.assertRegex(forthsight("show", "child", "--word", "five"), r"made by const\n.*\n +4 .*child.fs:2")
+
+    def test_top_0_is_all_in_every_command(self) -> None:
+        forthsight("train", "-o", "profile", "known")
+        for command in (
+            ["show", "known"], ["show", "profile"], ["diff", "known", "hostile"], ["coverage", "known"],
+            ["diff", "profile", "profile"], ["evaluate", "--profile=profile", "known"],
+            ["sequences", "known"], ["export", "--format=csv", "-o-", "known"],
+            ["export", "--format=dot", "-o-", "known"],
+        ):
+            self.assertEqual(forthsight(*command, "--top=0"), forthsight(*command, "--top=9999"), command)
 
     def test_time_puts_a_long_move_first(self) -> None:
         shown = show("timed")

@@ -11,15 +11,23 @@
 
 namespace forthsight::report {
 
-// The index of the key that is `name`: exactly, or else as it is printed, or
-// else in lower case, or else as the only redefinition. The error names `path`
-// and the keys that come close.
-absl::StatusOr<uint32_t> FindWord(const std::vector<std::string>& keys,
+struct Candidate {
+  std::string key;
+  std::string name;  // As it is shown.
+  // A built-in that did not run, and so yields to a redefinition that did.
+  bool yields = false;
+  uint64_t calls = 0;
+};
+
+// The index of the word that `name` is the key of, or else the shown name, or
+// else the key in lower case, or else the only redefinition. The error names
+// `path` and the words that come close.
+absl::StatusOr<uint32_t> FindWord(const std::vector<Candidate>& words,
                                   const std::string& name,
                                   const std::string& path);
 
-// The other keys that differ from keys[index] only in their " #N".
-std::vector<uint32_t> Namesakes(const std::vector<std::string>& keys,
+// The others whose keys differ from that of words[index] only in their " #N".
+std::vector<uint32_t> Namesakes(const std::vector<Candidate>& words,
                                 uint32_t index);
 
 }  // namespace forthsight::report

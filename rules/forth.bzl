@@ -1,4 +1,7 @@
-"""Rules that keep a Forth program's profile fresh. docs/embedding.md describes them."""
+"""Rules that keep a Forth program's profile fresh, and guard its cost and coverage.
+
+docs/embedding.md describes them.
+"""
 
 _TOOL = {
     # forthsight builds only against the machine's own libraries, so one build
@@ -99,29 +102,71 @@ def _quoted(text):
 def _in_runfiles(ctx, file):
     return '"$runfiles"/' + _quoted(ctx.workspace_name + "/" + file.short_path)
 
-def _forth_binary_impl(ctx):
+_LAUNCHER = dict(
+    _TOOL,
+    _launcher = attr.label(default = Label("//rules:launcher.sh.in"), allow_single_file = True),
+)
+
+def _launcher(ctx, arguments, files):
+    """A script that runs forthsight. The arguments are quoted already."""
     forthsight = ctx.executable._forthsight
-    command = [_in_runfiles(ctx, forthsight), "run"]
-    command += [_in_runfiles(ctx, file) for file in ctx.files.srcs]
-    command += [_quoted(text) for text in _after_srcs(ctx)]
-    command += ["--profile=" + _in_runfiles(ctx, file) for file in ctx.files.profile]
     launcher = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.expand_template(
         template = ctx.file._launcher,
         output = launcher,
-        substitutions = {"{COMMAND}": " ".join(command)},
+        substitutions = {"{COMMAND}": " ".join([_in_runfiles(ctx, forthsight)] + arguments)},
         is_executable = True,
     )
-    files = [forthsight] + ctx.files.srcs + ctx.files.data + ctx.files.profile
-    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(files))]
+    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles([forthsight] + files))]
+
+def _forth_binary_impl(ctx):
+    arguments = ["run"] + [_in_runfiles(ctx, file) for file in ctx.files.srcs]
+    arguments += [_quoted(text) for text in _after_srcs(ctx)]
+    arguments += ["--profile=" + _in_runfiles(ctx, file) for file in ctx.files.profile]
+    return _launcher(ctx, arguments + ["--"], ctx.files.srcs + ctx.files.data + ctx.files.profile)
 
 forth_binary = rule(
     implementation = _forth_binary_impl,
     doc = "An executable that runs a program, with a profile if it has one.",
     executable = True,
+    attrs = dict(_PROGRAM, profile = attr.label(allow_single_file = [".fsprofile"]), **_LAUNCHER),
+)
+
+def _gate(ctx, arguments, traces):
+    quoted = [_quoted(text) for text in arguments]
+    return _launcher(ctx, quoted + [_in_runfiles(ctx, trace) for trace in traces], traces)
+
+def _forth_cost_test_impl(ctx):
+    arguments = ["diff", "--fail-above=" + ctx.attr.fail_above]
+    return _gate(ctx, arguments, [ctx.file.baseline, ctx.file.trace])
+
+forth_cost_test = rule(
+    implementation = _forth_cost_test_impl,
+    doc = "Fails if a trace has more events than a baseline, by more than a percentage.",
+    test = True,
     attrs = dict(
-        _PROGRAM,
-        profile = attr.label(allow_single_file = [".fsprofile"]),
-        _launcher = attr.label(default = Label("//rules:launcher.sh.in"), allow_single_file = True),
+        _LAUNCHER,
+        trace = attr.label(allow_single_file = [".fstrace"], mandatory = True),
+        baseline = attr.label(allow_single_file = [".fstrace"], mandatory = True),
+        fail_above = attr.string(default = "0", doc = "A percentage."),
+    ),
+)
+
+def _forth_coverage_test_impl(ctx):
+    arguments = ["coverage", "--fail-under=" + ctx.attr.fail_under]
+    arguments += ["--include=" + pattern for pattern in ctx.attr.include]
+    arguments += ["--exclude=" + pattern for pattern in ctx.attr.exclude]
+    return _gate(ctx, arguments, ctx.files.traces)
+
+forth_coverage_test = rule(
+    implementation = _forth_coverage_test_impl,
+    doc = "Fails if the traces together ran less than a percentage of the lines.",
+    test = True,
+    attrs = dict(
+        _LAUNCHER,
+        traces = attr.label_list(allow_files = [".fstrace"], mandatory = True, allow_empty = False),
+        fail_under = attr.string(default = "100", doc = "A percentage."),
+        include = attr.string_list(doc = "Patterns of the only files to count."),
+        exclude = attr.string_list(doc = "Patterns of files to leave out."),
     ),
 )

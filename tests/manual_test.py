@@ -79,6 +79,9 @@ class ManualTest(unittest.TestCase):
                 if anchor:
                     self.assertIn(anchor, anchors(target))
 
+    def test_coverage(self) -> None:
+        self.follow("docs/coverage.md")
+
     def test_readme_lists_every_page(self) -> None:
         listed = re.findall(r"^\| \[.*\]\((docs/.*)\) \|", Path("README.md").read_text(), re.M)
         self.assertCountEqual(listed, map(str, Path("docs").glob("*.md")))

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "trace/dump.h"
 #include "trace/reader.h"
-#include "trace/text.h"
 #include "trace/walker.h"
 
 namespace forthsight::trace {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "trace/dump.h"
 #include "trace/reader.h"
 #include "trace/text.h"
 #include "trace/word_writer.h"

@@ -6,54 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "trace/limits.h"
-#include "trace/walker.h"
 
 namespace forthsight::trace {
 namespace {
 
-constexpr size_t kPieceBytes = size_t{64} << 10;
 constexpr char kByteOrderMark[] = "\xef\xbb\xbf";
 
-class Dumper : public Visitor {
- public:
-  Dumper(const Program& program,
-         const std::function<absl::Status(std::string_view)>& write)
-      : program_(program), write_(write) {}
-
-  void OnRun(SiteId first, uint32_t count) {
-    for (uint32_t i = 0; i < count; ++i) OnPerform({first + i});
-  }
-  void OnPerform(Position at) { OnWord(program_.WordAt(at)); }
-  void OnWord(WordId word) {
-    if (Done()) return;
-    piece_ += program_.words[word].key;
-    piece_ += '\n';
-    if (piece_.size() >= kPieceBytes) Flush().IgnoreError();
-  }
-  bool Done() const { return !status_.ok(); }
-
-  absl::Status Flush() {
-    if (status_.ok()) status_ = write_(piece_);
-    piece_.clear();
-    return status_;
-  }
-
- private:
-  const Program& program_;
-  const std::function<absl::Status(std::string_view)>& write_;
-  std::string piece_;
-  absl::Status status_;
-};
-
 }  // namespace
-
-absl::Status DumpText(
-    const Trace& trace,
-    const std::function<absl::Status(std::string_view)>& write) {
-  Dumper dumper(trace.program(), write);
-  absl::Status status = Walk(trace, dumper);
-  return status.ok() ? dumper.Flush() : status;
-}
 
 absl::Status TextImporter::Feed(std::string_view piece) {
   while (!piece.empty()) {

@@ -1,24 +1,17 @@
-// A trace as text: each event's key on a line of its own.
+// A trace from text, with each event's key on a line of its own.
 
 #ifndef FORTHSIGHT_TRACE_TEXT_H_
 #define FORTHSIGHT_TRACE_TEXT_H_
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
-#include "trace/reader.h"
 #include "trace/word_writer.h"
 
 namespace forthsight::trace {
-
-// Gives the text to `write` in large pieces, and stops at its first error.
-absl::Status DumpText(
-    const Trace& trace,
-    const std::function<absl::Status(std::string_view)>& write);
 
 // Turns text into events. Line ends of any kind, blank lines, white space
 // around a name and byte-order marks change nothing.

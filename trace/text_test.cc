@@ -5,6 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "trace/dump.h"
 #include "trace/limits.h"
 
 namespace forthsight::trace {

@@ -1,12 +1,5 @@
-// The data (see page_data.cc), and the parts that all pages are built from.
+// The parts that all pages are built from. page_data.cc describes the data.
 // Names reach the page only as text nodes and attribute values, never as HTML.
-
-const data = JSON.parse(document.getElementById('data').textContent);
-
-// A cost is [events, nanoseconds], and `unit` is the index that is shown.
-const EVENTS = 0;
-const TIME = 1;
-let unit = data.unit === 'time' ? TIME : EVENTS;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -26,6 +19,10 @@ const replaceContent = (node, ...children) => {
   node.replaceChildren();
   fill(node, {}, children);
 };
+const joined = (parts, separator) => parts.map((part, i) => [i > 0 && separator, part]);
+// A sentence as the commands print it, with names and flags between backticks.
+const sentence = (text) => text.split(/(?<=^|[\s(])`(.+?)`(?=$|[\s.,;:)]|'s)/)
+  .map((part, i) => (i % 2 ? element('code', {}, part) : part));
 
 const numberFormat = new Intl.NumberFormat('en-US');
 const grouped = (count) => numberFormat.format(count);
@@ -34,21 +31,33 @@ const percent = (share) =>
   share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * share).toFixed(1)}%`;
 const unitName = () => (unit === TIME ? 'sampled time' : 'events');
 const shareOf = (cost) => ratio(cost[unit], data.total[unit]);
-const costText = (cost) =>
-  unit === TIME ? `${(cost[TIME] / 1e6).toFixed(1)} ms` : grouped(cost[EVENTS]);
+const amountText = (amount) => (unit === TIME ? `${(amount / 1e6).toFixed(1)} ms` : grouped(amount));
+const costText = (cost) => amountText(cost[unit]);
+const signed = (change, text = amountText) =>
+  (change === 0 ? '0' : `${change > 0 ? '+' : '−'}${text(Math.abs(change))}`);
+const NO_COST = [0, 0];
 // Faint heat stays visible beside the hottest.
 const heatStyle = (share) => `--heat: ${(0.08 + 0.82 * Math.sqrt(share)).toFixed(2)}`;
 
-const nameOf = (id) => data.words[id].name;
-const wordLink = (id) =>
-  element('a', {class: 'name', href: `#word/${id}`, title: nameOf(id)}, nameOf(id));
-const fileName = (source) => data.sources[source].path.split('/').pop();
-const placeText = ({source, line}) => (source ? `${fileName(source)}:${line}` : '');
-const placeLink = (place) => place.source > 0 && element('a', {
-  class: 'quiet',
-  href: `#source/${place.source}/${place.line}`,
-  title: data.sources[place.source].path,
-}, placeText(place));
+const lists = () => data.byUnit[unit];
+const word = (id) => data.words[id];
+const nameOf = (id) => word(id).name;
+const callsOf = (id) => word(id).own[EVENTS];
+const wordLink = (id) => element('a', {class: 'name', href: linkTo(`word/${id}`)}, nameOf(id));
+const placeText = ({source, line, wasAt}) =>
+  (source ? `${data.sources[source].name}:${line}` : wasAt ? `was at ${wasAt}` : '');
+const placeLink = (place) => (place.source > 0
+  ? element('a', {
+    class: 'quiet place',
+    href: linkTo(`source/${place.source}/${place.line}`),
+    title: data.sources[place.source].path,
+  }, placeText(place))
+  : place.wasAt && element('span', {class: 'quiet place'}, placeText(place)));
+
+// For a list of the data that may be cut short: {rows, size}.
+const cutNote = ({rows, size}, which, command) => size > rows.length && [
+  ` Only the ${which} ${grouped(rows.length)} of ${grouped(size)} are here; `,
+  element('code', {}, `forthsight ${command} --top 0`), ' has them all.'];
 
 const card = (title, note, content, tools) =>
   element('section', {class: 'card'},
@@ -62,79 +71,26 @@ const figures = (...list) =>
     element('div', {class: 'figure'}, label, element('strong', {}, value), note)));
 const button = (label, onclick, attributes = {}) =>
   element('button', {class: 'control', type: 'button', onclick, ...attributes}, label);
-const searchBox = (label, onChange) => element('input', {
-  type: 'search', placeholder: label, 'aria-label': label, spellcheck: 'false',
-  oninput: (event) => onChange(event.target.value.trim().toLowerCase()),
+
+// Its text is chosen(name), and sought(name) is what to look for in names.
+const searchBox = (label, name, onChange) => element('input', {
+  type: 'search', placeholder: label, 'aria-label': label, spellcheck: 'false', value: chosen(name),
+  oninput: (event) => {
+    choose(name, event.target.value);
+    onChange();
+  },
 });
+const sought = (name) => chosen(name).trim().toLowerCase();
+const nameHas = (id, text) => nameOf(id).toLowerCase().includes(text);
 
-// A column sorts by `value(row)` and shows `show(row)`.
-const countColumn = (title, value) =>
-  ({title, value, style: 'number', show: (row) => grouped(value(row))});
-const shareColumn = (title, value) => ({
-  title, value, style: 'number',
-  show: (row) => element('span', {class: 'share', style: `--share: ${100 * value(row)}%`},
-    percent(value(row))),
-});
-const costColumns = (title, cost) => [
-  {title, value: (row) => cost(row)[unit], style: 'number', show: (row) => costText(cost(row))},
-  shareColumn(`${title} %`, (row) => shareOf(cost(row))),
-];
-const wordColumn = (title, id) =>
-  ({title, value: (row) => nameOf(id(row)), show: (row) => wordLink(id(row))});
-const placeColumn = (title, place) => ({
-  title, value: (row) => placeText(place(row)), show: (row) => placeLink(place(row)),
-});
-const codeColumn = (title, text, style) => ({
-  title, style, value: text, show: (row) => element('code', {title: text(row)}, text(row)),
-});
-
-const collator = new Intl.Collator('en', {numeric: true});
-
-// A table that sorts by any column, and shows `limit` rows until asked for more.
-// Its `filter(test)` keeps only some of the rows.
-function table(columnList, rows, {sortBy, limit = 12}) {
-  const all = columnList.flat(Infinity).filter(Boolean);
-  let sorted = all.find((column) => column.title === sortBy);
-  let descending = sorted.style === 'number';
-  let test = () => true;
-
-  const heads = all.map((column) => element('th', {class: column.style, scope: 'col'},
-    element('button', {type: 'button', onclick: () => sort(column)}, column.title)));
-  const body = element('tbody');
-  const more = button('', () => {
-    limit = 4 * limit + 50;
-    draw();
-  }, {class: 'control more'});
-  const nothing = element('p', {class: 'quiet more'}, 'None.');
-
-  function sort(column) {
-    descending = column === sorted ? !descending : column.style === 'number';
-    sorted = column;
-    draw();
-  }
-
-  function draw() {
-    const compare = sorted.style === 'number' ? (a, b) => a - b : collator.compare;
-    const kept = rows.filter(test).sort((a, b) =>
-      (descending ? -1 : 1) * compare(sorted.value(a), sorted.value(b)));
-    heads.forEach((head) => head.removeAttribute('aria-sort'));
-    heads[all.indexOf(sorted)].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
-    replaceContent(body, kept.slice(0, limit).map((row) => element('tr', {},
-      all.map((column) => element('td', {class: column.style}, column.show(row))))));
-    more.textContent = `Show more (${grouped(kept.length - limit)} left)`;
-    more.hidden = kept.length <= limit;
-    nothing.hidden = kept.length > 0;
-  }
-
-  draw();
-  const view = element('div', {},
-    element('div', {class: 'scroller'},
-      element('table', {class: 'list'}, element('thead', {}, element('tr', {}, heads)), body)),
-    more, nothing);
-  view.filter = (newTest) => {
-    test = newTest;
-    draw();
-  };
-  return view;
+// Buttons for the [label, value] pairs, of which chosen(name) picks one.
+function switches(name, options) {
+  const [, current] = options.find(([, value]) => value === chosen(name)) ??
+    options.find(([, value]) => value === '');
+  return options.map(([label, value]) => button(label, () => {
+    choose(name, value);
+    drawPage();
+    document.getElementById(`${name}-${value}`).focus({preventScroll: true});
+  }, {id: `${name}-${value}`, 'aria-pressed': value === current}));
 }
 

@@ -2,6 +2,7 @@
 
 const pages = {
   overview: {title: 'Overview', draw: overviewPage},
+  ...(data.baseline && {changes: {title: 'Changes', draw: changesPage}}),
   words: {title: 'Words', draw: wordsPage},
   word: {tab: 'words', draw: wordPage},
   transitions: {title: 'Transitions', draw: transitionsPage},
@@ -9,30 +10,36 @@ const pages = {
   source: {title: !data.imported && 'Source', draw: sourcePage},
 };
 const main = document.querySelector('main');
+const header = document.querySelector('header');
 
 function drawPage() {
-  const [asked, ...parts] = location.hash.slice(1).split('/');
+  const [asked, ...parts] = address.path.split('/');
   const name = Object.hasOwn(pages, asked) ? asked : 'overview';
   const current = pages[name].tab ?? name;
+  header.querySelector('.brand a').href = linkTo('overview');
   replaceContent(document.getElementById('pages'), Object.entries(pages).map(([id, {title}]) =>
-    title && element('a', {href: `#${id}`, 'aria-current': id === current ? 'page' : undefined},
+    title && element('a', {href: linkTo(id), 'aria-current': id === current ? 'page' : undefined},
       title)));
+  replaceContent(document.getElementById('units'), timed
+    ? switches('unit', [['Events', 'events'], ['Time', '']])
+    : element('span', {class: 'quiet'}, 'Cost in events'));
   replaceContent(main, pages[name].draw(...parts));
+  fitTables();
+  keepLabelsInView();
+}
+
+function showChosenPart() {
+  scrollTo(0, 0);
+  const part = main.querySelector('tr.chosen, section.chosen');
+  part?.scrollIntoView({block: part.matches('tr') ? 'center' : 'start'});
+  part?.animate({outlineWidth: ['6px', '2px']}, 400);
 }
 
 function openPage() {
+  readAddress();
   drawPage();
-  scrollTo(0, 0);
-  main.querySelector('tr.chosen, section.chosen')?.scrollIntoView({block: 'center'});
-}
-
-function unitButtons() {
-  const buttons = ['Events', 'Time'].map((label, index) => button(label, () => {
-    unit = index;
-    buttons.forEach((other, i) => other.setAttribute('aria-pressed', i === unit));
-    drawPage();
-  }, {'aria-pressed': index === unit}));
-  return buttons;
+  if (history.state) scrollTo(0, history.state.scroll);
+  else showChosenPart();
 }
 
 function themeButton() {
@@ -51,17 +58,41 @@ function themeButton() {
 document.title = `${data.trace} · forthsight`;
 document.getElementById('trace').textContent = data.trace;
 replaceContent(document.getElementById('caveats'),
-  data.caveats.map((caveat) => element('p', {}, caveat)));
-replaceContent(document.getElementById('settings'),
-  data.total[TIME] > 0 ? unitButtons() : element('span', {class: 'quiet'}, 'Cost in events'),
-  themeButton());
+  [...data.caveats, ...(data.baseline?.caveats ?? []).map((caveat) => `Baseline: ${caveat}`)]
+    .map((caveat) => element('p', {}, sentence(caveat))));
+document.getElementById('settings').append(themeButton());
+
+// What stays in view while the page scrolls does so below the header.
+new ResizeObserver(() => document.documentElement.style.setProperty('--header',
+  `${getComputedStyle(header).position === 'sticky' ? header.offsetHeight : 0}px`)).observe(header);
+addEventListener('resize', fitTables);
+visualViewport.addEventListener('scroll', keepLabelsInView);
+visualViewport.addEventListener('resize', keepLabelsInView);
+
+history.scrollRestoration = 'manual';
+let scrolling;
+addEventListener('scroll', () => {
+  clearTimeout(scrolling);
+  scrolling = setTimeout(keepScroll, 200);
+});
 addEventListener('hashchange', () => {
   openPage();
   main.focus({preventScroll: true});
 });
+// A link to the present address would otherwise do nothing.
+addEventListener('click', (event) => {
+  const link = event.target.closest('a');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  keepScroll();
+  if (link.href !== location.href) return;
+  event.preventDefault();
+  showChosenPart();
+});
 addEventListener('keydown', (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches('input')) return;
+  main.querySelector('.flame')?.onPageKey(event);
   const search = main.querySelector('input');
-  if (event.key !== '/' || !search || event.target === search) return;
+  if (event.key !== '/' || !search) return;
   event.preventDefault();
   search.focus();
 });

@@ -16,21 +16,21 @@ function transitionsPage() {
   return card('Transitions',
     `For the ${ids.length} words that ran most: the percentage of the row's transitions ` +
       "that go to the column's word.",
-    [status, element('div', {class: 'scroller'}, element('table', {class: 'matrix'},
+    [element('div', {class: 'scroller', tabindex: 0}, element('table', {class: 'matrix'},
       element('thead', {}, element('tr', {}, element('th', {class: 'quiet'}, 'from \\ to'),
         ids.map((id) => element('th', {scope: 'col'}, wordLink(id))))),
       element('tbody', {}, ids.map((from, row) => element('tr', {},
         element('th', {scope: 'row'}, wordLink(from)),
-        ids.map((to, column) => cell(from, to, data.matrix[row][column])))))))]);
+        ids.map((to, column) => cell(from, to, data.matrix[row][column]))))))), status]);
 }
 
 const shape = (tag, attributes, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-// Accuracy against coverage, with the profile's own thresholds as `chosen`.
-function curveChart(points, chosen) {
+// Accuracy against coverage, with the profile's own thresholds as `own`.
+function curveChart(points, own) {
   const [left, right, top, bottom] = [58, 590, 26, 310];
-  const lowest = Math.min(...[...points, chosen].filter((point) => point.coverage > 0)
+  const lowest = Math.min(...[...points, own].filter((point) => point.coverage > 0)
     .map((point) => point.accuracy), 0.99);
   const floor = Math.max(0, Math.floor(lowest * 10 - 0.3) / 10);
   const x = (coverage) => left + (right - left) * coverage;
@@ -68,51 +68,52 @@ function curveChart(points, chosen) {
   text(-(top + bottom) / 2, 12, 'middle', 'Accuracy', {transform: 'rotate(-90)'}),
   shape('polyline', {points: points.map((p) => `${x(p.coverage)},${y(p.accuracy)}`).join(' ')}),
   dots,
-  chosen.coverage > 0 && [
-    dot(chosen, 'This profile', {r: 7, class: 'chosen'}),
-    text(x(chosen.coverage) - 10, y(chosen.accuracy) + 20, 'end', 'this profile', {class: 'chosen'}),
+  own.coverage > 0 && [
+    dot(own, 'This profile', {r: 7, class: 'chosen'}),
+    text(x(own.coverage) - 10, y(own.accuracy) + 20, 'end', 'this profile', {class: 'chosen'}),
   ]);
 }
 
 function predictionPage() {
   const {profile, sameRun, transitions, attempts, hits, matched, curve, sites} = data.prediction;
-  const chosen = {accuracy: ratio(hits, attempts), coverage: ratio(attempts, transitions)};
+  const own = {accuracy: ratio(hits, attempts), coverage: ratio(attempts, transitions)};
   const forecast = (id) => word(id).forecast;
-  const predicting = [...data.definitions, ...data.leaves]
+  const predicting = [...lists().definitions.rows, ...lists().leaves.rows]
     .filter((id) => forecast(id)?.chain.length > 0);
   return [
     sameRun && element('p', {class: 'warning'},
       profile ? `${profile} seems to have been trained on this very run`
         : 'This profile was trained on this very run',
-      ', so these scores flatter it. For fair scores, train on another input and pass --profile.'),
+      ', so these scores flatter it. For fair scores, train on another input and pass ',
+      element('code', {}, '--profile'), '.'),
     figures(
-      ['Accuracy', percent(chosen.accuracy), `${grouped(hits)} hits`],
-      ['Coverage', percent(chosen.coverage), `${grouped(attempts)} attempts`],
+      ['Accuracy', percent(own.accuracy), `${grouped(hits)} hits`],
+      ['Coverage', percent(own.coverage), `${grouped(attempts)} attempts`],
       ['Misses', grouped(attempts - hits), `in ${grouped(transitions)} transitions`],
       ['Matched', percent(matched), `of events are known to ${profile || 'the profile'}`]),
     columns(
       card('Accuracy and coverage',
         'One successor for each word, under each global threshold from 0.10 to 0.95.',
-        curveChart(curve.filter((point) => point.coverage > 0), chosen)),
-      card('Words that predict', 'Hits and misses of the next word.', table([
+        curveChart(curve.filter((point) => point.coverage > 0), own)),
+      card('Words that predict', 'Hits and misses of the next word.', table('words', [
         wordColumn('Word', itself),
-        codeColumn('Predicts', (id) => forecast(id).chain[0]),
+        nameColumn('Predicts', (id) => forecast(id).chain[0]),
         countColumn('Hits', (id) => forecast(id).hits),
         countColumn('Misses', (id) => forecast(id).misses),
       ], predicting, {sortBy: 'Misses', limit: 10}))),
     !data.imported && card('Sites that mispredict most',
       'Branches, loop ends and indirect calls, with one successor for each site. ' +
         'Where no successor is likely enough, there is no attempt.',
-      table([
+      table('sites', [
         wordColumn('In', (site) => site.word),
         wordColumn('Decision', (site) => site.decision),
-        codeColumn('Predicts', (site) => site.predicted, 'narrow'),
+        nameColumn('Predicts', (site) => site.predicted),
         countColumn('Runs', (site) => site.decisions),
         countColumn('Misses', (site) => site.misses),
         countColumn('No attempt', (site) => site.decisions - site.hits - site.misses),
         shareColumn('Right', (site) => ratio(site.hits, site.decisions)),
         placeColumn('Line', itself),
-        codeColumn('Source', (site) => site.text.trim(), 'wide'),
+        sourceColumn,
       ], sites, {sortBy: 'Misses', limit: 15})),
   ];
 }

@@ -1,87 +1,62 @@
-// The overview, the tables of words, and the page of one word.
+// The tables of words, and the page of one word.
 
-const word = (id) => data.words[id];
-const itself = (row) => row;
-const callsOf = (id) => word(id).own[EVENTS];
-
-function definitionTable(limit, brief) {
+function definitionTable({brief, ...options}) {
   const self = costColumns('Self', (id) => word(id).self);
   const total = costColumns('Total', (id) => word(id).total);
-  return table([
+  return table('words', [
     wordColumn('Word', itself),
     brief ? [self[1], total[1]] : [self, total],
     countColumn('Calls', callsOf),
     !brief && placeColumn('Defined at', word),
-  ], data.definitions, {sortBy: 'Self %', limit});
+  ], lists().definitions.rows, {sortBy: 'Self %', ...options});
 }
 
-const ownCostTable = (ids, limit) => table([
+const ownCostTable = (name, list, options) => table(name, [
   wordColumn('Word', itself),
   costColumns('Cost', (id) => word(id).own),
   unit === TIME && countColumn('Calls', callsOf),
   !data.imported && placeColumn('Defined at', word),
-], ids, {sortBy: 'Cost', limit});
-
-function overviewPage() {
-  const costliest = data.definitions.reduce((best, id) =>
-    (word(id).self[unit] > word(best).self[unit] ? id : best), data.definitions[0]);
-  const {hits, attempts, transitions, sameRun} = data.prediction;
-  return [
-    figures(
-      ['Events', grouped(data.total[EVENTS]), 'executed words'],
-      data.total[TIME] > 0 &&
-        ['Sampled time', `${grouped(Math.round(data.total[TIME] / 1e6))} ms`, 'while recording'],
-      costliest !== undefined && ['Costliest word', wordLink(costliest),
-        `${percent(shareOf(word(costliest).self))} of ${unitName()} by itself`],
-      ['Words that ran', grouped(data.wordsRan), !data.imported &&
-        element('a', {href: '#words/never'}, `${grouped(data.wordsNeverRan)} never ran`)],
-      [`Next-word accuracy${sameRun ? ', on training data' : ''}`, percent(ratio(hits, attempts)),
-        `at ${percent(ratio(attempts, transitions))} coverage`]),
-    data.imported
-      ? card('Hottest words', 'An imported trace has no calls or source. Cost is in events.',
-        ownCostTable(data.definitions, 20))
-      : [flameGraph(), columns(
-        card('Costliest words', `In ${unitName()}. Total includes the words that it calls.`,
-          definitionTable(10, true)),
-        card('Hottest lines', `In ${unitName()}, without the definitions that they call.`, table([
-          placeColumn('Line', itself),
-          shareColumn('Cost %', (line) => shareOf(line.cost)),
-          codeColumn('Source', (line) => line.text.trim(), 'wide'),
-        ], data.hotLines, {sortBy: 'Cost %', limit: 10})))],
-  ];
-}
+], list.rows, {sortBy: 'Cost', ...options});
 
 function wordsPage(part) {
+  const {definitions, leaves} = lists();
+  const options = {limit: data.imported ? 50 : 25, keep: (id) => nameHas(id, sought('filter'))};
   const tables = data.imported
-    ? [ownCostTable(data.definitions, 50)]
-    : [definitionTable(25, false), ownCostTable(data.leaves, 25), table(
+    ? [ownCostTable('words', definitions, options)]
+    : [definitionTable(options), ownCostTable('leaves', leaves, options), table('never',
       [wordColumn('Word', itself), placeColumn('Defined at', word)],
-      data.neverRan, {sortBy: 'Defined at', limit: 25})];
-  const search = searchBox('Filter words', (query) => tables.forEach((view) =>
-    view.filter((id) => nameOf(id).toLowerCase().includes(query))));
-  if (data.imported) return card('Words', 'Cost is in events.', tables[0], search);
+      data.neverRan.rows, {sortBy: 'Defined at', ...options})];
+  const search = searchBox('Filter words', 'filter', () => tables.forEach((view) => view.draw()));
+  const cut = cutNote(definitions, 'costliest', 'show');
+  if (data.imported) return card('Words', ['Cost is in events.', cut], tables[0], search);
 
-  const never = card('Words that never ran', 'Defined by the program, and not executed.', tables[2]);
+  const never = card('Words that never ran',
+    ['Defined by the program, and not executed.', cutNote(data.neverRan, 'first', 'show')],
+    tables[2]);
   never.classList.toggle('chosen', part === 'never');
   return [
-    card('Definitions', `Cost is in ${unitName()}. Self is a word with the built-ins and data ` +
-      'words in its body; total adds the definitions that it calls.', tables[0], search),
+    card('Definitions', [`Cost is in ${unitName()}. Self is a word with the built-ins and data ` +
+      'words in its body; total adds the definitions that it calls.', cut], tables[0], search),
     columns(
-      card('Built-ins and data words', 'Their cost is part of the self costs above.', tables[1]),
+      card('Built-ins and data words',
+        ['Their cost is part of the self costs above.', cutNote(leaves, 'costliest', 'show')],
+        tables[1]),
       never),
   ];
 }
 
+const neighbourRows = (list) => list?.rows[unit] ?? list?.rows[0] ?? [];
+
 function neighbourCard(title, note, list, columnList, sortBy) {
   if (!list) return null;
-  const cut = list.size > list.rows.length ? ` The first ${list.rows.length} of ${list.size}.` : '';
-  return card(title, note + cut,
-    table([wordColumn('Word', ([id]) => id), columnList], list.rows, {sortBy}));
+  const rows = neighbourRows(list);
+  return card(title, [note, cutNote({rows, size: list.size}, 'first', 'show --word NAME')],
+    table(title.toLowerCase(), [wordColumn('Word', ([id]) => id), columnList], rows, {sortBy}));
 }
 
 const costCard = (title, note, list) => neighbourCard(title, note, list, [
   countColumn('Calls', ([, count]) => count),
-  costColumns('Cost', ([, , cost]) => cost ?? [0, 0]),
+  costColumns('Cost', ([, , cost]) => cost ?? NO_COST),
 ], 'Cost');
 
 const countCard = (title, note, list) => neighbourCard(title, note, list, [
@@ -90,32 +65,80 @@ const countCard = (title, note, list) => neighbourCard(title, note, list, [
 ], 'Count');
 
 function forecastCard({threshold, chain, hits, misses, why}) {
-  return card('Prediction', why, figures(
+  return card('Prediction', sentence(why), figures(
     ['Predicts', chain.length ? element('code', {class: 'name'}, chain.join(' ')) : 'nothing',
       `threshold ${threshold.toFixed(2)}`],
     ['Hits', grouped(hits), chain.length > 0 && `${percent(ratio(hits, hits + misses))} accuracy`],
     ['Misses', grouped(misses), data.prediction.sameRun && 'on training data']));
 }
 
-function wordPage(id) {
-  const shown = word(id);
-  if (!shown) return wordsPage();
-  const costFigure = (label, cost) =>
-    [label, costText(cost), `${percent(shareOf(cost))} of ${unitName()}`];
-  const lines = data.sources[shown.source].lines.filter(([number]) =>
-    number >= shown.line && number <= Math.max(shown.line, shown.lastLine ?? 0));
-  const recursion = `Total cost in ${unitName()}. A recursive call's is part of the outer call's.`;
+// A line that it shares with other definitions shows its own part of the cost.
+function wordSourceCards(id) {
+  const {source, line, code, definer, shares} = word(id);
+  const parts = new Map(shares);
+  const between = (file, first, last) =>
+    data.sources[file].lines.filter(([number]) => number >= first && number <= last);
+  const withHeat = (lines) => codeView(lines.map(([number, text, cost, , missed, notes]) =>
+    [number, text, parts.get(number) ?? cost, [], missed, notes]));
+  const sourceCard = (title, note, lines, view) => lines.length > 0 && card(title, note, view(lines));
+  const plain = (lines) => codeView(lines.map(([number, text]) => [number, text]));
+  if (!code) return sourceCard('Source', '', between(source, line, line), plain);
+  if (definer === undefined) {
+    return sourceCard('Source', `Each line's own cost in ${unitName()}.`,
+      between(source, Math.min(line, code[1]), code[2]), withHeat);
+  }
   return [
-    element('div', {}, element('h1', {}, shown.name),
-      placeLink(shown) || (shown.builtIn && element('span', {class: 'quiet'}, 'Built in'))),
-    figures(['Calls', grouped(shown.own[EVENTS])], ...(shown.total && !data.imported
-      ? [costFigure('Self', shown.self), costFigure('Total', shown.total)]
-      : [costFigure('Cost', shown.own)])),
-    lines.length > 0 && card('Source', `Each line's own cost in ${unitName()}.`, codeView(lines)),
+    sourceCard('Source', '', between(source, line, line), plain),
+    sourceCard('What it runs', ['The DOES> part of ', wordLink(definer), ', at ',
+      placeLink({source: code[0], line: code[1]}),
+      `. Each line's own cost in ${unitName()}, for all the words that share it.`],
+    between(...code), withHeat),
+  ];
+}
+
+// By its number, or else by its name or key.
+function findWord(text) {
+  if (entryAt(data.words, text)) return Number(text);
+  const having = (name) => data.words.findIndex((other) =>
+    other && (other.name === name || other.key === name));
+  return having(text) >= 0 ? having(text) : having(text.toLowerCase());
+}
+
+function wordPage(...parts) {
+  const asked = new URLSearchParams(`name=${parts.join('/').replace(/[+&]/g, encodeURIComponent)}`)
+    .get('name');
+  const id = findWord(asked);
+  if (id < 0) {
+    return card('No such word', ['This report has no word ', element('code', {}, asked), '.'],
+      element('a', {href: linkTo('words')}, 'List the words'));
+  }
+  const shown = word(id);
+  const was = (part, text) => data.baseline &&
+    ` · ${shown.before ? `${text(shown.before[part] ?? NO_COST)} before` : 'new'}`;
+  const costFigure = (label, part) => [label, costText(shown[part] ?? NO_COST),
+    [`${percent(shareOf(shown[part] ?? NO_COST))} of ${unitName()}`, was(part, costText)]];
+  const recursion = `Total cost in ${unitName()}. A recursive call's is part of the outer call's.`;
+  const children = [...data.words.keys()].filter((other) => word(other).definer === id);
+  const remark = (text) => element('span', {class: 'quiet'}, text);
+  return [
+    element('div', {class: 'title'}, element('h1', {}, shown.name),
+      placeLink(shown) || (shown.builtIn && remark('Built in')),
+      shown.gone && remark(' · Only the baseline has this word.'),
+      shown.key && remark([' · Key ', element('code', {}, shown.key)])),
+    figures(['Calls', grouped(callsOf(id)), ['in this run', was('own', (own) => grouped(own[EVENTS]))]],
+      ...((shown.total || shown.before?.total) && !data.imported
+        ? [costFigure('Self', 'self'), costFigure('Total', 'total')]
+        : [costFigure('Cost', 'own')])),
+    wordSourceCards(id),
     columns(
       costCard('Callers', recursion, shown.callers),
       costCard('Callees', recursion, shown.callees),
       costCard('Used in', 'The definitions whose code runs it.', shown.users),
+      children.length > 0 && card('Words that it made', 'They run its DOES> part.', table('made', [
+        wordColumn('Word', itself),
+        countColumn('Calls', callsOf),
+        costColumns('Total', (child) => word(child).total ?? NO_COST),
+      ], children, {sortBy: 'Total'})),
       countCard('Targets', 'What EXECUTE, CATCH and DEFER performed here.', shown.targets),
       countCard('Predecessors', 'The event just before it.', shown.predecessors),
       countCard('Successors', 'The event just after it.', shown.successors)),

@@ -15,3 +15,9 @@ diff "$TEST_TMPDIR/printed" - <<'END'
 it's "$HOME" two words
 7
 END
+
+for gate in too_costly_test too_untested_test; do
+  status=0
+  $made/$gate || status=$?
+  diff <(echo $status) <(echo 4)
+done

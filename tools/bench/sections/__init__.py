@@ -19,6 +19,7 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "interpreter": tracing.interpreter,
     "record-memory": tracing.record_memory,
     "train-memory": training.train_memory,
+    "dump-last": training.dump_last,
     "definitions": definitions.tenfold,
     "thresholds": prediction.thresholds,
     "predictors": prediction.predictors,

@@ -1,0 +1,47 @@
+// The first page: how the run ended, its figures, and where its cost went.
+
+function endingCard({sentence: text, backtrace}) {
+  const frameName = ({word: id, times}) => (id === undefined
+    ? `… ${grouped(times)} more`
+    : [wordLink(id), times > 1 && ` (${grouped(times)} times)`]);
+  const view = card(text, backtrace.length > 0 && 'The words that were running, innermost first.',
+    backtrace.length > 0 && table('backtrace', [
+      {title: 'In', show: frameName}, placeColumn('Line', itself), sourceColumn,
+    ], backtrace, {limit: backtrace.length}));
+  view.classList.add('ending');
+  return view;
+}
+
+function overviewPage() {
+  const {definitions, hotLines} = lists();
+  const [costliest] = definitions.rows;
+  const {hits, attempts, transitions, sameRun} = data.prediction;
+  return [
+    data.ending?.badly && endingCard(data.ending),
+    figures(
+      ['Events', grouped(data.total[EVENTS]),
+        data.ending?.badly === false ? 'words, to a normal end' : 'executed words'],
+      timed &&
+        ['Sampled time', `${grouped(Math.round(data.total[TIME] / 1e6))} ms`, 'while recording'],
+      data.baseline && totalChangeFigure(),
+      costliest !== undefined && ['Costliest word', wordLink(costliest),
+        `${percent(shareOf(word(costliest).self))} of ${unitName()} by itself`],
+      ['Words that ran', grouped(data.wordsRan), !data.imported &&
+        element('a', {href: linkTo('words/never')}, `${grouped(data.neverRan.size)} never ran`)],
+      [`Next-word accuracy${sameRun ? ', on training data' : ''}`, percent(ratio(hits, attempts)),
+        `at ${percent(ratio(attempts, transitions))} coverage`]),
+    data.imported
+      ? card('Hottest words', 'An imported trace has no calls or source. Cost is in events.',
+        ownCostTable('words', definitions, {limit: 20}))
+      : [flameGraph(), columns(
+        card('Costliest words', [`In ${unitName()}. Total includes the words that it calls.`,
+          cutNote(definitions, 'costliest', 'show')], definitionTable({limit: 10, brief: true})),
+        card('Hottest lines', [`In ${unitName()}, without the definitions that they call.`,
+          cutNote(hotLines, 'hottest', 'show')], table('lines', [
+          placeColumn('Line', itself),
+          shareColumn('Cost %', (line) => shareOf(line.cost)),
+          sourceColumn,
+        ], hotLines.rows, {sortBy: 'Cost %', limit: 10})))],
+  ];
+}
+
