@@ -20,10 +20,6 @@ inline int64_t Nanoseconds() {
 
 class Budget {
  public:
-  // A word or loop that has been visited this many times as often as makes it
-  // hot is compiled whatever is left.
-  static constexpr uint32_t kPaysItsWay = 64;
-
   // The visits that make it hot. A small one does less at each, and is likely
   // to be inlined in its caller instead.
   static uint32_t VisitsFor(uint32_t patience, uint32_t instructions) {
@@ -32,14 +28,21 @@ class Budget {
                    std::clamp<uint32_t>(instructions, 4, kUsualSize);
   }
 
-  bool HasRoom() const {
-    return spent_ < kAdvance + (Nanoseconds() - start_ - spent_) / kShare;
+  // Whether to compile what has been visited this often. The warmer it is, the
+  // larger the share of the running time that may go to compiling.
+  bool Allows(uint32_t visits, uint32_t hot_at) const {
+    if (visits / kPaysItsWay >= hot_at) return true;
+    const int64_t running = Nanoseconds() - start_ - spent_;
+    return spent_ <
+           kAdvance + running / (visits >= hot_at ? kHotShare : kColdShare);
   }
   void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
 
  private:
   static constexpr int64_t kAdvance = 6'000'000;
-  static constexpr int64_t kShare = 8;
+  static constexpr int64_t kColdShare = 10;
+  static constexpr int64_t kHotShare = 3;
+  static constexpr uint32_t kPaysItsWay = 16;
 
   const int64_t start_ = Nanoseconds();
   int64_t spent_ = 0;

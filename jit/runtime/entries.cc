@@ -53,19 +53,30 @@ void Entries::Add(vm::CodeId code) {
        site = site + 1) {
     const vm::SiteInfo* info = machine_.info() + Index(site);
     const bool called = site == definition.first || (info - 2)->word == does;
-    if (!called && !info->loop_head) continue;
-    Entry& entry = entries_.emplace_back(Entry{
-        {stubs_.compile}, site, called ? EntryKind::kWord : EntryKind::kLoop});
-    entry_at_[Index(site)] = &entry;
-    entry.hot_at = !called                       ? 3 * options_.patience
-                   : options_.mode == Mode::kAll ? 1
-                   : info->loop_head
-                       ? options_.patience
-                       : Budget::VisitsFor(options_.patience,
-                                           Index(definition.end) - Index(site));
-    if (!called || options_.profile == nullptr) Skip(entry, entry.hot_at - 1);
-    vm_.engine().Divert(site);
+    if (called || info->loop_head) {
+      Entry& entry = entries_.emplace_back(
+          Entry{{stubs_.compile},
+                site,
+                called ? EntryKind::kWord : EntryKind::kLoop});
+      entry_at_[Index(site)] = &entry;
+      vm_.engine().Divert(site);
+      if (called) SetPatience(entry, definition.end);
+    }
+    if (ClosesLoop(info->op))
+      SetPatience(*At(machine_.Destination(machine_.ActionAt(site))), site);
   }
+}
+
+// A visit runs the instructions up to about `end`.
+void Entries::SetPatience(Entry& entry, SiteId end) {
+  const bool word = entry.kind == EntryKind::kWord;
+  entry.hot_at = options_.mode == Mode::kAll
+                     ? (word ? 1 : 3 * options_.patience)
+                     : Budget::VisitsFor(options_.patience,
+                                         Index(end) - Index(entry.site));
+  entry.visits = 0;
+  // A profile may make a word hot at its first visit.
+  Skip(entry, word && options_.profile != nullptr ? 0 : entry.hot_at - 1);
 }
 
 void Entries::Skip(Entry& entry, uint32_t visits) {
@@ -79,26 +90,29 @@ bool Entries::IsDue(Entry& entry) {
   if (++entry.visits < entry.hot_at) {
     const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
     const double calls = advice.sites[0].executions - advice.sites[0].repeats;
-    if (advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls))
+    if (entry.kind == EntryKind::kWord &&
+        advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls))
       return true;
     Skip(entry, entry.hot_at - entry.visits - 1);
     return false;
   }
-  if (options_.mode == Mode::kAll ||
-      entry.visits >= Budget::kPaysItsWay * entry.hot_at || budget_.HasRoom()) {
-    return true;
-  }
-  Skip(entry, entry.hot_at * 4);
+  if (IsAffordable(entry)) return true;
+  Skip(entry, entry.hot_at);
   return false;
+}
+
+bool Entries::IsAffordable(const Entry& entry) const {
+  const uint32_t skips = machine_.info()[Index(entry.site)].skips;
+  return options_.mode == Mode::kAll ||
+         budget_.Allows(entry.visits - skips, entry.hot_at);
 }
 
 bool Entries::Call(Entry& entry) {
   entry.visits += kVisitsPerHandBack;
-  const bool worth = options_.mode == Mode::kAll || entry.version > 0 ||
-                     entry.visits >= Budget::kPaysItsWay * options_.patience ||
+  const bool worth = entry.version > 0 ||
                      (options_.profile != nullptr &&
                       advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
-                     budget_.HasRoom();
+                     IsAffordable(entry);
   return worth && Compile(entry);
 }
 
@@ -247,7 +261,8 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
                 word,
                 Entry{{stubs_.compile}, caller, EntryKind::kPrimitive, word})
             .first->second;
-    if (entry.code == stubs_.compile && (!budget_.HasRoom() || !Compile(entry)))
+    if (entry.code == stubs_.compile &&
+        (!budget_.Allows(++entry.visits, options_.patience) || !Compile(entry)))
       return nullptr;
     return entry.refused ? nullptr : &entry;
   }

@@ -100,7 +100,9 @@ class Entries {
     void operator()(void* memory) const { free(memory); }
   };
 
+  void SetPatience(Entry& entry, vm::SiteId end);
   bool IsDue(Entry& entry);
+  bool IsAffordable(const Entry& entry) const;
   bool Start();
   bool Compile(Entry& entry);
   bool Translate(Entry& entry);
