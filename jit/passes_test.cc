@@ -15,6 +15,7 @@
 #include "jit/frontend/values.h"
 #include "jit/ir/verifier.h"
 #include "jit/opt/allocate.h"
+#include "vm/engine/journal.h"
 #include "vm/testing/sandbox.h"
 
 namespace forthsight::jit {
@@ -98,7 +99,7 @@ b0:
 b1:
   stack_store return 0 ^t+1
   adjust return 1
-  call_indirect v1 v2
+  call_indirect t+0 v1 v2
   v3 = top
   adjust return -1
   jump b3
@@ -153,6 +154,99 @@ b3:
     EXPECT_EQ(Count(function, op, /*in_loop=*/true), 0);
   }
   EXPECT_EQ(Allocate(function, setting_.processor).frame_cells, 0);
+}
+
+TEST_F(PassesTest, LoadsAndTheChecksOfAnIndexLeaveALoop) {
+  EXPECT_EQ(
+      Ir("variable base-of : t 0 100 0 do base-of @ i cells + @ + loop ;"),
+      R"(
+b0:
+  v1 = top
+  check_room data 3
+  check_room return 1
+  v2 = load [&base-of]
+  v3 = add v2 -65536
+  guard v3 u>= 1075836928
+  v4 = add v2 -64744
+  guard v4 u>= 1075836928
+  jump b1
+b1:
+  v5 = phi b0 0, b3 v10
+  v6 = phi b0 0, b3 v11
+  check_requests
+  v7 = shift_left v6 3
+  v8 = add v2 v7
+  v9 = load [v8]
+  v10 = add v5 v9
+  v11 = add v6 1
+  branch v11 <> 100 then b3 else b2
+b2:
+  stack_store data -1 v1
+  adjust data 1
+  return v10
+b3:
+  jump b1
+)");
+}
+
+TEST_F(PassesTest, ALoadStaysInALoopThatMayChangeIt) {
+  EXPECT_EQ(Count(Optimised("variable v : t 0 do v @ i ! loop ;"), kLoad,
+                  /*in_loop=*/true),
+            1);
+}
+
+TEST_F(PassesTest, ALoopMultipliesByTheReciprocalOfASteadyDivisor) {
+  const Function function =
+      Optimised(": t {: by :} 0 swap 0 do i by / + loop ;");
+  EXPECT_EQ(
+      Count(function, kDivide) + Count(function, kGuard, /*in_loop=*/true), 0);
+  EXPECT_EQ(Count(function, kMultiplyHighUnsigned, /*in_loop=*/true), 1);
+}
+
+TEST_F(PassesTest, ADeclaredBuiltInIsCalledWithTheRestInRegisters) {
+  const Function function =
+      Optimised(": t 0 100 0 do pad pad 8 + i move i + loop ;");
+  EXPECT_EQ(Count(function, kCallWriter), 1);
+  EXPECT_EQ(Count(function, kStackStore, /*in_loop=*/true), 0);
+}
+
+TEST_F(PassesTest, RecordingCostsALoopOneInstructionAndAFoldedBranchItsBit) {
+  struct Idle : vm::Journal {
+    using Journal::Journal;
+    void Renew() override {}
+  } journal(machine_, /*timed=*/false);
+  machine_.journal = &journal;
+  EXPECT_EQ(Ir(": t 1 if 1 if 0 do i + loop then then ;"), R"(
+b0:
+  v1 = top
+  check_room data 1
+  jump b1
+b1:
+  jump b2
+b2:
+  write_decisions 16842752 (4, 0)
+  check_items data 2
+  check_room return 1
+  v2 = stack_load data -2
+  tally (4, 1)
+  jump b3
+b3:
+  v3 = phi b2 v2, b5 v5
+  v4 = phi b2 0, b5 v6
+  renew_or_leave t+6 (3, 1)
+  v5 = add v3 v4
+  v6 = add v4 1
+  branch v6 <> v1 then b5 else b4
+b4:
+  jump b6
+b5:
+  jump b3
+b6:
+  write_decisions 16843008 (2, 0)
+  renew t+9 (3, 1)
+  adjust data -1
+  return v5
+)");
 }
 
 TEST_F(PassesTest, ALoopThatEatsTheStackChecksEachRound) {

@@ -93,22 +93,41 @@ void ContainerWriter::Add(const MessageLite& record) {
   if (Append(record)) ++records_;
 }
 
+void ContainerWriter::AddField(uint32_t field,
+                               std::initializer_list<std::string_view> pieces) {
+  const uint32_t tag = field << 3 | (kRecordTag & 7);
+  size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  uint8_t* next = MakeRoom(CodedOutputStream::VarintSize32(tag) +
+                           CodedOutputStream::VarintSize64(size) + size);
+  if (next == nullptr) return;
+  next = CodedOutputStream::WriteVarint64ToArray(
+      size, CodedOutputStream::WriteTagToArray(tag, next));
+  for (const std::string_view piece : pieces) {
+    next += piece.copy(reinterpret_cast<char*>(next), piece.size());
+  }
+  ++records_;
+}
+
 bool ContainerWriter::Append(const MessageLite& record) {
-  const size_t size = record.ByteSizeLong();
+  uint8_t* const room = MakeRoom(record.ByteSizeLong());
+  if (room != nullptr) record.SerializeWithCachedSizesToArray(room);
+  return room != nullptr;
+}
+
+uint8_t* ContainerWriter::MakeRoom(size_t size) {
   if (size + kMaxRecordPrefixBytes > kMaxFrameBytes) {
     status_.Update(absl::ResourceExhaustedError(absl::StrCat(
         "a record of ", size, " bytes is over the limit of ", kMaxFrameBytes)));
   }
   if (frame_.size() + size > kUsualFrameBytes) Flush().IgnoreError();
-  if (!status_.ok() || full_) return false;
+  if (!status_.ok() || full_) return nullptr;
 
   const size_t start = frame_.size();
   frame_.resize(start + 1 + CodedOutputStream::VarintSize64(size) + size);
   frame_[start] = kRecordTag;
-  record.SerializeWithCachedSizesToArray(
-      CodedOutputStream::WriteVarint64ToArray(
-          size, reinterpret_cast<uint8_t*>(&frame_[start + 1])));
-  return true;
+  return CodedOutputStream::WriteVarint64ToArray(
+      size, reinterpret_cast<uint8_t*>(&frame_[start + 1]));
 }
 
 absl::Status ContainerWriter::Flush() {

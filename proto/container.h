@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -52,6 +53,8 @@ class ContainerWriter {
   // Errors are kept, and returned by Flush() and Finish(). A new frame is begun
   // whenever the present one is large.
   void Add(const google::protobuf::MessageLite& record);
+  // The same for a record whose one field is a message, given in pieces.
+  void AddField(uint32_t field, std::initializer_list<std::string_view> pieces);
   // Ends the frame, so that every record so far can be read.
   absl::Status Flush();
   // Flushes, and writes the end mark.
@@ -68,6 +71,8 @@ class ContainerWriter {
 
  private:
   bool Append(const google::protobuf::MessageLite& record);
+  // For a record of that size. Null if it is to be dropped.
+  uint8_t* MakeRoom(size_t size);
 
   Sink sink_;
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;

@@ -243,6 +243,11 @@ INSTANTIATE_TEST_SUITE_P(
         ": q 9 0 do i 7 = if 3 (bye) then loop ; : t ['] q catch . ; t",
         ": t 1 2 3 4 5 9 0 do i 3 and roll i 1 and pick + loop 30 0 do i pick "
         "drop loop ; t",
+        ": t {: by :} 0 $8000000000000000 9 0 do dup by / rot + swap "
+        "$1fffffffffffffff + loop drop ; 1 t 2 t 7 t $7fffffffffffffff t "
+        "$4000000000000001 t -3 t 0 t",
+        ": t 0 swap 0 do i cells here + @ + loop ; 9 t 9 t $7fffffff t",
+        ": t 0 -1 0 do i 99 = if leave then i pad + c@ + loop ; t t t",
         ": t 9 0 do pad pad i 7 < and 8 move loop ; t",
         ": t 0 3000 0 do i 7 and if 1+ then i 3 and 0= if i 16 and if 2* then "
         "then loop ; : u 30 0 do t xor loop ; 0 u"));

@@ -358,9 +358,13 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     const bool past_limit =
         Events() > options_.max_events && !writer_.stopped();
     if (past_limit) Truncate();
-    writer_.Write(catalog_.Take(),
-                  std::exchange(segment_, {.first_event = Events(),
-                                           .state = StateHere()}));
+    // The next is likely to be as large, and growing would copy it.
+    Segment next = {.first_event = Events(), .state = StateHere()};
+    const auto more = [](size_t size) { return size + size / 4; };
+    next.branches.reserve(more(segment_.branches.size()));
+    next.targets.reserve(more(segment_.targets.size()));
+    next.marks.reserve(more(segment_.marks.size()));
+    writer_.Write(catalog_.Take(), std::exchange(segment_, std::move(next)));
     if (past_limit) {
       // Finish() gives the result again.
       writer_

@@ -1,7 +1,10 @@
 #include "trace/trace_writer.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,6 +13,9 @@
 namespace forthsight::trace {
 namespace {
 
+using google::protobuf::io::CodedOutputStream;
+
+constexpr size_t kVarintBytes = 10;
 // Room for the two frames that close a trace.
 constexpr uint64_t kClosingBytes = 64;
 // So that a record of the longest lines still fits in a frame.
@@ -32,23 +38,77 @@ void Fill(const State& from, pb::TraceState& to) {
   }
 }
 
-void Fill(const Segment& from, bool with_state, pb::TraceSegment& to) {
+// A packed field, as the library would write it. That goes over the numbers
+// three times, which is slower than machine code makes targets and escapes.
+class Packed {
+ public:
+  Packed(int field, size_t most_bytes)
+      : field_(field),
+        bytes_(new uint8_t[kHeadBytes + most_bytes]),
+        next_(bytes_.get() + kHeadBytes) {}
+
+  void Add(uint64_t number) {
+    next_ = CodedOutputStream::WriteVarint64ToArray(number, next_);
+  }
+  void AddAll(const std::vector<uint32_t>& numbers) {
+    uint8_t* next = next_;
+    for (const uint32_t number : numbers)
+      next = CodedOutputStream::WriteVarint32ToArray(number, next);
+    next_ = next;
+  }
+
+  // With its tag and length; nothing if it has no numbers.
+  std::string_view Finish() {
+    uint8_t* const numbers = bytes_.get() + kHeadBytes;
+    if (next_ == numbers) return {};
+    constexpr uint32_t kLengthDelimited = 2;
+    uint8_t head[kHeadBytes];
+    uint8_t* end = CodedOutputStream::WriteTagToArray(
+        field_ << 3 | kLengthDelimited, head);
+    end = CodedOutputStream::WriteVarint64ToArray(next_ - numbers, end);
+    return {reinterpret_cast<char*>(std::copy_backward(head, end, numbers)),
+            reinterpret_cast<char*>(next_)};
+  }
+
+ private:
+  static constexpr size_t kHeadBytes = 2 * kVarintBytes;
+
+  const uint32_t field_;
+  const std::unique_ptr<uint8_t[]> bytes_;
+  uint8_t* next_;
+};
+
+void AddSegment(const Segment& from, bool with_state,
+                proto::ContainerWriter& container) {
+  pb::TraceSegment to;
   to.set_events(from.events);
   if (from.state && with_state) Fill(*from.state, *to.mutable_state());
   to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
   to.set_branch_count(from.branch_count);
   to.set_truncated(from.truncated);
-  to.mutable_targets()->Add(from.targets.begin(), from.targets.end());
+
   to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
   to.mutable_words()->Add(from.words.begin(), from.words.end());
+  using Fields = pb::TraceSegment;
+  Packed targets(Fields::kTargetsFieldNumber,
+                 kVarintBytes / 2 * from.targets.size());
+  Packed gaps(Fields::kEscapeGapsFieldNumber,
+              kVarintBytes / 2 * from.marks.size());
+  Packed escapes(Fields::kEscapesFieldNumber, from.marks.size());
+  Packed arguments(Fields::kEscapeArgumentsFieldNumber,
+                   2 * kVarintBytes * from.marks.size());
+  targets.AddAll(from.targets);
   uint32_t count = 0;
   for (const Mark& mark : from.marks) {
-    to.add_escape_gaps(mark.count - count);
+    gaps.Add(mark.count - count);
     count = mark.count;
-    to.add_escapes(static_cast<pb::Escape>(mark.kind));
-    if (mark.HasOperand()) to.add_escape_arguments(mark.operand);
-    if (mark.HasAmount()) to.add_escape_arguments(mark.amount);
+    escapes.Add(static_cast<pb::Escape>(mark.kind));
+    if (mark.HasOperand()) arguments.Add(mark.operand);
+    if (mark.HasAmount()) arguments.Add(mark.amount);
   }
+  container.AddField(pb::TraceRecord::kSegmentFieldNumber,
+                     {to.SerializeAsString(), targets.Finish(), gaps.Finish(),
+                      escapes.Finish(), arguments.Finish()});
 }
 
 void Fill(const Ending& from, pb::TraceEnding& to) {
@@ -116,9 +176,7 @@ absl::Status TraceWriter::Write(const Definitions& definitions,
   }
   if (flight_) return WriteInFlight(definitions, segment);
   AddDefinitions(definitions);
-  pb::TraceRecord record;
-  Fill(segment, /*with_state=*/true, *record.mutable_segment());
-  container_.Add(record);
+  AddSegment(segment, /*with_state=*/true, container_);
   if (absl::Status status = container_.Flush(); !status.ok()) return status;
   if (container_.full()) {
     return absl::ResourceExhaustedError(
@@ -137,12 +195,10 @@ absl::Status TraceWriter::WriteInFlight(const Definitions& definitions,
   if (!status.ok()) return status;
 
   flight_->Hold();
-  pb::TraceRecord record;
   const bool with_state =
       segment.state &&
       (flight_->WantsState() || segment.state->calls.size() <= kShallowCalls);
-  Fill(segment, with_state, *record.mutable_segment());
-  container_.Add(record);
+  AddSegment(segment, with_state, container_);
   if (status = container_.Flush(); !status.ok()) return status;
   return flight_->KeepSegment(std::exchange(events_, events_ + segment.events),
                               with_state);

@@ -106,7 +106,11 @@ class Builder {
       function_.blocks[meeting.block].phis.push_back({slot.value});
     });
     for (Arrival& arrival : arrivals) Conform(arrival.model, meeting);
-    if (!block.loop.empty()) loops_[index] = meeting;
+    if (!block.loop.empty()) {
+      loops_[index] = meeting;
+      function_.blocks[meeting.block].hoists_checks =
+          !advice_.DefinitionAt(block.site).keep_checks_in_loops;
+    }
     return {function_, meeting.block, std::move(meeting.state)};
   }
 

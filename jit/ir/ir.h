@@ -199,6 +199,8 @@ struct Phi {
 struct Block {
   double frequency = 0;
   int32_t events = 0;
+  // For the head of a loop: its checks may be made once, before it.
+  bool hoists_checks = false;
   std::vector<Phi> phis;
   // Empty once the block is found to be unreachable.
   std::vector<ValueId> code;

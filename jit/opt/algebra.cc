@@ -48,6 +48,12 @@ Sum AsSum(const Function& function, ValueId id) {
   return {id, 0};
 }
 
+bool Overlap(Sum a, Width a_width, Sum b, Width b_width) {
+  const uint64_t distance = static_cast<uint64_t>(a.offset) - b.offset;
+  return distance + BytesOf(a_width) - 1 <
+         static_cast<uint64_t>(BytesOf(a_width) + BytesOf(b_width) - 1);
+}
+
 Range Algebra::RangeOf(ValueId id) const {
   const Value& value = function_[id];
   if (value.op == kConstant) return {value.number, value.number};

@@ -39,6 +39,8 @@ struct Test {
 };
 
 Sum AsSum(const Function& function, ValueId value);
+// For two accesses with the same base.
+bool Overlap(Sum a, Width a_width, Sum b, Width b_width);
 
 class Algebra {
  public:

@@ -6,15 +6,15 @@
 #include "jit/opt/addressing.h"
 #include "jit/opt/cleanup.h"
 #include "jit/opt/journal.h"
+#include "jit/opt/loops.h"
 #include "jit/opt/simplify.h"
 
 namespace forthsight::jit {
 
 std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
-      {"simplify", Simplify},
-      {"addressing", FoldAddresses},
-      {"cleanup", RemoveUnusedValues},
+      {"simplify", Simplify},        {"loops", HoistFromLoops},
+      {"addressing", FoldAddresses}, {"cleanup", RemoveUnusedValues},
       {"journal", PlaceTallies},
   };
   return kPasses;

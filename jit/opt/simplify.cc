@@ -127,11 +127,7 @@ class Simplifier {
   bool MayOverlap(ValueId a, Width a_width, ValueId b, Width b_width) const {
     const Sum x = AsSum(function_, a);
     const Sum y = AsSum(function_, b);
-    if (x.base == y.base) {
-      const uint64_t distance = static_cast<uint64_t>(x.offset) - y.offset;
-      return distance + BytesOf(a_width) - 1 <
-             static_cast<uint64_t>(BytesOf(a_width) + BytesOf(b_width) - 1);
-    }
+    if (x.base == y.base) return Overlap(x, a_width, y, b_width);
     const Range p = algebra_.RangeOf(a);
     const Range q = algebra_.RangeOf(b);
     return vm::DoubleCell{p.high} + BytesOf(a_width) > q.low &&

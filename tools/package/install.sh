@@ -15,7 +15,9 @@ put() {
   install -D --mode=644 --target-directory="$1" -- "${@:2}"
 }
 
-install -D --strip -- "$binary" "$prefix/bin/forthsight"
+install -D -- "$binary" "$prefix/bin/forthsight"
+# The names of its functions stay, for perf.
+strip --strip-debug -- "$prefix/bin/forthsight"
 install -D --mode=644 -- "$here/completion.bash" "$share/bash-completion/completions/forthsight"
 mkdir -p -- "$share/man/man1"
 python3 "$here/man_page.py" "$binary" | gzip -9n >"$share/man/man1/forthsight.1.gz"

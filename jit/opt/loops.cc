@@ -1,0 +1,306 @@
+#include "jit/opt/loops.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "jit/opt/algebra.h"
+#include "jit/opt/simplify.h"
+
+namespace forthsight::jit {
+namespace {
+
+// Code that runs in fewer of the rounds than this stays where it is.
+constexpr double kLeastShareOfRounds = 0.4;
+// What takes several instructions before the loop needs this many rounds.
+constexpr double kRoundsToRepay = 6;
+// With these bounds, no address that moves with the index can wrap around.
+constexpr int64_t kMostRounds = int64_t{1} << 32;
+constexpr int64_t kLongestStride = 1 << 16;
+constexpr int64_t kLargestBound = int64_t{1} << 48;
+
+class Hoister {
+ public:
+  Hoister(Function& function, const Setting& setting)
+      : function_(function), blocks_(function.blocks), setting_(setting) {}
+
+  // Inner loops come first. Gives whether anything has changed.
+  bool Run() {
+    for (head_ = static_cast<int>(blocks_.size()) - 1; head_ > 0; --head_) {
+      if (!FindLoop()) continue;
+      FindIndex();
+      for (const int member : members_) {
+        if (blocks_[member].frequency <
+            kLeastShareOfRounds * blocks_[head_].frequency)
+          continue;
+        for (const ValueId id : std::exchange(blocks_[member].code, {})) {
+          if (!Hoist(id, member)) blocks_[member].code.push_back(id);
+        }
+      }
+    }
+    return changed_;
+  }
+
+ private:
+  // It goes up by one, from `first` until it would be `limit`.
+  struct Index {
+    ValueId phi;
+    ValueId first;
+    ValueId limit;
+    // Made when it is first needed.
+    ValueId later_rounds = kNoValue;
+  };
+
+  // Gives false unless `head_` heads a loop with one way in and no call.
+  bool FindLoop() {
+    const auto& from = blocks_[head_].predecessors;
+    const auto enters = [&](int block) { return block < head_; };
+    if (from.size() < 2 || std::count_if(from.begin(), from.end(), enters) != 1)
+      return false;
+    way_in_ = std::find_if(from.begin(), from.end(), enters) - from.begin();
+    before_ = from[way_in_];
+    member_of_.resize(blocks_.size());
+    members_ = {head_};
+    member_of_[head_] = head_;
+    for (size_t next = 0; next < members_.size(); ++next) {
+      for (const int block : blocks_[members_[next]].predecessors) {
+        if (block > head_ && std::exchange(member_of_[block], head_) != head_)
+          members_.push_back(block);
+      }
+    }
+    std::sort(members_.begin(), members_.end());
+    varies_in_.resize(function_.values.size());
+    writes_.clear();
+    for (const int member : members_) {
+      for (const Phi& phi : blocks_[member].phis) varies_in_[phi.value] = head_;
+      for (const ValueId id : blocks_[member].code) {
+        if (function_[id].Is(kCalls)) return false;
+        if (function_[id].Is(kWrites)) writes_.push_back(id);
+        varies_in_[id] = head_;
+      }
+    }
+    at_head_ = function_[blocks_[head_].code.front()].exit;
+    return at_head_ >= 0;
+  }
+
+  bool IsSteady(ValueId id) const {
+    return id == kNoValue || id >= std::ssize(varies_in_) ||
+           varies_in_[id] != head_;
+  }
+  bool IsLong() const {
+    return blocks_[head_].frequency >=
+           kRoundsToRepay * blocks_[before_].frequency;
+  }
+
+  void FindIndex() {
+    index_.reset();
+    const Block& head = blocks_[head_];
+    if (head.predecessors.size() != 2 || !IsLong()) return;
+    const int last = head.predecessors[1 - way_in_];
+    if (blocks_[last].predecessors.size() != 1) return;
+    const Block& tester = blocks_[blocks_[last].predecessors[0]];
+    const Value& test = function_[tester.code.back()];
+    if (test.op != Opcode::kBranch || test.condition != Condition::kNotEqual ||
+        tester.successors[1] != last || !IsSteady(test.b)) {
+      return;
+    }
+    const Sum next = AsSum(function_, test.a);
+    for (const Phi& phi : head.phis) {
+      if (phi.inputs[1 - way_in_] == test.a && next.base == phi.value &&
+          next.offset == 1) {
+        index_ = {phi.value, phi.inputs[way_in_], test.b};
+      }
+    }
+  }
+
+  ValueId K(int64_t number) { return function_.Constant(number); }
+
+  ValueId PutBefore(ValueId id) {
+    std::vector<ValueId>& code = blocks_[before_].code;
+    code.insert(code.end() - 1, id);
+    function_[id].events = blocks_[before_].events;
+    if (id < std::ssize(varies_in_)) varies_in_[id] = 0;
+    changed_ = true;
+    return id;
+  }
+  ValueId Before(Opcode op, ValueId a, ValueId b = kNoValue,
+                 ValueId c = kNoValue) {
+    return PutBefore(function_.Add({op, a, b, c}));
+  }
+
+  void CheckBefore(Value check) {
+    Exit exit = function_.exits[at_head_];
+    const uint32_t first =
+        std::exchange(exit.first_item, function_.pending.size());
+    for (uint32_t nth = 0; nth < exit.item_count; ++nth) {
+      PendingItem item = function_.pending[first + nth];
+      const auto& phis = blocks_[head_].phis;
+      const auto phi =
+          std::find_if(phis.begin(), phis.end(),
+                       [&](const Phi& p) { return p.value == item.value; });
+      if (phi != phis.end()) item.value = phi->inputs[way_in_];
+      function_.pending.push_back(item);
+    }
+    exit.reason = Reason::kHoistedCheck;
+    exit.events = blocks_[before_].events;
+    check.exit = static_cast<int32_t>(function_.exits.size());
+    function_.exits.push_back(exit);
+    PutBefore(function_.Add(check));
+  }
+  void GuardBefore(ValueId a, Condition fails, ValueId b) {
+    CheckBefore({.op = Opcode::kGuard, .a = a, .b = b, .condition = fails});
+  }
+
+  // Gives whether the instruction has left the block.
+  bool Hoist(ValueId id, int block) {
+    const Value value = function_[id];
+    const bool steady =
+        IsSteady(value.a) && IsSteady(value.b) && IsSteady(value.c);
+    const bool checks = blocks_[head_].hoists_checks;
+    if (steady && value.Is(kPure) && !value.Is(kTraps)) {
+      PutBefore(id);
+      return true;
+    }
+    if (steady && value.op == Opcode::kLoad) return HoistLoad(id, value);
+    if (!checks) return false;
+    if (value.op == Opcode::kDivide && IsSteady(value.b) && IsLong())
+      MultiplyInstead(id, block);
+    if (value.op != Opcode::kGuard) return false;
+    if (!steady) return HoistMovingCheck(value);
+    GuardBefore(value.a, value.condition, value.b);
+    return true;
+  }
+
+  bool HoistLoad(ValueId id, const Value& load) {
+    const Sum address = AsSum(function_, load.a);
+    for (const ValueId write : writes_) {
+      const Value& store = function_[write];
+      if (store.op != Opcode::kStore) return false;
+      const Sum stored = AsSum(function_, store.a);
+      if (stored.base != address.base ||
+          Overlap(address, load.width, stored, store.width))
+        return false;
+    }
+    const bool valid =
+        address.base == kNoValue &&
+        address.offset - vm::kLowestAddress < setting_.memory_span;
+    if (!valid && !blocks_[head_].hoists_checks) return false;
+    if (!valid) CheckBefore({.op = Opcode::kCheckAddress, .a = load.a});
+    PutBefore(id);
+    return true;
+  }
+
+  // By how much the value grows in each round, if that is known and small.
+  std::optional<int64_t> StrideOf(ValueId id, int depth = 6) const {
+    if (IsSteady(id)) return 0;
+    if (id == index_->phi) return 1;
+    const Value& value = function_[id];
+    if (depth == 0 || !value.Is(kPure) || value.b == kNoValue)
+      return std::nullopt;
+    const std::optional<int64_t> a = StrideOf(value.a, depth - 1);
+    const std::optional<int64_t> b = StrideOf(value.b, depth - 1);
+    if (!a || !b) return std::nullopt;
+    const int64_t by =
+        function_.IsConstant(value.b) ? function_[value.b].number : -1;
+    int64_t stride = -1;
+    if (value.op == Opcode::kAdd) stride = *a + *b;
+    if (value.op == Opcode::kSubtract) stride = *a - *b;
+    if (value.op == Opcode::kShiftLeft && by >= 0 && by < 16) stride = *a << by;
+    if (value.op == Opcode::kMultiply && by >= 0 && by < kLongestStride)
+      stride = *a * by;
+    if (stride < 0 || stride > kLongestStride) return std::nullopt;
+    return stride;
+  }
+
+  // For a value that has a stride.
+  ValueId InFirstRound(ValueId id) {
+    if (IsSteady(id)) return id;
+    if (id == index_->phi) return index_->first;
+    const Value value = function_[id];
+    const ValueId a = InFirstRound(value.a);
+    return Before(value.op, a, InFirstRound(value.b));
+  }
+
+  // What is within bounds in the first round and the last is so in between.
+  bool HoistMovingCheck(const Value& guard) {
+    if (!index_ || guard.condition != Condition::kAboveEqual ||
+        !function_.IsConstant(guard.b) ||
+        static_cast<uint64_t>(function_[guard.b].number) > kLargestBound) {
+      return false;
+    }
+    const std::optional<int64_t> stride = StrideOf(guard.a);
+    if (!stride) return false;
+    ValueId& later = index_->later_rounds;
+    if (later == kNoValue) {
+      later = Before(Opcode::kAdd,
+                     Before(Opcode::kSubtract, index_->limit, index_->first),
+                     K(-1));
+      GuardBefore(Before(Opcode::kShiftRight, later,
+                         K(std::countr_zero(uint64_t{kMostRounds}))),
+                  Condition::kNotEqual, K(0));
+    }
+    const ValueId first = InFirstRound(guard.a);
+    GuardBefore(first, Condition::kAboveEqual, guard.b);
+    GuardBefore(Before(Opcode::kAdd, first,
+                       Before(Opcode::kMultiply, later, K(*stride))),
+                Condition::kAboveEqual, guard.b);
+    return true;
+  }
+
+  // As Algebra::DivideByConstant, with the reciprocal worked out at run time.
+  void MultiplyInstead(ValueId id, int block) {
+    using enum Opcode;
+    const Value divide = function_[id];
+    GuardBefore(divide.b, Condition::kLessEqual, K(0));
+    const ValueId bits = Before(
+        kHighestBit, Before(kAdd, Before(kShiftLeft, divide.b, K(1)), K(-1)));
+    const ValueId power = Before(kShiftLeft, K(1), bits);
+    const ValueId low = Before(kShiftLeft, power, K(63));
+    const ValueId reciprocal = Before(kAdd,
+                                      Before(kDivideUnsigned, low, divide.b,
+                                             Before(kShiftRight, power, K(1))),
+                                      K(1));
+    const auto inside = [&](Opcode op, ValueId a, ValueId b) {
+      const ValueId made =
+          function_.Add({.op = op, .a = a, .b = b, .events = divide.events});
+      varies_in_.resize(function_.values.size());
+      varies_in_[made] = head_;
+      blocks_[block].code.push_back(made);
+      return made;
+    };
+    const ValueId sign = inside(kShiftRightSigned, divide.a, K(63));
+    const ValueId twice =
+        inside(kShiftLeft, inside(kXor, divide.a, sign), K(1));
+    const ValueId quotient = inside(
+        kShiftRight, inside(kMultiplyHighUnsigned, twice, reciprocal), bits);
+    function_[id] = {
+        .op = kXor, .a = quotient, .b = sign, .events = divide.events};
+  }
+
+  Function& function_;
+  std::vector<Block>& blocks_;
+  const Setting& setting_;
+  bool changed_ = false;
+  // By block and by value: the head of the last loop that it was found in.
+  std::vector<int> member_of_;
+  std::vector<int> varies_in_;
+
+  // The loop in hand. `before_` is the head's predecessor number `way_in_`.
+  int head_ = 0;
+  int before_ = 0;
+  size_t way_in_ = 0;
+  int32_t at_head_ = -1;
+  std::vector<int> members_;
+  std::vector<ValueId> writes_;
+  std::optional<Index> index_;
+};
+
+}  // namespace
+
+void HoistFromLoops(Function& function, const Setting& setting) {
+  if (Hoister(function, setting).Run()) Simplify(function, setting);
+}
+
+}  // namespace forthsight::jit
