@@ -83,6 +83,7 @@ absl::Status Dump(const DumpFlags& flags) {
         "the recording stopped at its limit, so this is not the end of the "
         "run");
   }
+  if (trace->skipped_events() > 0) Warn(trace->DescribeSkipped());
   if (trace->complete()) return status;
   if (!flags.allow_incomplete) {
     return absl::FailedPreconditionError(

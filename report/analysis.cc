@@ -1,7 +1,9 @@
 #include "report/analysis.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <span>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -18,7 +20,6 @@ namespace forthsight::report {
 namespace {
 
 using profile::Sum;
-using PairCounts = std::map<std::pair<WordId, WordId>, uint64_t>;
 
 // At most a hundred timer samples.
 constexpr uint64_t kBriefNanoseconds = 100'000'000;
@@ -33,29 +34,22 @@ void AddWords(Analysis& analysis) {
   std::vector<WordSummary>& words = analysis.words;
   std::vector<std::string> names =
       WordNames(analysis.program(), analysis.sources, analysis.counts.edges);
+  words.reserve(names.size() + 2);
   for (const trace::Word& word : analysis.program().words) {
     words.push_back({word,
                      std::move(names[words.size()]),
                      {.events = Sum(analysis.counts.heat[words.size()])}});
   }
-  for (const char* name : {"(top level)", "(other callers)"}) {
-    words.push_back({{.key = name, .built_in = true}, name});
-  }
+  static const auto* const kMadeUp = new std::array<trace::Word, 2>{
+      {{.key = "(top level)", .built_in = true},
+       {.key = "(other callers)", .built_in = true}}};
+  for (const trace::Word& word : *kMadeUp) words.push_back({word, word.key});
   for (const Node& node : analysis.tree.nodes) {
     words[node.word].self += node.self;
   }
   words[TopLevel(analysis.program())].total = analysis.total();
   for (const Call& call : analysis.tree.calls) {
     words[call.callee].total += call.cost;
-  }
-  for (const auto& [from, to, folds] : analysis.counts.transitions) {
-    words[from].successors.push_back({to, Sum(folds)});
-    words[to].predecessors.push_back({from, Sum(folds)});
-  }
-  if (analysis.trace.imported()) return;
-  for (const Call& call : analysis.tree.calls) {
-    words[call.caller].callees.push_back({call.callee, call.count, call.cost});
-    words[call.callee].callers.push_back({call.caller, call.count, call.cost});
   }
 }
 
@@ -80,7 +74,7 @@ void AddBodies(Analysis& analysis) {
     word.body = PartAt(program, code.first_site);
   }
   // DOES> may have given a word several parts in turn. The last defined counts.
-  std::map<WordId, trace::SiteId> entries;
+  std::vector<trace::SiteId> entries(program.words.size());
   for (const trace::Edge& edge : analysis.counts.edges) {
     if (edge.kind != trace::Edge::Kind::kFlow ||
         program.FlowAt(edge.from) != trace::Flow::kCall) {
@@ -89,7 +83,8 @@ void AddBodies(Analysis& analysis) {
     trace::SiteId& entry = entries[program.WordAt(edge.from)];
     entry = std::max(entry, edge.to.site);
   }
-  for (const auto& [id, entry] : entries) {
+  for (WordId id = 0; id < entries.size(); ++id) {
+    const trace::SiteId entry = entries[id];
     WordSummary& word = analysis.words[id];
     if (word.code.end != 0 || OwnerOf(program, entry) == kNone) continue;
     word.definer = OwnerOf(program, entry);
@@ -97,9 +92,9 @@ void AddBodies(Analysis& analysis) {
   }
 }
 
-void AddTargets(Analysis& analysis) {
+std::vector<NeighbourTable::Pair> TargetsOf(const Analysis& analysis) {
   const trace::Program& program = analysis.program();
-  PairCounts targets;
+  std::vector<NeighbourTable::Pair> targets;
   for (const trace::Edge& edge : analysis.counts.edges) {
     const trace::Flow flow = program.FlowAt(edge.from);
     const bool performs = edge.kind == trace::Edge::Kind::kFlow
@@ -110,57 +105,51 @@ void AddTargets(Analysis& analysis) {
     for (const WordId word :
          {program.WordAt(edge.from), OwnerOf(program, edge.from.site)}) {
       if (word == kNone) continue;
-      targets[{word, program.WordAt(edge.to)}] += Sum(edge.counts);
+      targets.push_back({word, program.WordAt(edge.to), {Sum(edge.counts)}});
     }
   }
-  for (const auto& [pair, count] : targets) {
-    analysis.words[pair.first].targets.push_back({pair.second, count});
-  }
+  return targets;
 }
 
-// What each position cost, to its line, its word and the definition it is in.
-void AddPositions(Analysis& analysis) {
+// Gives what each position cost to its site and its word. Returns the same by
+// word and the definition that it is in.
+std::vector<NeighbourTable::Pair> AddPositions(Analysis& analysis) {
   const trace::Program& program = analysis.program();
-  std::map<trace::Position, Cost> costs;
-  // An edge leaves every event but the last.
-  for (const trace::Edge& edge : analysis.counts.edges) {
-    costs[edge.from].events += Sum(edge.counts);
-  }
-  ++costs[analysis.tree.last_event].events;
-  for (const auto& [position, nanoseconds] : analysis.tree.samples) {
-    costs[position].nanoseconds = nanoseconds;
-  }
-
   analysis.site_costs.resize(program.sites.size());
-  std::map<std::pair<WordId, WordId>, Cost> uses;
-  for (const auto& [position, cost] : costs) {
+  std::vector<NeighbourTable::Pair> users;
+  users.reserve(analysis.counts.edges.size() + analysis.tree.samples.size() +
+                1);
+  const auto add = [&](trace::Position position, const Cost& cost) {
     const WordId word = program.WordAt(position);
-    if (word == kNone) continue;
+    if (word == kNone) return;
     analysis.words[word].own.nanoseconds += cost.nanoseconds;
     const WordId owner = OwnerOf(program, position.site);
-    if (owner == kNone) continue;
-    uses[{word, owner}] += cost;
+    if (owner == kNone) return;
+    users.push_back({word, owner, cost});
     analysis.site_costs[position.site] += cost;
-    const Line line = analysis.sources.LineOf(position.site);
-    if (line.source == 0) continue;
-    LineSummary& summary = analysis.lines[line];
-    summary.cost += cost;
-    if (summary.words.empty() || summary.words.back() != owner) {
-      summary.words.push_back(owner);
-    }
+  };
+  // An edge leaves every event but the last.
+  for (const trace::Edge& edge : analysis.counts.edges) {
+    add(edge.from, {.events = Sum(edge.counts)});
   }
-  for (const auto& [pair, cost] : uses) {
-    analysis.words[pair.first].users.push_back(
-        {pair.second, cost.events, cost});
+  add(analysis.tree.last_event, {.events = 1});
+  for (const auto& [position, nanoseconds] : analysis.tree.samples) {
+    add(position, {.nanoseconds = nanoseconds});
   }
+  return users;
 }
 
-void SortNeighbours(Analysis& analysis) {
-  for (WordSummary& word : analysis.words) {
-    for (std::vector<Neighbour>* list :
-         {&word.callers, &word.callees, &word.predecessors, &word.successors,
-          &word.targets, &word.users}) {
-      analysis.Sort(*list, analysis.unit);
+void AddLines(Analysis& analysis) {
+  for (trace::SiteId site = 0; site < analysis.site_costs.size(); ++site) {
+    if (analysis.site_costs[site].empty()) continue;
+    const Line line = analysis.sources.LineOf(site);
+    if (line.source == 0) continue;
+    LineSummary& summary =
+        analysis.lines.try_emplace(analysis.lines.end(), line)->second;
+    summary.cost += analysis.site_costs[site];
+    const WordId owner = OwnerOf(analysis.program(), site);
+    if (summary.words.empty() || summary.words.back() != owner) {
+      summary.words.push_back(owner);
     }
   }
 }
@@ -175,14 +164,24 @@ Rank RankOf(const Cost& cost, Unit unit) {
 // The words to which `rank` gives a rank. Further ties go by key.
 template <typename Ranker>
 std::vector<WordId> Ranked(const std::vector<WordSummary>& words, Ranker rank) {
-  std::vector<WordId> ids;
+  // Sorting these is much quicker than going back to the words each time.
+  struct Entry {
+    Rank rank;
+    std::string_view key;
+    WordId id;
+  };
+  std::vector<Entry> entries;
   for (WordId id = 0; id < words.size(); ++id) {
-    if (rank(words[id])) ids.push_back(id);
+    if (const std::optional<Rank> its = rank(words[id])) {
+      entries.push_back({*its, words[id].definition.key, id});
+    }
   }
-  std::sort(ids.begin(), ids.end(), [&](WordId a, WordId b) {
-    return std::forward_as_tuple(*rank(words[b]), words[a].definition.key) <
-           std::forward_as_tuple(*rank(words[a]), words[b].definition.key);
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::tie(b.rank, a.key) < std::tie(a.rank, b.key);
   });
+  std::vector<WordId> ids;
+  ids.reserve(entries.size());
+  for (const Entry& entry : entries) ids.push_back(entry.id);
   return ids;
 }
 
@@ -215,9 +214,10 @@ absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
       analysis.total().nanoseconds > 0 ? Unit::kTime : Unit::kEvents);
   AddWords(analysis);
   AddBodies(analysis);
-  AddTargets(analysis);
-  AddPositions(analysis);
-  SortNeighbours(analysis);
+  analysis.neighbours = NeighbourTable(
+      trace.imported() ? std::span<const Call>() : analysis.tree.calls,
+      analysis.counts.transitions, TargetsOf(analysis), AddPositions(analysis));
+  AddLines(analysis);
 
   const std::optional<trace::Ending>& ending = trace.program().ending;
   if (ending && ending->fault) {
@@ -286,6 +286,15 @@ std::vector<std::string> Analysis::Caveats() const {
         "counts are exact.");
   }
   return caveats;
+}
+
+std::string Analysis::EventsAreNotTime() const {
+  const char* const remedy = trace.imported() ? "."
+                             : total().nanoseconds > 0
+                                 ? "; `--cost time` shows that."
+                                 : "; `record --time` measures that.";
+  return absl::StrCat("Cost is counted in events (executed words), not in time",
+                      remedy);
 }
 
 std::string Analysis::HowItEnded() const {
@@ -367,6 +376,14 @@ std::vector<Line> Analysis::HottestLines(size_t most,
   return hottest;
 }
 
+std::vector<Neighbour> Analysis::Related(const WordSummary& word,
+                                         Relation relation) const {
+  std::vector<Neighbour> list =
+      neighbours.Of(static_cast<WordId>(&word - words.data()), relation);
+  Sort(list, unit);
+  return list;
+}
+
 void Analysis::Sort(std::vector<Neighbour>& list, Unit in) const {
   std::sort(list.begin(), list.end(),
             [&](const Neighbour& a, const Neighbour& b) {
@@ -384,7 +401,7 @@ std::vector<std::vector<uint64_t>> Analysis::Matrix(
   std::vector<std::vector<uint64_t>> matrix;
   for (const WordId from : among) {
     std::vector<uint64_t>& row = matrix.emplace_back(among.size());
-    for (const Neighbour& to : words[from].successors) {
+    for (const Neighbour& to : neighbours.Of(from, Relation::kSuccessors)) {
       if (columns[to.word] != kNone) row[columns[to.word]] = to.count;
     }
   }

@@ -12,8 +12,10 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "report/call_tree.h"
+#include "report/neighbours.h"
 #include "report/source_map.h"
 #include "trace/edge_counts.h"
 #include "trace/program.h"
@@ -21,20 +23,13 @@
 
 namespace forthsight::report {
 
-// A word that has to do with another, and how often.
-struct Neighbour {
-  WordId word = kNone;
-  uint64_t count = 0;
-  Cost cost;  // For callers and callees: see Call::cost.
-};
-
 struct SiteRange {
   trace::SiteId first = 0;
   trace::SiteId end = 0;
 };
 
 struct WordSummary {
-  trace::Word definition;
+  const trace::Word& definition;
   std::string name;  // For people: see WordNames().
   // Its own events, and the time sampled at them.
   Cost own;
@@ -50,17 +45,6 @@ struct WordSummary {
   // Its own definition, with the DOES> parts.
   SiteRange code;
 
-  // Each has the largest first.
-  std::vector<Neighbour> callers;
-  std::vector<Neighbour> callees;
-  std::vector<Neighbour> predecessors;
-  std::vector<Neighbour> successors;
-  // What it performed as EXECUTE, CATCH or a DEFER word, or what those in its
-  // body did.
-  std::vector<Neighbour> targets;
-  // The definitions whose code holds it, by the events there.
-  std::vector<Neighbour> users;
-
   uint64_t calls() const { return own.events; }
   bool in_tree() const { return !total.empty(); }
 };
@@ -69,7 +53,7 @@ struct LineSummary {
   // The events of the code compiled from it, without the words that it calls.
   Cost cost;
   // The definitions with code there that ran, in order.
-  std::vector<WordId> words;
+  absl::InlinedVector<WordId, 2> words;
 };
 
 struct LineCost {
@@ -88,6 +72,8 @@ struct Analysis {
   trace::EdgeCounts counts;
   // By WordId, with TopLevel() and OtherCallers() last.
   std::vector<WordSummary> words;
+  // It points into `tree` and `counts`, so an Analysis is moved, never copied.
+  NeighbourTable neighbours;
   std::map<Line, LineSummary> lines;
   // By SiteId: its events, with those of the words that it performed.
   std::vector<Cost> site_costs;
@@ -108,6 +94,8 @@ struct Analysis {
   std::vector<LineCost> LinesOf(WordId word) const;
   // Sentences on what the trace or the analysis lacks.
   std::vector<std::string> Caveats() const;
+  // For a view in events: says that they are not time, and how to get that.
+  std::string EventsAreNotTime() const;
   // A printable sentence, or nothing if the trace does not say.
   std::string HowItEnded() const;
   // By a THROW or a signal, or with an exit code other than 0.
@@ -124,6 +112,9 @@ struct Analysis {
   std::vector<WordId> NeverRan() const;
   std::vector<Line> HottestLines(size_t most,
                                  std::optional<Unit> in = {}) const;
+  // The largest first. `word` is one of `words`.
+  std::vector<Neighbour> Related(const WordSummary& word,
+                                 Relation relation) const;
   // Puts the largest first.
   void Sort(std::vector<Neighbour>& list, Unit in) const;
   // The transitions among `among`: [from][to].

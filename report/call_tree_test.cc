@@ -124,7 +124,7 @@ TEST_P(Tangles, AgreeWithANaiveProfiler) {
     total[id] = word.total.events;
     if (word.definition.built_in) continue;
     Neighbour sum;
-    for (const Neighbour& caller : word.callers) {
+    for (const Neighbour& caller : analysis.Related(word, Relation::kCallers)) {
       sum.count += caller.count;
       sum.cost += caller.cost;
     }

@@ -45,7 +45,8 @@ std::string ExportCsv(const Analysis& analysis, size_t top) {
   for (size_t from = 0; from < cells.size(); ++from) {
     std::vector<uint64_t> row(cells.size());
     for (size_t i = from; i < (from == top ? all.size() : from + 1); ++i) {
-      for (const Neighbour& to : analysis.words[all[i]].successors) {
+      for (const Neighbour& to :
+           analysis.neighbours.Of(all[i], Relation::kSuccessors)) {
         row[indexes[to.word]] += to.count;
       }
     }

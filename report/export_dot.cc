@@ -70,7 +70,8 @@ std::string ExportDot(const Analysis& analysis, size_t top) {
   }
   for (const WordId id : ids) {
     const WordSummary& word = analysis.words[id];
-    for (const Neighbour& to : calls ? word.callees : word.successors) {
+    for (const Neighbour& to : analysis.Related(
+             word, calls ? Relation::kCallees : Relation::kSuccessors)) {
       if (!shown[to.word]) continue;
       absl::StrAppendFormat(
           &text, "  w%d -> w%d [label=\" %s\", penwidth=%.1f];\n", id, to.word,

@@ -80,12 +80,13 @@ void PageWords::PutNeighbours(const WordSummary& word, PageJson& page) {
                        bool by_cost) {
     if (!list.empty()) page[key] = Neighbours(list, by_cost);
   };
-  put("callers", word.callers, true);
-  put("callees", word.callees, true);
-  if (!word.in_tree()) put("users", word.users, true);
-  put("predecessors", word.predecessors, false);
-  put("successors", word.successors, false);
-  put("targets", word.targets, false);
+  put("callers", analysis_.Related(word, Relation::kCallers), true);
+  put("callees", analysis_.Related(word, Relation::kCallees), true);
+  if (!word.in_tree())
+    put("users", analysis_.Related(word, Relation::kUsers), true);
+  put("predecessors", analysis_.Related(word, Relation::kPredecessors), false);
+  put("successors", analysis_.Related(word, Relation::kSuccessors), false);
+  put("targets", analysis_.Related(word, Relation::kTargets), false);
 }
 
 // `code` is [source, first line, last line]. `shares` has [line, cost] for the

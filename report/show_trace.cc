@@ -61,13 +61,22 @@ class TraceView {
                  ? "Lines"
                  : "Lines, for all the words made by " + Name(word.definer),
              lines);
-    AddCosts("Callers", word.callers);
-    AddCosts("Callees", word.callees);
-    if (!word.in_tree()) AddCosts("Used in", word.users);
-    AddCounts("Targets of EXECUTE, CATCH and DEFER", word.targets);
-    AddCounts("Predecessors", word.predecessors);
-    AddCounts("Successors", word.successors);
+    AddCosts("Callers", analysis_.Related(word, Relation::kCallers));
+    AddCosts("Callees", analysis_.Related(word, Relation::kCallees));
+    if (!word.in_tree())
+      AddCosts("Used in", analysis_.Related(word, Relation::kUsers));
+    AddCounts("Targets of EXECUTE, CATCH and DEFER",
+              analysis_.Related(word, Relation::kTargets));
+    AddCounts("Predecessors", analysis_.Related(word, Relation::kPredecessors));
+    AddCounts("Successors", analysis_.Related(word, Relation::kSuccessors));
     AddNames("Other words of this name", namesakes);
+    screen_.AddLine("");
+    for (const std::string& caveat : analysis_.Caveats()) {
+      screen_.AddWarning(caveat);
+    }
+    if (analysis_.unit == Unit::kEvents) {
+      screen_.AddLine(analysis_.EventsAreNotTime());
+    }
     return screen_.text();
   }
 
@@ -112,10 +121,7 @@ class TraceView {
       screen_.AddLine(absl::StrCat(
           "Cost is sampled time: ", Text(analysis_.total()), " in all."));
     } else {
-      screen_.AddLine(absl::StrCat("Cost is counted in events (executed words)",
-                                   trace.imported() || trace.timed()
-                                       ? "."
-                                       : "; `record --time` adds time."));
+      screen_.AddLine(analysis_.EventsAreNotTime());
     }
   }
 
@@ -210,7 +216,8 @@ class TraceView {
                    {{"", kName}}};
     for (size_t from = 0; from < ids.size(); ++from) {
       table.columns.push_back({Name(ids[from])});
-      const uint64_t total = Total(analysis_.words[ids[from]].successors);
+      const uint64_t total =
+          Total(analysis_.neighbours.Of(ids[from], Relation::kSuccessors));
       Row& row = table.rows.emplace_back(1, Name(ids[from]));
       for (const uint64_t count : matrix[from]) {
         row.push_back(count == 0 ? "." : Percent(count, total));

@@ -57,11 +57,16 @@ class Writer {
   Json Details(WordId id) const {
     const WordSummary& word = analysis_.words[id];
     Json json = Word(id);
-    json["callers"] = Neighbours(word.callers, true);
-    json["callees"] = Neighbours(word.callees, true);
-    json["used_in"] = Neighbours(word.users, true);
-    json["predecessors"] = Neighbours(word.predecessors, false);
-    json["targets"] = Neighbours(word.targets, false);
+    json["callers"] =
+        Neighbours(analysis_.Related(word, Relation::kCallers), true);
+    json["callees"] =
+        Neighbours(analysis_.Related(word, Relation::kCallees), true);
+    json["used_in"] =
+        Neighbours(analysis_.Related(word, Relation::kUsers), true);
+    json["predecessors"] =
+        Neighbours(analysis_.Related(word, Relation::kPredecessors), false);
+    json["targets"] =
+        Neighbours(analysis_.Related(word, Relation::kTargets), false);
     return json;
   }
 
@@ -126,7 +131,8 @@ class Writer {
     json["self"] = In(word.self);
     json["total"] = In(word.total);
     json["own"] = In(word.own);
-    json["successors"] = Neighbours(word.successors, false);
+    json["successors"] =
+        Neighbours(analysis_.Related(word, Relation::kSuccessors), false);
     return json;
   }
 

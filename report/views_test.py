@@ -37,7 +37,8 @@ class ViewsTest(WithTraces):
         self.assertEqual((shown["lines"][0]["line"], shown["lines"][0]["cost"]), (1, 900))
         text = forthsight("show", "known")
         self.assertRegex(text, r"200 +\S+% +1,000 +\S+% +100 +twice +known.fs:3\n")
-        self.assertIn("counted in events", text)
+        for view in (text, forthsight("show", "known", "--word", "leaf")):
+            self.assertIn("not in time; `record --time` measures that", view)
 
     def test_sort_and_top(self) -> None:
         for order, first in (("self", "leaf"), ("total", "(top level)"), ("calls", "leaf")):

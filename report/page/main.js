@@ -12,6 +12,9 @@ const pages = {
 const main = document.querySelector('main');
 const header = document.querySelector('header');
 
+let timeAdvice = data.imported ? '' : ': forthsight record --time measures that';
+if (timed) timeAdvice = ': choose Time above to see that';
+
 function drawPage() {
   const [asked, ...parts] = address.path.split('/');
   const name = Object.hasOwn(pages, asked) ? asked : 'overview';
@@ -23,6 +26,8 @@ function drawPage() {
   replaceContent(document.getElementById('units'), timed
     ? switches('unit', [['Events', 'events'], ['Time', '']])
     : element('span', {class: 'quiet'}, 'Cost in events'));
+  replaceContent(document.getElementById('unit-note'), unit === EVENTS && element('p', {},
+    `Events are executed words, not time${timeAdvice}.`));
   replaceContent(main, pages[name].draw(...parts));
   fitTables();
   keepLabelsInView();
