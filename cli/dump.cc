@@ -60,7 +60,10 @@ absl::Status CheckWindow(const trace::Trace& trace,
 }
 
 absl::Status Dump(const DumpFlags& flags) {
-  const absl::StatusOr<trace::Trace> trace = trace::Trace::Open(flags.trace);
+  using enum trace::Trace::Look;
+  const bool seeks = flags.options.last || flags.options.from > 0;
+  const absl::StatusOr<trace::Trace> trace =
+      trace::Trace::Open(flags.trace, seeks ? kGlance : kThrough);
   if (!trace.ok()) return trace.status();
   absl::Status status = CheckWindow(*trace, flags.options);
   if (!status.ok()) return status;

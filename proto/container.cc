@@ -270,28 +270,48 @@ bool ContainerReader::ReadRecord(std::string_view& record) {
 }
 
 bool ContainerReader::ReadFrame() {
-  if (offset_ == file_.size()) return false;
+  const std::string_view frame = FindFrame();
+  return !frame.empty() && Decompress(frame);
+}
+
+bool ContainerReader::SkipFrame(uint64_t least_bytes) {
+  if (frame_used_ < frame_.size()) return false;
+  const std::string_view frame = FindFrame();
+  if (frame.empty() ||
+      ZSTD_getFrameContentSize(frame.data(), frame.size()) < least_bytes) {
+    return false;
+  }
+  offset_ += frame.size();
+  ++records_;
+  return true;
+}
+
+std::string_view ContainerReader::FindFrame() {
+  if (offset_ == file_.size()) return {};
   frame_offset_ = offset_;
   records_before_frame_ = records_;
   for (size_t wanted = kMagic.size(); Fill(wanted);
        wanted = 2 * Buffered().size()) {
     const std::string_view bytes = Buffered();
     if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
-      return Fail("no frame begins there");
+      Fail("no frame begins there");
+      break;
     }
     const size_t size =
         ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
-    if (!ZSTD_isError(size)) return Decompress(bytes.substr(0, size));
+    if (!ZSTD_isError(size)) return bytes.substr(0, size);
     if (ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong) {
-      return Fail(ZSTD_getErrorName(size));
+      Fail(ZSTD_getErrorName(size));
+      break;
     }
     const bool at_end = offset_ + bytes.size() == file_.size();
     if (at_end ? HoldsLaterFrame(bytes) : bytes.size() > kMaxCompressedBytes) {
-      return Fail("its length is wrong");
+      Fail("its length is wrong");
+      break;
     }
     if (at_end) break;  // A torn tail.
   }
-  return false;
+  return {};
 }
 
 bool ContainerReader::Decompress(std::string_view compressed) {

@@ -105,6 +105,10 @@ class ContainerReader {
   // The same, unparsed. The bytes last until the next call.
   bool NextBytes(std::string_view& record);
 
+  // At the end of a frame, passes over the next without checking it, if that is
+  // whole and holds `least_bytes` or more. It counts as one record.
+  bool SkipFrame(uint64_t least_bytes);
+
   const absl::Status& status() const { return status_; }
   // Whether the end mark has been read.
   bool complete() const { return complete_; }
@@ -135,6 +139,8 @@ class ContainerReader {
   absl::StatusOr<FileKind> ReadHeader(const std::string& wanted);
   bool ReadRecord(std::string_view& record);
   bool ReadFrame();
+  // The next frame, still compressed. Empty at the end, a torn tail or damage.
+  std::string_view FindFrame();
   // Makes `buffer_` hold `count` bytes from `offset_`, or all that there are.
   bool Fill(size_t count);
   std::string_view Buffered() const;

@@ -4,6 +4,7 @@
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import unittest
@@ -279,6 +280,24 @@ class HistoryTest(WithTraces):
         self.assertEqual(window("--count", 0), [])
         self.fails(2, "past the end", "dump", "t", "--from", str(len(whole)))
         self.fails(2, "give one of them", "dump", "t", "--from=1", "--last=1")
+
+    def test_the_end_is_reached_without_the_middle(self) -> None:
+        source = "\n".join([*PRELUDE, "defer d  ' noop is d", ": main 1 seed ! 100000 0 do coin if d then d loop ; main"]).encode()
+        record("t", source, "--max-size", "256K")
+        end = forthsight("dump", "--where", "--last", "9", "t")
+        self.assertEqual(end.split("\t")[0], str(show("t")["events"] - 9))
+        whole = Path("t").read_bytes()
+        frames = [found.start() for found in re.finditer(b"\x28\xb5\x2f\xfd", whole)]
+        # The checksum of the first segment that has a frame to itself.
+        at = frames[3] - 1
+        Path("damaged").write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])
+        self.fails(3, "corrupt", "dump", "damaged")
+        self.assertEqual(forthsight("dump", "--where", "--last", "9", "damaged"), end)
+        # A notice whose segment is missing, or torn.
+        for size in (frames[4], frames[4] + 20):
+            Path("cut").write_bytes(whole[:size])
+            last = forthsight("dump", "--where", "--last", "1", "--allow-incomplete", "cut")
+            self.assertEqual(last.split("\t")[0], str(show("cut")["events"] - 1))
 
     def test_the_end_of_a_long_run(self) -> None:
         source = "\n".join([*PRELUDE, ": Early ;", ": step coin if 1 else 2 then drop ;",

@@ -11,24 +11,31 @@
 
 namespace forthsight::trace {
 
-absl::StatusOr<Trace> Trace::Open(const std::string& path) {
+absl::StatusOr<Trace> Trace::Open(const std::string& path, Look look) {
   absl::StatusOr<proto::InputFile> file = proto::InputFile::Open(path);
   if (!file.ok()) return file.status();
-  return Open(*std::move(file));
+  return Open(*std::move(file), look);
 }
 
-absl::StatusOr<Trace> Trace::Open(proto::InputFile file) {
+absl::StatusOr<Trace> Trace::Open(proto::InputFile file, Look look) {
   Trace trace(std::move(file));
-  if (absl::Status status = trace.Scan(); !status.ok()) return status;
+  if (absl::Status status = trace.Scan(look); !status.ok()) return status;
   return trace;
 }
 
-absl::Status Trace::Scan() {
+absl::Status Trace::Scan(Look look) {
   auto reader = proto::ContainerReader::Open(file_, proto::FileKind::kTrace);
   if (!reader.ok()) return reader.status();
   ProgramBuilder builder(program_);
   pb::TraceRecord record;
   uint64_t last_segment_frame = UINT64_MAX;
+  const auto count = [&](const SegmentSizes& sizes) {
+    if (sizes.stands_alone && sizes.events > 0) {
+      entries_.push_back({reader->bookmark(), events_});
+    }
+    events_ += sizes.events;
+    lookups_ += sizes.lookups;
+  };
   std::string_view bytes;
   for (bool first = true; reader->NextBytes(bytes); first = false) {
     if (IsSegment(bytes)) {
@@ -43,17 +50,19 @@ absl::Status Trace::Scan() {
         return reader->Damaged("it holds more than one segment");
       }
       last_segment_frame = reader->frame_offset();
-      if (sizes->stands_alone && sizes->events > 0) {
-        entries_.push_back({reader->bookmark(), events_});
-      }
-      events_ += sizes->events;
-      lookups_ += sizes->lookups;
+      count(*sizes);
       continue;
     }
     if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
         record.has_segment() || record.has_header() ||
         (record.has_mode() && !first)) {
       return reader->Damaged("a record is malformed or out of place");
+    }
+    if (const pb::TraceNotice& next = record.notice();
+        look == Look::kGlance && record.has_notice() &&
+        next.events() <= kMaxSegmentEvents &&
+        reader->SkipFrame(next.least_bytes())) {
+      count({next.events(), next.lookups(), next.stands_alone()});
     }
     imported_ |= record.mode().imported();
     timed_ |= record.mode().timed();

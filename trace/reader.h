@@ -26,8 +26,13 @@ class Trace {
  public:
   // Reads the file through once, which is quick, and refuses a corrupt one. One
   // that is cut short, or is still being written, opens as its good part.
-  static absl::StatusOr<Trace> Open(const std::string& path);
-  static absl::StatusOr<Trace> Open(proto::InputFile file);
+  // A glance passes over the large segments, so damage in one shows only when
+  // that is streamed.
+  enum class Look { kThrough, kGlance };
+  static absl::StatusOr<Trace> Open(const std::string& path,
+                                    Look look = Look::kThrough);
+  static absl::StatusOr<Trace> Open(proto::InputFile file,
+                                    Look look = Look::kThrough);
 
   const std::string& path() const { return file_.name(); }
   uint64_t file_bytes() const { return file_.size(); }
@@ -71,7 +76,7 @@ class Trace {
 
   explicit Trace(proto::InputFile file) : file_(std::move(file)) {}
 
-  absl::Status Scan();
+  absl::Status Scan(Look look);
   absl::Status ReadStart();
 
   proto::InputFile file_;

@@ -40,13 +40,25 @@ std::string Frame(const uint8_t* data, size_t size) {
       continue;
     }
     writer.Add(record);
-    if (record.has_segment()) writer.Flush().IgnoreError();
+    if (record.has_segment() || record.has_notice())
+      writer.Flush().IgnoreError();
   }
   writer.Finish().IgnoreError();
   return file;
 }
 
+// Whatever the notices claim, this may fail but must not crash.
+void Glance(std::string file) {
+  const absl::StatusOr<Trace> trace =
+      Trace::Open(proto::InputFile::FromBytes("input", std::move(file)),
+                  Trace::Look::kGlance);
+  if (trace.ok() && trace->events() <= kMostEvents) {
+    StateAtLastEvent(*trace).IgnoreError();
+  }
+}
+
 void Read(std::string file) {
+  Glance(file);
   const absl::StatusOr<Trace> trace =
       Trace::Open(proto::InputFile::FromBytes("input", std::move(file)));
   if (!trace.ok() || trace->events() > kMostEvents) return;

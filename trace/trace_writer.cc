@@ -176,6 +176,7 @@ absl::Status TraceWriter::Write(const Definitions& definitions,
   }
   if (flight_) return WriteInFlight(definitions, segment);
   AddDefinitions(definitions);
+  AnnounceIfLarge(segment);
   AddSegment(segment, /*with_state=*/true, container_);
   if (absl::Status status = container_.Flush(); !status.ok()) return status;
   if (container_.full()) {
@@ -184,6 +185,21 @@ absl::Status TraceWriter::Write(const Definitions& definitions,
   }
   events_ += segment.events;
   return absl::OkStatus();
+}
+
+void TraceWriter::AnnounceIfLarge(const Segment& segment) {
+  constexpr size_t kLargeBytes = 4096;
+  const size_t least_bytes =
+      segment.branch_count / 8 + segment.targets.size() + segment.words.size();
+  if (least_bytes < kLargeBytes) return;
+  pb::TraceRecord record;
+  pb::TraceNotice& notice = *record.mutable_notice();
+  notice.set_events(segment.events);
+  notice.set_lookups(segment.lookups.size());
+  notice.set_stands_alone(segment.state || !segment.words.empty());
+  notice.set_least_bytes(least_bytes);
+  container_.Add(record);
+  container_.Flush().IgnoreError();  // The next Flush() repeats it.
 }
 
 absl::Status TraceWriter::WriteInFlight(const Definitions& definitions,

@@ -80,6 +80,7 @@ class TraceWriter {
  private:
   absl::Status WriteInFlight(const Definitions& definitions,
                              const Segment& segment);
+  void AnnounceIfLarge(const Segment& segment);
   bool Spend(const Definitions& definitions);
   void AddLines(const std::vector<SourceLine>& lines);
   void AddCodes(const Definitions& definitions);
