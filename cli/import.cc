@@ -20,6 +20,7 @@ namespace {
 struct ImportFlags {
   std::string output;
   std::string text = "-";
+  bool detail = false;
 };
 
 absl::Status CannotRead(const std::string& name) {
@@ -37,7 +38,7 @@ absl::Status Import(const ImportFlags& flags) {
   auto writer = trace::WordWriter::Create(flags.output, {path});
   if (!writer.ok()) return writer.status();
 
-  trace::TextImporter importer(name, *writer);
+  trace::TextImporter importer(name, *writer, flags.detail);
   std::error_code unknown;
   const auto total =
       static_cast<double>(std::filesystem::file_size(path, unknown));
@@ -69,6 +70,8 @@ void AddImport(Command& root) {
       .Required();
   command.Add("TEXT", flags.text,
               "A file with one word to a line; - or none is standard input");
+  command.AddSwitch("--detail", flags.detail,
+                    "Read opcodes, functions, sites and calls, not bare words");
   command.OnRun([&] { return Import(flags); });
 }
 

@@ -50,6 +50,7 @@ void AddWords(Analysis& analysis) {
   words[TopLevel(analysis.program())].total = analysis.total();
   for (const Call& call : analysis.tree.calls) {
     words[call.callee].total += call.cost;
+    if (analysis.trace.detailed()) words[call.callee].entries += call.count;
   }
 }
 
@@ -343,8 +344,8 @@ std::vector<WordId> Analysis::Leaves(std::optional<Unit> in) const {
 
 std::vector<WordId> Analysis::Hottest() const {
   return Ranked(words, [](const WordSummary& word) -> std::optional<Rank> {
-    if (word.calls() == 0) return {};
-    return Rank{word.calls(), 0};
+    if (word.own.events == 0) return {};
+    return Rank{word.own.events, 0};
   });
 }
 

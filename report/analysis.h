@@ -45,7 +45,10 @@ struct WordSummary {
   // Its own definition, with the DOES> parts.
   SiteRange code;
 
-  uint64_t calls() const { return own.events; }
+  // For a function of another VM, whose calls are not events.
+  uint64_t entries = 0;
+
+  uint64_t calls() const { return own.events + entries; }
   bool in_tree() const { return !total.empty(); }
 };
 

@@ -52,6 +52,9 @@ class TreeVisitor final : public ProgressVisitor, private trace::HopCounter {
     Push(growing_.Call(at_.current, from, names),
          std::max(events_ - names, settled_));
   }
+  void OnEnter(SiteId, SiteId to) {
+    Push(growing_.CallAt(at_.current, to), events_);
+  }
   void OnReturn(Position, SiteId) { Unwind(1); }
   void OnStrayReturn(Position, SiteId to, uint32_t popped) {
     Settle(events_);

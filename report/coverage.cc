@@ -65,6 +65,10 @@ std::vector<bool> Reachable(const trace::Program& program,
     const trace::Site& site = program.sites[id];
     const std::string& key = program.words[site.word].key;
     if (site.flow == Flow::kJump || site.flow == Flow::kBranch) {
+      // Another VM's code does not say where it jumps.
+      if (site.destination == trace::kStartSite) {
+        reached.assign(code.size, true);
+      }
       to_visit.push_back(site.destination);
     }
     if (site.flow != Flow::kJump && site.flow != Flow::kReturn &&
@@ -96,7 +100,8 @@ void AddCode(const trace::Program& program, const trace::Code& code,
     FileCoverage::Branch& branch =
         file.branches[{site.line, definition, branches[site.line]++}];
     branch.key = key;
-    branch.backward = site.destination <= id;
+    branch.backward =
+        site.destination != trace::kStartSite && site.destination <= id;
     if (const auto ways = counts.ways.find(id); ways != counts.ways.end()) {
       for (const int way : {0, 1}) branch.ways[way] += ways->second[way];
     }

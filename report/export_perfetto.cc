@@ -48,6 +48,9 @@ class SliceVisitor : public ProgressVisitor {
   void OnCall(Position from, SiteId) {
     Open(program_.WordAt(from), std::max<uint64_t>(now_, 1) - 1);
   }
+  void OnEnter(SiteId, SiteId to) {
+    Open(program_.codes[program_.sites[to].code].word, now_);
+  }
   void OnReturn(Position, SiteId) { Close(1); }
   void OnStrayReturn(Position, SiteId, uint32_t popped) { Close(popped); }
   void OnDiscard(uint32_t popped) { Close(popped); }

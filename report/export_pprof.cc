@@ -133,7 +133,10 @@ class ProfileBuilder {
           program.FlowAt(edge.from) == trace::Flow::kCall) {
         names_called_[edge.from.site] += count;
       }
-      const WordId word = program.WordAt(edge.from);
+      const WordId word =
+          edge.kind == trace::Edge::Kind::kEnter
+              ? program.codes[program.sites[edge.to.site].code].word
+              : program.WordAt(edge.from);
       if (word == kNone || !analysis_.words[word].in_tree()) continue;
       entries_[{edge.from.site, word}] += count;
     }
@@ -162,7 +165,7 @@ class ProfileBuilder {
       return deck->second;
     }
     const WordSummary& word = analysis_.words[id];
-    LineCosts weights = {{FirstLine(id), {word.calls()}}};
+    LineCosts weights = {{FirstLine(id), {word.own.events}}};
     for (trace::SiteId site = word.body.first; site < word.body.end; ++site) {
       Cost& weight = weights[analysis_.program().sites[site].line];
       weight += analysis_.site_costs[site];

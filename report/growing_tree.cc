@@ -24,6 +24,11 @@ NodeId GrowingTree::Enter(NodeId from, WordId word, uint64_t count) {
   return Follow(from, word, kNone, count);
 }
 
+NodeId GrowingTree::CallAt(NodeId from, trace::SiteId site) {
+  const trace::CodeId code = program_.sites[site].code;
+  return Follow(from, program_.codes[code].word, code, 1);
+}
+
 NodeId GrowingTree::Resume(NodeId from, trace::SiteId site) {
   const trace::CodeId code = program_.sites[site].code;
   if (code == kNone) return from;

@@ -41,6 +41,8 @@ class GrowingTree {
   NodeId Open(NodeId from, WordId word, trace::CodeId code) {
     return word == kNone ? from : Follow(from, word, code, 0);
   }
+  // Counts a call, in a detailed trace, of the function that holds `site`.
+  NodeId CallAt(NodeId from, trace::SiteId site);
   // The node that goes on at `site`, after a return that matched no call.
   NodeId Resume(NodeId from, trace::SiteId site);
 

@@ -23,7 +23,7 @@ class Writer {
             {"complete", trace.complete()},
             {"limited", trace.limited()},
             {"skipped_events", trace.skipped_events()},
-            {"imported", trace.imported()},
+            {"imported", trace.imported() || trace.detailed()},
             {"timed", trace.timed()},
             {"lookups", trace.lookups()},
             {"bytes", trace.file_bytes()},

@@ -16,9 +16,10 @@ constexpr size_t kPieceBytes = size_t{64} << 10;
 template <typename Take>
 class LineVisitor : public Visitor {
  public:
-  LineVisitor(const Program& program, bool calls_only, uint64_t begin,
-              uint64_t end, Take take)
-      : program_(program),
+  LineVisitor(const Trace& trace, bool calls_only, uint64_t begin, uint64_t end,
+              Take take)
+      : program_(trace.program()),
+        detailed_(trace.detailed()),
         calls_only_(calls_only),
         begin_(begin),
         end_(end),
@@ -31,6 +32,13 @@ class LineVisitor : public Visitor {
     starts_ = segment.state->starts.size();
   }
   void OnRun(SiteId first, uint32_t count) {
+    if (detailed_ && calls_only_) {
+      // Here a call is no event, and its function's first stands for it.
+      const WordId function = program_.codes[program_.sites[first].code].word;
+      Offer(function, first, std::exchange(entered_, false));
+      number_ += count - 1;
+      return;
+    }
     // Only the last of a run can be a call.
     const uint32_t passed =
         calls_only_ || number_ + count <= begin_ ? count - 1 : 0;
@@ -43,6 +51,10 @@ class LineVisitor : public Visitor {
   void OnWord(WordId word) { Offer(word, kStartSite, false); }
 
   void OnCall(Position, SiteId) { ++calls_; }
+  void OnEnter(SiteId, SiteId) {
+    ++calls_;
+    entered_ = true;
+  }
   void OnReturn(Position, SiteId) { --calls_; }
   void OnStrayReturn(Position, SiteId, uint32_t popped) { calls_ -= popped; }
   void OnDiscard(uint32_t popped) { calls_ -= popped; }
@@ -63,6 +75,7 @@ class LineVisitor : public Visitor {
   }
 
   const Program& program_;
+  const bool detailed_;
   const bool calls_only_;
   const uint64_t begin_;
   uint64_t end_;
@@ -70,13 +83,13 @@ class LineVisitor : public Visitor {
   uint64_t number_ = 0;
   uint64_t calls_ = 0;
   uint64_t starts_ = 0;
+  bool entered_ = false;
 };
 
 template <typename Take>
 absl::Status ForEachLine(const Trace& trace, bool calls_only, uint64_t begin,
                          uint64_t end, Take take) {
-  LineVisitor<Take> visitor(trace.program(), calls_only, begin, end,
-                            std::move(take));
+  LineVisitor<Take> visitor(trace, calls_only, begin, end, std::move(take));
   return WalkFrom(trace, EntryBefore(trace, begin), visitor);
 }
 

@@ -75,6 +75,8 @@ class EdgeCounter final : public Visitor, private HopCounter {
   void OnStrayReturn(Position, SiteId, uint32_t) {
     Note(Edge::Kind::kStrayReturn);
   }
+  void OnEnter(SiteId, SiteId) { Note(Edge::Kind::kEnter); }
+  void OnLeap(SiteId) { Note(Edge::Kind::kLeap); }
   void OnStart(Position, TargetId) { Note(Edge::Kind::kStart); }
   void OnFinish(Position, uint32_t) { kind_ = Edge::Kind::kFinish; }
 

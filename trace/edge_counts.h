@@ -40,6 +40,10 @@ struct Edge {
     // A started word ended with `from`. `to` is the next event, however it
     // came.
     kFinish,
+    // These two are a detailed trace's: into a function, and any other way that
+    // the flow of `from` does not tell. A branch that is taken is kFlow.
+    kEnter,
+    kLeap,
   };
 
   Position from;

@@ -45,6 +45,8 @@ void EdgeTally::AddRare(EdgeKey key, uint64_t count) {
   if (key.kind == Edge::Kind::kReturn) {
     transitions_[{program_.WordAt(key.from), program_.WordAt(key.to)}] += count;
     key.to = {};
+  } else if (key.kind == Edge::Kind::kLeap && key.taken) {
+    key.kind = Edge::Kind::kFlow;
   }
   rare_[key] += count;
 }

@@ -19,7 +19,7 @@ namespace {
 std::optional<std::string> Import(std::string_view text, size_t cut) {
   std::string file;
   WordWriter writer(proto::AppendTo(file));
-  TextImporter importer("input", writer);
+  TextImporter importer("input", writer, text.starts_with("opcode"));
   if (!importer.Feed(text.substr(0, cut)).ok() ||
       !importer.Feed(text.substr(cut)).ok() || !importer.Finish().ok()) {
     return std::nullopt;

@@ -65,6 +65,7 @@ absl::Status Trace::Scan(Look look) {
       count({next.events(), next.lookups(), next.stands_alone()});
     }
     imported_ |= record.mode().imported();
+    detailed_ |= record.mode().detailed() && !imported_;
     timed_ |= record.mode().timed();
     if (first) skipped_events_ = record.mode().skipped_events();
     limited_ |= record.has_limited();

@@ -42,6 +42,9 @@ class Trace {
 
   // From another VM: there are words, but no code.
   bool imported() const { return imported_; }
+  // From another VM, with its functions as code. Those are words without
+  // events.
+  bool detailed() const { return detailed_; }
   // It has timer samples.
   bool timed() const { return timed_; }
   // The recording stopped at a limit, and the program went on. It is complete.
@@ -88,6 +91,7 @@ class Trace {
   State start_;
   uint64_t good_bytes_ = 0;
   bool imported_ = false;
+  bool detailed_ = false;
   bool timed_ = false;
   bool limited_ = false;
   bool complete_ = false;

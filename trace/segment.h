@@ -76,6 +76,12 @@ constexpr PackedTarget FirstTarget(uint64_t bytes) {
   return {};
 }
 
+// A step of a detailed trace, which trace.proto defines, goes with a number.
+enum class Step : uint8_t { kRun, kGo, kCall, kReturn };
+
+constexpr Step StepOf(uint32_t packed) { return static_cast<Step>(packed & 3); }
+constexpr uint32_t NumberOfStep(uint32_t packed) { return packed >> 2; }
+
 struct Segment {
   uint64_t first_event = 0;  // The events in all earlier segments.
   uint32_t events = 0;
@@ -97,6 +103,10 @@ struct Segment {
 
   // In an imported trace, each event's word, and there is nothing else.
   std::vector<WordId> words;
+  // In a detailed trace, and there is nothing else. The writer takes varints.
+  // The reader gives numbers, which it has not checked.
+  std::string packed_steps;
+  std::vector<uint32_t> steps;
 };
 
 }  // namespace forthsight::trace

@@ -194,6 +194,7 @@ bool ParseSegment(std::string_view record, const Program& program,
   to.packed_targets.clear();
   to.lookups.clear();
   to.words.clear();
+  to.steps.clear();
   std::string rest;
   const auto take = [&](const Field& field) {
     switch (field.number) {
@@ -204,6 +205,8 @@ bool ParseSegment(std::string_view record, const Program& program,
         return AppendBelow(field.varints, program.names.size(), to.lookups);
       case pb::TraceSegment::kWordsFieldNumber:
         return AppendBelow(field.varints, program.words.size(), to.words);
+      case pb::TraceSegment::kStepsFieldNumber:
+        return AppendBelow(field.varints, UINT32_MAX, to.steps);
       default:
         rest += field.whole;
         return true;

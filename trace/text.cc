@@ -48,15 +48,27 @@ absl::Status TextImporter::Feed(std::string_view piece) {
 
 absl::Status TextImporter::Finish() {
   absl::Status status = AddLine(partial_line_);
+  if (status.ok() && detail_) {
+    detail_->Finish();
+    status = AtThisLine(writer_.status());
+  }
   return status.ok() ? writer_.Finish() : status;
 }
 
 absl::Status TextImporter::AddLine(std::string_view line) {
-  const absl::string_view name = absl::StripAsciiWhitespace(
-      absl::StripPrefix({line.data(), line.size()}, kByteOrderMark));
+  const absl::string_view text =
+      absl::StripPrefix({line.data(), line.size()}, kByteOrderMark);
+  if (detail_) {
+    absl::Status status = detail_->AddLine(text);
+    return AtThisLine(writer_.status().ok() ? status : writer_.status());
+  }
+  const absl::string_view name = absl::StripAsciiWhitespace(text);
   if (!name.empty()) writer_.Add(std::string_view(name.data(), name.size()));
-  const absl::Status& status = writer_.status();
-  return absl::IsResourceExhausted(status)
+  return AtThisLine(writer_.status());
+}
+
+absl::Status TextImporter::AtThisLine(const absl::Status& status) const {
+  return absl::IsResourceExhausted(status) || absl::IsInvalidArgument(status)
              ? Refuse(std::string(status.message()))
              : status;
 }

@@ -4,11 +4,13 @@
 #define FORTHSIGHT_TRACE_TEXT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "trace/detail_parser.h"
 #include "trace/word_writer.h"
 
 namespace forthsight::trace {
@@ -17,9 +19,12 @@ namespace forthsight::trace {
 // around a name and byte-order marks change nothing.
 class TextImporter {
  public:
-  // `name` stands for the text in messages.
-  TextImporter(std::string name, WordWriter& writer)
-      : name_(std::move(name)), writer_(writer) {}
+  // `name` stands for the text in messages. With `detail`, the lines are
+  // DetailParser's.
+  TextImporter(std::string name, WordWriter& writer, bool detail = false)
+      : name_(std::move(name)), writer_(writer) {
+    if (detail) detail_.emplace(writer);
+  }
 
   // The text may be cut into pieces anywhere.
   absl::Status Feed(std::string_view piece);
@@ -28,10 +33,13 @@ class TextImporter {
 
  private:
   absl::Status AddLine(std::string_view line);
+  // Names the line in an error that is the text's fault.
+  absl::Status AtThisLine(const absl::Status& status) const;
   absl::Status Refuse(const std::string& problem) const;
 
   const std::string name_;
   WordWriter& writer_;
+  std::optional<DetailParser> detail_;
   std::string partial_line_;
   uint64_t line_number_ = 1;
   char last_line_end_ = '\n';

@@ -86,7 +86,7 @@ void AddSegment(const Segment& from, bool with_state,
   to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
   to.set_branch_count(from.branch_count);
   to.set_truncated(from.truncated);
-
+  to.set_steps(from.packed_steps);
   to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
   to.mutable_words()->Add(from.words.begin(), from.words.end());
   using Fields = pb::TraceSegment;
@@ -133,11 +133,13 @@ void Fill(const Ending& from, pb::TraceEnding& to) {
 proto::ContainerWriter Begin(proto::ContainerWriter::Sink sink,
                              const TraceOptions& options,
                              uint64_t skipped_events) {
-  proto::ContainerWriter container(proto::FileKind::kTrace, std::move(sink),
-                                   proto::ContainerWriter::kUsualLevel,
-                                   skipped_events > 0 ? 2 : 1);
+  proto::ContainerWriter container(
+      proto::FileKind::kTrace, std::move(sink),
+      proto::ContainerWriter::kUsualLevel,
+      skipped_events > 0 || options.detailed ? 2 : 1);
   pb::TraceRecord record;
   record.mutable_mode()->set_imported(options.imported);
+  record.mutable_mode()->set_detailed(options.detailed);
   record.mutable_mode()->set_timed(options.timed);
   record.mutable_mode()->set_skipped_events(skipped_events);
   container.Add(record);

@@ -48,6 +48,7 @@ struct Definitions {
 
 struct TraceOptions {
   bool imported = false;
+  bool detailed = false;
   bool timed = false;
   // The file's size at most, if that is kLeastMaxBytes or more.
   uint64_t max_bytes = UINT64_MAX;

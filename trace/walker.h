@@ -87,6 +87,14 @@ struct Visitor {
   void OnOpenCall(const OpenCall& /*call*/) {}
   void OnOpenStart(Position /*from*/) {}
 
+  // A detailed trace has OnRun, OnBranch, OnReturn and these two. Between two
+  // events there may be several OnReturn, and then one of these.
+
+  // Pushes `back`, and calls the function whose code holds `to`.
+  void OnEnter(SiteId /*back*/, SiteId /*to*/) {}
+  // Goes to a site that the last event's flow does not tell, as a jump does.
+  void OnLeap(SiteId /*to*/) {}
+
   // Time spent at `at`, which is the host if its word is kNone.
   void OnSample(Position /*at*/, uint64_t /*nanoseconds*/) {}
   // Before each segment: its lookups, and `first_event` for showing progress.
@@ -115,7 +123,8 @@ class Walker {
       for (const WordId word : segment.words) visitor_.OnWord(word);
       return absl::OkStatus();
     }
-    if (WalkCode(segment)) return absl::OkStatus();
+    if (trace_.detailed() ? WalkSteps(segment) : WalkCode(segment))
+      return absl::OkStatus();
     return trace_.Damaged(segment, problem_);
   }
 
@@ -136,6 +145,83 @@ class Walker {
             cursor_.targets + kTargetsEnd.size() ==
                 segment.packed_targets.size()) ||
            Fail("it has more decisions than its events take");
+  }
+
+  bool WalkSteps(const Segment& segment) {
+    if (segment.state) return Fail("it has both steps and a state");
+    cursor_.events = 0;
+    std::vector<SiteId>& calls = cursor_.state.calls;
+    const Position& at = cursor_.state.position;
+    Move move = {at.site + 1};
+    for (const uint32_t step : segment.steps) {
+      const uint32_t number = NumberOfStep(step);
+      if (move.enters && StepOf(step) != Step::kRun)
+        return Fail("a call has no event");
+      switch (StepOf(step)) {
+        case Step::kRun:
+          if (number == 0 || number > segment.events - cursor_.events) {
+            return Fail("its steps do not add up to its events");
+          }
+          for (const uint32_t end = cursor_.events + number;
+               cursor_.events < end;) {
+            if (!Arrive(move) || !Run(move.to, end - cursor_.events))
+              return false;
+            move = {at.site + 1};
+          }
+          break;
+        case Step::kGo:
+          move.to = number;
+          break;
+        case Step::kCall:
+          if (calls.size() >= kMaxCallDepth) return Fail("calls nest too deep");
+          calls.push_back(std::exchange(move.to, number));
+          move.enters = true;
+          break;
+        case Step::kReturn:
+          if (number > calls.size()) return Fail("it returns without a call");
+          for (uint32_t i = 0; i < number; ++i, ++move.returns) {
+            move.to = move.returned_to = calls.back();
+            calls.pop_back();
+            visitor_.OnReturn(at, move.to);
+          }
+          break;
+      }
+    }
+    return (cursor_.events == segment.events &&
+            (segment.steps.empty() ||
+             StepOf(segment.steps.back()) == Step::kRun)) ||
+           Fail("its steps do not add up to its events");
+  }
+
+  // What the steps since the last event of a detailed trace come to.
+  struct Move {
+    SiteId to;
+    bool enters = false;
+    uint32_t returns = 0;
+    SiteId returned_to = kNone;
+  };
+
+  bool Arrive(const Move& move) {
+    if (move.to >= program_.sites.size() || program_.sites[move.to].run == 0) {
+      return Fail("it leaves the code");
+    }
+    const SiteId from = cursor_.state.position.site;
+    const Flow flow = program_.sites[from].flow;
+    if (move.enters) {
+      visitor_.OnEnter(cursor_.state.calls.back(), move.to);
+    } else if (move.returns > 0) {
+      if (move.returns > 1 || flow != Flow::kReturn ||
+          move.to != move.returned_to) {
+        visitor_.OnLeap(move.to);
+      }
+    } else {
+      const bool goes_on = move.to == from + 1;
+      if (flow == Flow::kBranch) visitor_.OnBranch(from, !goes_on);
+      if (!goes_on || (flow != Flow::kPlain && flow != Flow::kBranch)) {
+        visitor_.OnLeap(move.to);
+      }
+    }
+    return true;
   }
 
   // Follows the code until `limit` events are done.

@@ -179,8 +179,9 @@ class TraceCounter {
       next.step = Step::kOnward;
       if (from.decision != Decision::kNone) {
         next.step = StepOfDecision(from, to);
-      } else if (edge.kind == trace::Edge::Kind::kFlow &&
-                 program_.FlowAt(edge.from) == trace::Flow::kCall) {
+      } else if (edge.kind == trace::Edge::Kind::kEnter ||
+                 (edge.kind == trace::Edge::Kind::kFlow &&
+                  program_.FlowAt(edge.from) == trace::Flow::kCall)) {
         next.step = Step::kCall;
         builder_.AddEntries(next.site, next.heat);
       }

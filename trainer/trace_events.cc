@@ -40,7 +40,7 @@ absl::StatusOr<trace::EdgeCounts> CountEdges(const trace::Trace& trace,
 
 std::vector<std::string> OpcodesOf(const trace::Trace& trace) {
   std::vector<std::string> opcodes;
-  if (!trace.imported()) return opcodes;
+  if (!trace.imported() && !trace.detailed()) return opcodes;
   for (const trace::Word& word : trace.program().words) {
     if (!word.built_in) break;
     opcodes.push_back(word.key);

@@ -79,6 +79,9 @@ class StackedEventVisitor : public trace::Visitor {
   void OnCall(trace::Position from, trace::SiteId /*destination*/) {
     calls_.push_back(from.site + 1);
   }
+  void OnEnter(trace::SiteId back, trace::SiteId /*to*/) {
+    calls_.push_back(back);
+  }
   void OnReturn(trace::Position /*from*/, trace::SiteId /*to*/) { Pop(1); }
   void OnStrayReturn(trace::Position /*from*/, trace::SiteId /*to*/,
                      uint32_t popped) {

@@ -2,6 +2,8 @@
 # Lays out all that a release holds.
 #
 #   install.sh BINARY PREFIX
+#
+# The C library is library/libforthsight.a in the folder of BINARY.
 set -euo pipefail
 umask 022
 here=$(dirname "${BASH_SOURCE[0]}")
@@ -26,6 +28,15 @@ put "$share/forthsight/proto" "$checkout"/proto/*.proto
 for folder in . lib slow; do
   put "$share/forthsight/examples/$folder" "$checkout/testdata/programs/$folder"/*.fs
 done
+put "$share/forthsight/examples/vm" "$checkout"/examples/vm/*
+install --target-directory="$share/forthsight/examples" -- "$checkout/tools/trace_cpython.py"
+
+put "$prefix/include/forthsight" "$checkout/include/forthsight/trace.h"
+put "$prefix/lib" "$(dirname -- "$binary")/library/libforthsight.a"
+mkdir -p -- "$prefix/lib/pkgconfig"
+release=$("$binary" --version | sed -n '1s/^forthsight //p')
+sed "s/@RELEASE@/$release/" "$here/forthsight.pc.in" >"$prefix/lib/pkgconfig/forthsight.pc"
+
 put "$share/doc/forthsight" "$checkout/README.md"
 put "$share/doc/forthsight/docs" "$checkout"/docs/*.{md,png}
 

@@ -19,4 +19,6 @@ zstd -dc json.fstrace |
 grep -q '"check"' decoded
 test -s "$prefix/share/man/man1/forthsight.1.gz"
 test -s "$prefix/share/bash-completion/completions/forthsight"
+test -s "$prefix/lib/libforthsight.a"
+test -s "$prefix/lib/pkgconfig/forthsight.pc"
 echo "$prefix works"

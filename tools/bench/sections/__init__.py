@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 
 from harness import Harness
 from sections import (
-    adaptive, builds, definitions, footprint, lookup, native, prediction, tracing, training,
-    workflow,
+    adaptive, builds, definitions, footprint, lookup, native, other_vms, prediction, tracing,
+    training, workflow,
 )
 from table import Table
 
@@ -24,6 +24,8 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "thresholds": prediction.thresholds,
     "predictors": prediction.predictors,
     "cpython": prediction.cpython,
+    "example-vm": other_vms.example_vm,
+    "wide-sweep": other_vms.wide_sweep,
     "lookup": lookup.each_lookup,
     "lookup-programs": lookup.whole_programs,
     "adaptive": adaptive.hits_and_cost,

@@ -1,0 +1,253 @@
+// Writes traces through the C header, and reads them as the commands do.
+
+#include "forthsight/trace.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "report/analysis.h"
+#include "trace/reader.h"
+#include "trace/walker.h"
+#include "trainer/evaluate.h"
+#include "trainer/train.h"
+
+namespace forthsight::library {
+namespace {
+
+enum : uint32_t { kAdd, kUnused, kGoto, kIf, kInvoke, kLeave, kOpcodeCount };
+constexpr forthsight_opcode kOpcodes[] = {
+    {"ADD", FORTHSIGHT_PLAIN},   {nullptr, FORTHSIGHT_PLAIN},
+    {"GOTO", FORTHSIGHT_JUMP},   {"IF", FORTHSIGHT_BRANCH},
+    {"INVOKE", FORTHSIGHT_CALL}, {"LEAVE", FORTHSIGHT_RETURN}};
+
+class CTraceTest : public testing::Test {
+ protected:
+  CTraceTest() { Open(); }
+  ~CTraceTest() override { forthsight_close(&trace_); }
+
+  void Open() {
+    std::filesystem::remove(path_);
+    ASSERT_EQ(forthsight_open(&trace_, path_.c_str(), kOpcodes, kOpcodeCount),
+              FORTHSIGHT_OK);
+  }
+
+  // Slot i is on line `line` + i.
+  uint32_t Define(const std::string& name, const std::vector<uint32_t>& opcodes,
+                  uint32_t line = 1) {
+    std::vector<uint32_t> lines;
+    while (lines.size() < opcodes.size()) lines.push_back(line + lines.size());
+    const forthsight_function function = {name.c_str(),   "a.vm",
+                                          line,           opcodes.size(),
+                                          opcodes.data(), lines.data()};
+    uint32_t first = 0;
+    forthsight_define(&trace_, &function, &first);
+    return first;
+  }
+
+  trace::Trace Close() {
+    EXPECT_EQ(forthsight_close(&trace_), FORTHSIGHT_OK) << trace_.message;
+    return trace::Trace::Open(path_).value();
+  }
+
+  const std::string path_ = testing::TempDir() + "/c.fstrace";
+  forthsight_trace trace_ = {};
+};
+
+// A VM that goes anywhere at any time, whatever its opcodes' flows say.
+TEST_F(CTraceTest, EventsCallsAndLinesAreWhatWasReported) {
+  std::mt19937 random(1);
+  std::vector<std::vector<uint32_t>> bodies(6);
+  std::vector<uint32_t> firsts;
+  for (std::vector<uint32_t>& body : bodies) {
+    while (body.size() < 12) {
+      const uint32_t opcode =
+          random() % 2 == 0 ? kAdd : random() % kOpcodeCount;
+      body.push_back(opcode != kUnused ? opcode
+                     : body.empty()    ? kAdd
+                                       : FORTHSIGHT_OPERAND);
+    }
+    firsts.push_back(Define("f" + std::to_string(firsts.size()), body,
+                            100 * firsts.size() + 1));
+  }
+
+  std::vector<uint32_t> events;
+  std::map<size_t, std::array<uint64_t, 3>> costs;  // Self, total and calls.
+  std::map<uint32_t, uint64_t> lines;
+  constexpr size_t kNoFunction = SIZE_MAX;
+  std::vector<size_t> stack = {kNoFunction};
+  // Enough for several segments.
+  for (size_t pc = 0; events.size() < 150'000; ++pc) {
+    const uint32_t dice = random() % 20;
+    if (dice < 4) {
+      forthsight_call(&trace_);
+      stack.push_back(kNoFunction);
+    } else if (dice < 7 && stack.size() > 1) {
+      forthsight_return(&trace_);
+      stack.pop_back();
+    } else if (dice == 7 && random() % 4 == 0) {
+      ASSERT_EQ(forthsight_depth(&trace_), stack.size() - 1);
+      stack.resize(1 + random() % stack.size());
+      forthsight_unwind(&trace_, stack.size() - 1);
+    }
+    if (random() % 5 == 0) continue;
+    if (const size_t other = random() % bodies.size();
+        stack.back() == kNoFunction || (dice == 8 && other != stack.back())) {
+      ++costs[stack.back() = other][2];
+    }
+    const std::vector<uint32_t>& body = bodies[stack.back()];
+    if (dice > 12) pc = random();
+    while (body[pc %= body.size()] == FORTHSIGHT_OPERAND) ++pc;
+    forthsight_at(&trace_, firsts[stack.back()] + pc);
+    events.push_back(body[pc]);
+    ++costs[stack.back()][0];
+    for (const size_t function : std::set(stack.begin(), stack.end()))
+      ++costs[function][1];
+    ++lines[100 * stack.back() + 1 + pc];
+  }
+
+  const trace::Trace trace = Close();
+  std::vector<uint32_t> read;
+  ASSERT_TRUE(
+      ForEachEvent(trace, [&](uint32_t word) { read.push_back(word); }).ok());
+  EXPECT_EQ(read, events);
+
+  const report::Analysis analysis = report::Analyze(trace).value();
+  for (size_t function = 0; function < bodies.size(); ++function) {
+    const report::WordSummary& word = analysis.words[kOpcodeCount + function];
+    EXPECT_EQ((std::array{word.self.events, word.total.events, word.calls()}),
+              costs[function]);
+  }
+  std::map<uint32_t, uint64_t> lines_read;
+  for (const auto& [line, summary] : analysis.lines)
+    lines_read[line.number] = summary.cost.events;
+  EXPECT_EQ(lines_read, lines);
+
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> pairs;
+  for (size_t i = 1; i < events.size(); ++i)
+    ++pairs[{events[i - 1], events[i]}];
+  ASSERT_EQ(analysis.counts.transitions.size(), pairs.size());
+  for (const auto& [from, to, folds] : analysis.counts.transitions) {
+    EXPECT_EQ(profile::Sum(folds), (pairs[{from, to}]));
+  }
+}
+
+TEST_F(CTraceTest, TheSitePredictorKnowsReturnsAndHistory) {
+  const uint32_t main =
+      Define("main", {kInvoke, kAdd, kInvoke, kIf, kAdd, kGoto});
+  const uint32_t leaf = Define("leaf", {kAdd, kLeave});
+  for (int round = 0; round < 1000; ++round) {
+    for (uint32_t pc = 0; pc < 6; ++pc) {
+      if (pc == 4 && round % 2 == 0) continue;
+      forthsight_at(&trace_, main + pc);
+      if (pc != 0 && pc != 2) continue;
+      forthsight_call(&trace_);
+      forthsight_at(&trace_, leaf);
+      forthsight_at(&trace_, leaf + 1);
+      forthsight_return(&trace_);
+    }
+  }
+  const trace::Trace trace = Close();
+  const auto not_hit = [&](int history) {
+    const profile::Profile profile =
+        trainer::Train(trace, {.history = history}).value();
+    const profile::Counters counters =
+        trainer::Evaluate(profile, trace, profile::PredictorKind::kSite)
+            .value();
+    EXPECT_EQ(counters.decisions, 1000U);
+    return counters.transitions - counters.Total().by_distance[0].hits;
+  };
+  EXPECT_EQ(not_hit(0), 1000U);
+  EXPECT_LE(not_hit(1), 1U);
+}
+
+TEST_F(CTraceTest, BareOpcodesKeepTheirNumbers) {
+  for (int i = 0; i < 5000; ++i)
+    forthsight_add(&trace_, i % 2 == 0 ? kLeave : kGoto);
+  const trace::Trace trace = Close();
+  EXPECT_TRUE(trace.imported());
+  EXPECT_EQ(trace.events(), 5000U);
+  EXPECT_THAT(trainer::Train(trace)->opcodes,
+              testing::ElementsAre("ADD", "(opcode 1)", "GOTO", "IF", "INVOKE",
+                                   "LEAVE"));
+}
+
+TEST_F(CTraceTest, AFunctionIsItsNameAndPlace) {
+  const uint32_t first = Define("ADD", {kAdd});
+  EXPECT_EQ(Define("ADD", {kAdd}), first);
+  EXPECT_NE(Define("ADD", {kGoto}), first);
+  Define("ADD", {kAdd}, 7);
+  const trace::Trace trace = Close();
+  std::vector<std::string> keys;
+  for (const trace::Code& code : trace.program().codes)
+    keys.push_back(trace.program().words[code.word].key);
+  EXPECT_THAT(keys, testing::ElementsAre("ADD #1", "ADD #1", "ADD #2"));
+}
+
+TEST_F(CTraceTest, BadUseIsNamedAndLeavesNoFile) {
+  const auto site = [&] {
+    return Define("f", {kAdd, FORTHSIGHT_OPERAND, kLeave});
+  };
+  const auto at = [&](uint32_t where) { forthsight_at(&trace_, where); };
+  const auto add = [&](uint32_t event) { forthsight_add(&trace_, event); };
+  const std::pair<const char*, std::function<void()>> uses[] = {
+      {"a return with no call, after 1 event",
+       [&] { at(site()), forthsight_return(&trace_); }},
+      {"in no function", [&] { at(site() + 3); }},
+      {"in no function", [&] { at(site() + 2), at(UINT32_MAX); }},
+      {"in no function", [&] { site(), at(0); }},
+      {"in no function",
+       [&] { at(site() + 2), at(site() + 3), Define("g", {kAdd}); }},
+      {"is an operand", [&] { at(site()), at(site() + 1); }},
+      {"is an operand", [&] { at(site() + 1); }},
+      {"bare opcode", [&] { site(), add(kAdd); }},
+      {"after events", [&] { add(kAdd), site(); }},
+      {"only 6", [&] { add(kOpcodeCount); }},
+      {"no function is defined", [&] { forthsight_call(&trace_); }},
+      {"has opcode 6", [&] { Define("f", {kOpcodeCount}); }},
+      {"line feed", [&] { Define("a\nb", {kAdd}); }},
+      {"more calls than are open", [&] { forthsight_unwind(&trace_, 1); }},
+      {"needs a name", [&] { forthsight_define(&trace_, nullptr, nullptr); }}};
+  for (const auto& [message, use] : uses) {
+    use();
+    for (int i = 0; i < 5000; ++i) forthsight_call(&trace_);
+    EXPECT_EQ(forthsight_close(&trace_), FORTHSIGHT_BAD_USE);
+    EXPECT_THAT(trace_.message, testing::HasSubstr(message));
+    EXPECT_FALSE(std::filesystem::exists(path_));
+    Open();
+  }
+  forthsight_trace other;
+  EXPECT_EQ(forthsight_open(&other, (path_ + "/none").c_str(), kOpcodes, 1),
+            FORTHSIGHT_CANNOT_WRITE);
+  const forthsight_opcode twins[] = {kOpcodes[0], kOpcodes[0]};
+  EXPECT_EQ(forthsight_open(&other, path_.c_str(), twins, 2),
+            FORTHSIGHT_BAD_USE);
+}
+
+TEST_F(CTraceTest, AForkedChildLeavesTheFileAlone) {
+  constexpr uint64_t kEvents = 1'100'000;
+  const auto run = [&] {
+    for (uint64_t i = 0; i < kEvents; ++i) forthsight_add(&trace_, kAdd);
+  };
+  run();
+  if (fork() == 0) {
+    run();
+    _exit(forthsight_close(&trace_));
+  }
+  int status = 0;
+  wait(&status);
+  EXPECT_EQ(WEXITSTATUS(status), FORTHSIGHT_BAD_USE);
+  EXPECT_EQ(Close().events(), kEvents);
+}
+
+}  // namespace
+}  // namespace forthsight::library

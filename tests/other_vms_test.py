@@ -1,0 +1,156 @@
+#!/usr/bin/env -S python3 -B
+"""Does what the author of another VM does, with only the installed files, cc and pkg-config."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+from manual_test import comparable, transcript
+
+PAGE = Path("docs/other-vms.md").absolute()
+BUILT_BY_BAZEL = Path("examples/tiny").absolute()
+FLAGS = "$(pkg-config --cflags --libs forthsight)"
+STRICT = "-std=c99 -pedantic -Wall -Wextra -Werror"
+
+
+class OtherVmsTest(unittest.TestCase):
+    maxDiff = None
+    prefix: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.prefix = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        subprocess.run(["tools/package/install.sh", "./forthsight", cls.prefix], check=True)
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def shell(self, command: str) -> str:
+        done = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", command], cwd=self.folder, text=True,
+            env={"PATH": f"{self.prefix}/bin:{os.environ['PATH']}",
+                 "PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"},
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        )
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}")
+        return done.stdout
+
+    def query(self, arguments: str) -> Any:
+        return json.loads(self.shell(f"forthsight {arguments} --json"))
+
+    def test_the_page_and_the_counts_that_it_promises(self) -> None:
+        steps = transcript(PAGE)
+        self.assertGreater(len(steps), 10)
+        for command, shown in steps:
+            self.assertEqual(comparable(self.shell(command)), comparable(shown), command)
+
+        picked = self.query("sequences numbers.fstrace --pick 30 --max-length 3 --held-out puzzles.fstrace")
+        self.shell("cc -O1 -DFUSE -DPREFETCH -DCOUNT -o counting tiny.c && cc -o plain tiny.c")
+        for program, score in (("numbers", "training"), ("puzzles", "held_out")):
+            hits = self.query(f"evaluate --profile tiny.fsprofile {program}.fstrace")["hits"]
+            self.assertEqual(
+                self.shell(f"./counting {program}.tiny 10"),
+                self.shell(f"./plain {program}.tiny 10")
+                + f"{picked[score]['dispatches']} dispatches, {hits} hits\n")
+
+        self.shell(f"{BUILT_BY_BAZEL} numbers.tiny 10 again.fstrace")
+        self.shell("cmp again.fstrace numbers.fstrace")
+        self.assertIn("<circle", (self.folder / "sweep.html").read_text())
+
+    def test_the_views_know_functions_and_lines(self) -> None:
+        (self.folder / "a.tiny").write_text(
+            "fun odd(n) {\n  if n & 1 {\n    return 1\n  } else {\n    return 0\n  }\n}\n"
+            "fun main(n) {\n  while n { print odd(1)  n = n - 1 }\n}\n")
+        for rounds in (2, 5):
+            self.shell(f"{BUILT_BY_BAZEL} a.tiny {rounds} t{rounds}")
+        self.assertEqual(re.findall(r"odd|main", self.shell("forthsight dump --calls t2"))[0], "main")
+        self.assertRegex(self.shell("forthsight diff t2 t5"), r"\+18 .* odd")
+        self.shell("forthsight coverage --lcov lcov t5")
+        self.assertRegex((self.folder / "lcov").read_text(), r"DA:3,5\n(.*\n)*DA:5,0\n")
+        for kind in ("pprof", "dot", "perfetto"):
+            self.assertIn("odd", self.shell(f"forthsight export --format {kind} -o - t5 | zcat -f | strings -n 3"))
+
+    def test_the_library_shows_only_its_own_names(self) -> None:
+        names = self.shell(f"nm -gj --defined-only {self.prefix}/lib/libforthsight.a").split()
+        self.assertIn("forthsight_open", names)
+        self.assertEqual([name for name in names if not name.startswith("forthsight_")], [])
+
+    def test_it_links_beside_a_programs_own_abseil_and_protobuf(self) -> None:
+        (self.folder / "host.cc").write_text("""
+            #include <absl/status/status.h>
+            #include <forthsight/trace.h>
+            #include <google/protobuf/stubs/common.h>
+            #include <cstdio>
+            int main() {
+              GOOGLE_PROTOBUF_VERIFY_VERSION;
+              google::protobuf::ShutdownProtobufLibrary();
+              const forthsight_opcode opcode = {"NOP", FORTHSIGHT_PLAIN};
+              forthsight_trace trace;
+              forthsight_open(&trace, "t", &opcode, 1);
+              forthsight_add(&trace, 0);
+              std::puts(absl::NotFoundError("mine").ToString().c_str());
+              return forthsight_close(&trace);
+            }""")
+        self.shell(f"c++ host.cc {FLAGS} $(pkg-config --libs absl_status protobuf-lite)")
+        self.assertEqual(self.shell("./a.out && forthsight dump t"), "NOT_FOUND: mine\nNOP\n")
+
+    def test_any_name_stays_text_in_the_tables(self) -> None:
+        names = ['a"b\\', "*/ ??/", "é1", "%s,(", "NULL", "</script>"]
+        numbered = dict(zip(range(1, 99, 2), names))
+        (self.folder / "text").write_text(
+            "".join(f"opcode {number} plain {name}\n" for number, name in numbered.items())
+            + "".join(f"do {name}\n" for name in names) * 50)
+        (self.folder / "print.c").write_text(r"""
+            #include <stdio.h>
+            #include "tables.h"
+            #include "fused.h"
+            #define ROW(index, length, parts) parts
+            #define PART(opcode, name, string) { int x##name = opcode; printf("%d %s\n", x##name, string); }
+            int main(void) {
+              for (int op = 1; op < FORTHSIGHT_OPCODES; op += 2) {
+                const struct forthsight_successor* next = forthsight_successors + forthsight_first_successor[op];
+                printf("%s %d %d %d\n", forthsight_names[op], forthsight_chains[op][0],
+                       forthsight_chains[op][1], next->opcode);
+              }
+              FORTHSIGHT_SUPERINSTRUCTIONS(ROW, PART)
+              return 0;
+            }""")
+        self.shell("forthsight import --detail -o t text && forthsight train --depth 2 --thresholds global -o p t")
+        self.shell("forthsight export --format c -o tables.h p")
+        self.shell("forthsight sequences t --pick 1 --ends '</script>' -o fused.h")
+        self.assertEqual(
+            self.shell(f"cc {STRICT} print.c && ./a.out").splitlines(),
+            [f"{name} {(n + 2) % 12} {(n + 4) % 12} {(n + 2) % 12}" for n, name in numbered.items()]
+            + [f"{n} {name}" for n, name in numbered.items()])
+        table = json.loads(self.shell("forthsight export --format json -o - p"))["opcodes"]
+        self.assertEqual([(row["key"], row["chain"][0]) for row in table[1::2]],
+                         [(name, (n + 2) % 12) for n, name in numbered.items()])
+
+    def test_profiles_of_different_vms_do_not_mix(self) -> None:
+        for name in "ab":
+            self.shell(f"printf 'opcode 0 plain {name}\\ndo {name}' | forthsight import --detail -o {name}")
+        self.assertIn("different VMs", self.shell("! forthsight train -o p a b"))
+
+    def test_cpython_gives_calls_and_lines(self) -> None:
+        (self.folder / "a.py").write_text(
+            "def count(n):\n    yield from range(n)\n"
+            "def fail(i):\n    raise ValueError(i)\n"
+            "def main():\n    for i in count(7):\n"
+            "        try: fail(i)\n        except ValueError: pass\n"
+            "main()\n")
+        tracer = f"{self.prefix}/share/forthsight/examples/trace_cpython.py"
+        self.shell(f"python3 {tracer} --detail a.py | forthsight import --detail -o t")
+        folded = self.shell("forthsight export --format folded -o - t")
+        self.assertEqual(re.findall(r"<module a\.py>(.*) \d+$", folded, re.M),
+                         ["", ";main", ";main;count", ";main;fail"])
+        words = {word["key"]: word for word in self.query("show t")["words"]}
+        self.assertEqual((words["fail"]["calls"], words["fail"]["line"]), (7, 3))
+
+
+if __name__ == "__main__":
+    unittest.main()

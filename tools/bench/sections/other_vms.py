@@ -1,0 +1,73 @@
+"""What the author of another VM pays for a trace, and gets for it."""
+
+import random
+from collections.abc import Iterator
+
+import process
+from harness import Contender, Harness
+from suites import CHECKOUT
+from table import Table, mebibytes, milliseconds, ratio
+from workload import Workload
+
+ROUNDS = 1000
+TRAINING_ROUNDS = 10
+PICK = "--pick 30 --max-length 3"
+LINK_FLAGS = ("-l:libzstd.so.1", "-l:libstdc++.so.6", "-lm", "-pthread")
+
+
+def example_vm(harness: Harness) -> Iterator[Table]:
+    """examples/vm: tracing, and the superinstructions and prefetching that training gives"""
+    tiny = Workload("tiny", "other VMs", CHECKOUT / "examples/vm", (), ())
+    folder = harness.folder(tiny)
+
+    def build(name: str, *flags: str) -> None:
+        process.run(["cc", "-O2", f"-I{CHECKOUT}/include", "-o", name, "tiny.c", *flags], folder)
+
+    def vm(name: str, program: str, rounds: int) -> Contender:
+        arguments = (f"{program}.tiny", str(rounds))
+        return Contender([f"./{name}", *arguments, *(["t"] if name == "tracing" else [])], arguments)
+
+    build("plain")
+    build("tracing", "-DTRACE", f"{harness.forthsight.parent}/library/libforthsight.a", *LINK_FLAGS)
+    harness.run(tiny, vm("tracing", "numbers", TRAINING_ROUNDS))
+    for arguments in (f"sequences t {PICK} -o fused.h", "train t -o p",
+                      "export --format c -o tables.h p"):
+        process.run([harness.forthsight, *arguments.split()], folder)
+    build("fused", "-DFUSE")
+    build("prefetching", "-DPREFETCH")
+
+    table = Table("The example VM", ["It is trained on numbers. Each ratio is against the plain VM."],
+                  summaries={})
+    for program in ("numbers", "puzzles"):
+        race = harness.race(tiny, {
+            name: vm(name, program, ROUNDS) for name in ("tracing", "plain", "fused", "prefetching")
+        })
+        once, tenfold = (harness.peak_mib(tiny, vm("tracing", program, rounds))
+                         for rounds in (ROUNDS // 2, 5 * ROUNDS))
+        table.add(program, {
+            "plain": race.time("plain"),
+            "time, tracing": race.ratio("tracing", "plain"),
+            "speed, fused": race.ratio("plain", "fused"),
+            "speed, prefetching": race.ratio("plain", "prefetching"),
+            "memory, tracing": mebibytes(once),
+            "at ten times": ratio(tenfold, once),
+        })
+    yield table
+
+
+def wide_sweep(harness: Harness) -> Iterator[Table]:
+    """sweep against train, on random traces of very many words"""
+    table = Table("sweep of the default grid, with ten events for each word", ["One run of each."],
+                  summaries={})
+    for words in (20_000, 200_000):
+        wide = Workload(f"{words:,} words", "other VMs", None, (), ())
+        folder = harness.folder(wide)
+        dice = random.Random(1)
+        (folder / "text").write_text(
+            "".join(f"op{int(words * dice.random() ** 3)}\n" for _ in range(10 * words)))
+        process.run([harness.forthsight, "import", "-o", "t", "text"], folder)
+        train = process.run([harness.forthsight, "train", "-o", "p", "t"], folder)
+        sweep, peak = process.run_for_memory([harness.forthsight, "sweep", "t"], folder)
+        table.add(wide.name, {"train": milliseconds(train.seconds), "sweep": milliseconds(sweep.seconds),
+                              "sweep's memory": mebibytes(peak)})
+    yield table
