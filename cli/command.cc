@@ -19,10 +19,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/help.h"
+#include "vm/text/near_name.h"
 
 namespace forthsight::cli {
 
 struct Command::Shared {
+  std::function<absl::StatusOr<int>(std::vector<std::string>)> script;
   std::vector<std::shared_ptr<void>> storage;
   std::map<const CLI::Option*, std::function<void(const std::string&)>> takers;
   // By the command's name.
@@ -187,13 +189,23 @@ int WrongUsage(const std::string& problem, const std::string& command = "") {
   return kExitUsage;
 }
 
-int NoSuchCommand(const std::string& name) {
+// A first argument that is no command is a script if it is a file.
+bool BeginsScript(const std::string& argument) {
   std::error_code absent;
-  return WrongUsage(
-      std::filesystem::is_regular_file(name, absent)
-          ? absl::StrCat("a command comes first, as in `forthsight run ", name,
-                         "`")
-          : absl::StrCat("there is no command `", name, "`"));
+  const auto status = std::filesystem::status(argument, absent);
+  return argument == "-e" || argument == "--evaluate" ||
+         (std::filesystem::exists(status) &&
+          !std::filesystem::is_directory(status));
+}
+
+int NoSuchCommand(CLI::App& app, const std::string& name) {
+  const std::vector<CLI::App*> near = app.get_subcommands([&](CLI::App* each) {
+    return vm::Near(name, each->get_name(), vm::MostEdits(name));
+  });
+  return WrongUsage(absl::StrCat(
+      "there is no command `", name, "`",
+      near.empty() ? ", and no such file"
+                   : "; did you mean `" + near[0]->get_name() + "`?"));
 }
 
 // A file that took the number of a closed standard stream would get all that is
@@ -309,6 +321,11 @@ bool Command::Given(const std::string& flag) const {
   return app_->count(flag) > 0;
 }
 
+void Command::OnScript(
+    std::function<absl::StatusOr<int>(std::vector<std::string>)> work) {
+  shared_->script = std::move(work);
+}
+
 void Command::OnRun(std::function<absl::Status()> work) {
   OnRunProgram([work = std::move(work)] { return ExitCode(work()); });
 }
@@ -349,13 +366,18 @@ int Dispatch(std::vector<std::string> arguments, const std::string& version,
   Command root(&app, &shared);
   add_commands(root);
   app.footer(
-      "`forthsight COMMAND --help` gives a command's flags and an example.");
+      "`forthsight COMMAND --help` gives a command's flags and an example.\n"
+      "`forthsight FILE [ARGUMENTS]` runs a script, as gforth does.");
 
   const std::string name = arguments.empty() ? "" : arguments[0];
   const auto is_named = [&](CLI::App* each) { return each->check_name(name); };
   const bool known = !app.get_subcommands(is_named).empty();
+  if (!known && BeginsScript(name)) {
+    const absl::StatusOr<int> exit_code = shared.script(std::move(arguments));
+    return exit_code.ok() ? *exit_code : ExitCode(exit_code.status());
+  }
   if (!known && !name.empty() && !name.starts_with('-')) {
-    return NoSuchCommand(name);
+    return NoSuchCommand(app, name);
   }
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   if (dashes != arguments.end() && shared.trailing.contains(name)) {

@@ -96,6 +96,10 @@ class Command {
   // Whatever follows "--" goes to `values`, unparsed.
   void TakeTrailing(std::vector<std::string>& values);
 
+  // For the root: what takes a command line that begins with a file or -e.
+  void OnScript(
+      std::function<absl::StatusOr<int>(std::vector<std::string>)> work);
+
   // For the command's work: whether the command line had this flag.
   bool Given(const std::string& flag) const;
 

@@ -8,6 +8,8 @@
 #include <cwchar>
 #include <string_view>
 
+#include "cli/completion.h"
+
 namespace forthsight::cli {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr struct {
   const char* keys;
   const char* command;
 } kBindings[] = {
-    {"^I", "ed-insert"},          {"\\e[1~", "ed-move-to-beg"},
+    {"^I", "complete-word"},      {"\\e[1~", "ed-move-to-beg"},
     {"\\e[7~", "ed-move-to-beg"}, {"\\e[H", "ed-move-to-beg"},
     {"\\eOH", "ed-move-to-beg"},  {"\\e[4~", "ed-move-to-end"},
     {"\\e[8~", "ed-move-to-end"}, {"\\e[F", "ed-move-to-end"},
@@ -45,6 +47,7 @@ LineEditor::LineEditor(vm::Vm& vm)
   el_set(
       editor_, EL_PROMPT, +[](EditLine*) { return ""; });
   el_set(editor_, EL_HIST, history, history_);
+  el_set(editor_, EL_ADDFN, "complete-word", "Complete a word", Complete);
   for (const auto& [keys, command] : kBindings) {
     el_set(editor_, EL_BIND, keys, command, nullptr);
   }
@@ -82,6 +85,23 @@ int LineEditor::ReadCharacter(EditLine* editor, wchar_t* character) {
     if (length == kInvalid) *character = L'\ufffd';
     if (length != kIncomplete) return 1;
   }
+}
+
+unsigned char LineEditor::Complete(EditLine* editor, int /*key*/) {
+  LineEditor* self = nullptr;
+  el_get(editor, EL_CLIENTDATA, &self);
+  vm::Files& files = self->vm_.files();
+  const LineInfo* line = el_line(editor);
+  // What follows at once was pasted with the tab.
+  const int next =
+      files.input().Ready() ? files.input().Peek() : vm::Stream::kEnd;
+  const Completion completion =
+      CompleteWord(self->vm_, {line->buffer, line->cursor}, next);
+  el_insertstr(editor, completion.addition.c_str());
+  if (completion.choices.empty()) return CC_REFRESH;
+  files.output().Write('\n' + completion.choices + '\n');
+  files.output().FlushQuietly();
+  return CC_REDISPLAY;
 }
 
 bool LineEditor::ReadLine(std::string& line) {

@@ -27,6 +27,8 @@ class LineEditor {
   // libedit reads through the VM's stream, so that it shares what is typed
   // ahead with KEY, and gives up a wait when the VM would.
   static int ReadCharacter(EditLine* editor, wchar_t* character);
+  // What Tab does.
+  static unsigned char Complete(EditLine* editor, int key);
   bool ReadLine(std::string& line);
 
   vm::Vm& vm_;

@@ -26,6 +26,8 @@ struct Program {
 
   // With none, standard input is the program.
   std::vector<Piece> pieces;
+  // If so, each argument that the program does not take is its next piece.
+  bool is_script = false;
   vm::Options options;
 };
 

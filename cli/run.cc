@@ -1,5 +1,7 @@
 #include "cli/run.h"
 
+#include <utility>
+
 #include "cli/commands.h"
 #include "cli/lookups.h"
 
@@ -36,6 +38,11 @@ void AddRun(Command& root) {
   flags.compiling.AddTo(command);
   AddLookupFlags(command, flags.lookups);
   command.OnRunProgram([&] { return Run(program, flags); });
+  root.OnScript([](std::vector<std::string> arguments) {
+    return Run(
+        {.is_script = true, .options = {.arguments = std::move(arguments)}},
+        {});
+  });
 }
 
 }  // namespace forthsight::cli

@@ -67,6 +67,19 @@ class TerminalTest(unittest.TestCase):
     def exit_code(self) -> int:
         return os.waitstatus_to_exitcode(os.waitpid(self.child, 0)[1])
 
+    def test_tab_completes_a_word_and_leaves_pasted_tabs_alone(self) -> None:
+        self.start_prompt()
+        self.answer(": Quadruple 4 * ; : quadrant 9 ;")
+        self.assertEqual(self.answer("2 quadru\t ."), "8 ")
+        self.answer(": quadru\t 1\t2\t+\tdup\t ;")
+        self.assertEqual(self.answer("\tquadru\t . ."), "3 3 ")
+        self.wait_for_key_mode()
+        self.type("qua\t")
+        self.expect("quadr")
+        self.type("\t")
+        self.expect("quadrant  quadru  Quadruple")
+        self.assertEqual(self.answer("ant 1 2 thir\t ."), "9 ")
+
     def test_the_prompt_outlasts_an_error_and_an_interrupt(self) -> None:
         self.start_prompt()
         self.type("oops\n")

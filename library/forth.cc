@@ -180,7 +180,8 @@ class Forth::State {
                                     : vm::StdioInput(stdin),
             .output = output,
             .errors = vm::StdioOutput(stderr),
-            .allow_files = options_.allow_files};
+            .allow_files = options_.allow_files,
+            .allow_system = options_.allow_system};
   }
 
   void Deliver(std::string_view text) {

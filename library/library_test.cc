@@ -66,6 +66,28 @@ TEST_F(ForthTest, ReadsItsOwnInputAndArguments) {
   EXPECT_EQ(printed_, "onetwo");
 }
 
+TEST_F(ForthTest, TheSystemIsShutUnlessAllowed) {
+  for (const bool files : {false, true}) {
+    for (const bool system : {false, true}) {
+      Forth forth({.allow_files = files, .allow_system = system});
+      for (const char* source : {
+               R"("true" system)",
+               R"("true" sh-get 2drop)",
+               R"("true" w/o open-pipe throw close-pipe 2drop)",
+               R"("." open-dir throw close-dir drop)",
+               R"("." set-dir throw)",
+               R"(pad 4000 get-dir 0= throw drop)",
+               R"("." 0 =mkdir -529 <> throw)",
+           }) {
+        EXPECT_EQ(forth.Evaluate(source).kind,
+                  files && system ? Kind::kDone : Kind::kThrown)
+            << source;
+      }
+    }
+  }
+  EXPECT_EQ(Forth().Evaluate("sh true").kind, Kind::kThrown);
+}
+
 TEST_F(ForthTest, FilesCanBeForbidden) {
   const std::string path = Scratch("kept.fs");
   std::ofstream(path) << "1 drop";

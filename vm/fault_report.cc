@@ -6,9 +6,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "vm/text/near_name.h"
 #include "vm/text/utf8.h"
 #include "vm/throw_messages.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/left_out.h"
 
 namespace forthsight::vm {
 namespace {
@@ -54,33 +56,25 @@ std::string Excerpt(const Fault::Place& place) {
                          std::string(std::max<size_t>(marked, 1) - 1, '~'));
 }
 
-// Whether at most `edits` insertions, deletions, changes or swaps lie between.
-bool Near(std::string_view a, std::string_view b, int edits) {
-  while (!a.empty() && !b.empty() &&
-         absl::ascii_tolower(a[0]) == absl::ascii_tolower(b[0])) {
-    a.remove_prefix(1);
-    b.remove_prefix(1);
-  }
-  if (a.empty() || b.empty()) return std::ssize(a) + std::ssize(b) <= edits;
-  if (edits-- == 0) return false;
-  const bool swapped = a.size() > 1 && b.size() > 1 &&
-                       SameName(a.substr(0, 2), std::string{b[1], b[0]});
-  return Near(a.substr(1), b, edits) || Near(a, b.substr(1), edits) ||
-         Near(a.substr(1), b.substr(1), edits) ||
-         (swapped && Near(a.substr(2), b.substr(2), edits));
-}
-
 // Advice for an undefined name, or nothing. Newer words are preferred.
-std::string Advice(const Dictionary& dictionary, std::string_view name) {
+std::string Advice(Vm& vm, std::string_view name) {
+  const Dictionary& dictionary = vm.dictionary();
+  if (std::string why = WhyLeftOut(name); !why.empty()) return why;
   if (name.find("\u00a0") != name.npos)
     return "the name holds a no-break space";
-  const int most_edits = name.size() < 3 ? 0 : name.size() < 6 ? 1 : 2;
+  const int most_edits = MostEdits(name);
   for (int edits = 1; edits <= most_edits; ++edits) {
     for (uint32_t index = dictionary.size(); index-- > 0;) {
       const std::string& other = dictionary[WordId{index}].name;
       if (!SameName(name, other) && Near(name, other, edits) &&
           dictionary.Find(other) != kNoWord) {
         return "did you mean " + other + "?";
+      }
+    }
+    if (!dictionary.Searches(kForthWordList)) continue;
+    for (const std::string_view other : vm.late().NamesIn(kForthWordList)) {
+      if (!SameName(name, other) && Near(name, other, edits)) {
+        return "did you mean " + std::string(other) + "?";
       }
     }
   }
@@ -153,8 +147,16 @@ std::string ReportFault(Vm& vm) {
                     Excerpt(places[0]));
   }
   if (fault.code == kUndefinedWord) {
-    const std::string advice = Advice(vm.dictionary(), fault.detail);
+    const std::string advice = Advice(vm, fault.detail);
     if (!advice.empty()) absl::StrAppend(&report, "note: ", advice, "\n");
+  }
+  if (fault.code == kNoSuchFile && !fault.detail.empty()) {
+    for (const std::string& place : vm.places_searched()) {
+      absl::StrAppend(&report, "note: looked for ", Printable(place), "\n");
+    }
+    report +=
+        "note: add a folder, such as gforth's library, with -I FOLDER or in "
+        "FORTHSIGHT_PATH\n";
   }
   for (auto outer = file; located && ++outer != places.end();) {
     if (in_file(*outer))

@@ -245,10 +245,12 @@ std::string Vm::TakeName() {
 }
 
 WordId Vm::AddWord(std::string_view name, Action action) {
-  return dictionary_.Add({.name = std::string(name),
-                          .defined_at = input_.Where(),
-                          .here_before = memory_.here()},
-                         action);
+  return dictionary_.Add(
+      {.name = std::string(name),
+       .defined_at = input_.Where(),
+       .included_before = static_cast<uint32_t>(files_.included().size()),
+       .here_before = memory_.here()},
+      action);
 }
 
 WordId Vm::Define(Action action, HostFunction function) {

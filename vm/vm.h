@@ -29,6 +29,7 @@
 #include "vm/text/compiler.h"
 #include "vm/text/dictionary.h"
 #include "vm/text/input.h"
+#include "vm/text/late_words.h"
 #include "vm/text/numbers.h"
 
 namespace forthsight::vm {
@@ -44,6 +45,8 @@ struct Options {
   std::shared_ptr<Device> output;
   std::shared_ptr<Device> errors;
   bool allow_files = true;
+  // Commands, pipes and directories. They need `allow_files` too.
+  bool allow_system = false;
 };
 
 // How a piece of a program ended.
@@ -96,6 +99,10 @@ class Vm {
   // the stacks are empty and the VM is ready for more.
   Outcome Run(const std::function<void()>& work);
   const Fault& fault() const { return fault_; }
+  // Where the last source file that was missing was looked for.
+  const std::vector<std::string>& places_searched() const {
+    return places_searched_;
+  }
 
   void Post(Request request) { machine_->Post(request); }
 
@@ -113,6 +120,7 @@ class Vm {
   Input& input() { return input_; }
   Compiler& compiler() { return compiler_; }
   Catches& catches() { return catches_; }
+  LateWords& late() { return late_; }
 
   // ---- For words written in C++. Any of these may throw a Throw.
 
@@ -182,6 +190,15 @@ class Vm {
 
   // Looks in the search order. The word may be a synonym: see Word::meaning.
   WordId Find(std::string_view name) {
+    const WordId word = FindInOrder(name);
+    return word != kNoWord ? word : late_.Find(name);
+  }
+  WordId FindIn(WordListId list, std::string_view name) {
+    const WordId word = dictionary_.FindIn(list, name);
+    return word != kNoWord ? word : late_.FindIn(list, name);
+  }
+  // As Find, but without the late words.
+  WordId FindInOrder(std::string_view name) {
     observers_.OnLookup(name);
     return finder_ != nullptr && !dictionary_.searches_table()
                ? finder_->Find(name)
@@ -282,7 +299,6 @@ class Vm {
   Cell ServeRequests();
   void InterpretLine();
   void InterpretName(std::string_view name);
-  bool InterpretNumber(std::string_view name);
   // Describes the THROW, if it is uncaught and this is the first sight of it.
   void NoteFault(Cell code);
 
@@ -300,6 +316,7 @@ class Vm {
   Input input_;
   Compiler compiler_;
   Catches catches_;
+  LateWords late_{*this};
 
   std::vector<Position> starters_;
   UCell operand_ = 0;
@@ -314,6 +331,7 @@ class Vm {
   std::optional<Outcome> unwinding_;
   Cell detail_code_ = 0;
   std::string detail_;
+  std::vector<std::string> places_searched_;
   Fault fault_;
 };
 

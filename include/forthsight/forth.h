@@ -45,6 +45,10 @@ struct ForthOptions {
   std::string profile;
   // The path at which to write a trace of all that runs until Close().
   std::string trace;
+
+  // Whether the program may run commands, open pipes and use directories. A
+  // command has the process's standard streams. This needs `allow_files` too.
+  bool allow_system = false;
 };
 
 // How a run ended.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -40,13 +41,28 @@ Files::~Files() {
   CloseAll();
 }
 
+std::string Files::Resolve(std::string_view path) const {
+  const std::string_view first = path.substr(0, path.find('/'));
+  if (first == "~") {
+    if (const char* home = std::getenv("HOME")) {
+      return std::string(home).append(path.substr(1));
+    }
+  } else if (first == "~+") {
+    const size_t rest = path.find_first_not_of('/', 2);
+    path = rest != path.npos ? path.substr(rest) : ".";
+  }
+  // No file has an empty name.
+  if (directory_.empty() || first.empty()) return std::string(path);
+  return directory_ + '/' + std::string(path);
+}
+
 Cell Files::Open(std::string_view path, int flags) {
   if (!allowed_) return IorFromErrno(EACCES);
   if (path.find('\0') != path.npos) return IorFromErrno(ENOENT);
   // Before the file is made, or emptied.
   if (FreeSlot() == kMaxOpenFiles - kStandardError) return IorFromErrno(EMFILE);
 
-  std::string name(path);
+  std::string name = Resolve(path);
   int descriptor = -1;
   do {
     descriptor = open(name.c_str(), flags | O_CLOEXEC, 0666);

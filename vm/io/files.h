@@ -45,6 +45,16 @@ class Files final : private Stream::Host {
   Stream& output() { return standard_[1].stream; }
   Terminal& terminal() { return terminal_; }
 
+  // Whether the VM has been asked to give up a wait.
+  bool Interrupted() override;
+
+  // The program's working directory, or nothing while it is the process's.
+  const std::string& directory() const { return directory_; }
+  void set_directory(std::string folder) { directory_ = std::move(folder); }
+  // A program's name for a file, as the system's. As in gforth, it may begin
+  // with ~ for the home directory, or ~+ for the working directory.
+  std::string Resolve(std::string_view path) const;
+
   // Each gives a file id, or a negative ior. Open takes the flags of open(2).
   Cell Open(std::string_view path, int flags);
   Cell Add(std::shared_ptr<Device> device, std::string path);
@@ -80,7 +90,6 @@ class Files final : private Stream::Host {
   size_t FreeSlot() const;
   void BeginWait(bool for_input) override;
   void EndWait() override;
-  bool Interrupted() override;
 
   // Null once the VM is being destroyed.
   Vm* vm_;
@@ -88,6 +97,7 @@ class Files final : private Stream::Host {
   File standard_[kStandardError];
   std::vector<std::unique_ptr<File>> opened_;
   Terminal terminal_;
+  std::string directory_;
   std::vector<std::function<std::string()>> savers_;
   std::vector<std::string> search_path_ = {".", "~+"};
   std::set<std::string> included_;

@@ -26,7 +26,7 @@ t{ s" no/such/file" r/o open-file nip -> -514 }t
 : nested-pictures 12. <<# # 34. <<# #s #> type #>> # #> type #>> ;  nested-pictures cr
 255 hex. -1. ud. -5 4 .r 5 0 u.r -7. 5 d.r 1 2 .s 2drop cr
 s\" a\tb\x41\101\"\n" type
-: shown fdup f. fdup fs. fdup fe. fdup 7 3 1 f.rdp 12 2 0 f.rdp cr ;
+: shown fdup f. fdup fs. fdup fe. fdup 7 3 1 f.rdp 12 2 1 f.rdp cr ;
 0e shown  1e shown  -1.5e shown  1e 3e f/ shown  12345.678e shown  1e20 shown  -2.5e-7 shown
 3 set-precision  999.9e shown  0.01234e shown
 

@@ -1,5 +1,7 @@
 #include "vm/text/code.h"
 
+#include <algorithm>
+
 #include "vm/vm.h"
 
 namespace forthsight::vm {
@@ -7,10 +9,26 @@ namespace forthsight::vm {
 uint64_t Code::BodyHash(WordId word, std::span<const Draft> drafts) const {
   StableHash hash;
   for (const Draft& draft : drafts) {
-    hash.Add(draft.word == word ? "recurse" : vm_.dictionary()[draft.word].key);
+    const Word& used = vm_.dictionary()[draft.word];
+    const std::string_view key = used.late ? used.name : used.key;
+    hash.Add(draft.word == word ? "recurse" : key);
     hash.Add(draft.local_destination ? draft.action.operand : 0);
   }
   return hash.value();
+}
+
+uint32_t Code::AddLocalName(std::string_view name) {
+  // Definitions that fail take no sites, and so have no other bound.
+  if (name.empty() || local_names_.size() == kMaxWords) return 0;
+  local_names_.emplace_back(name);
+  return local_names_.size() - 1;
+}
+
+std::string_view Code::LocalNameAt(SiteId site) const {
+  const auto found = std::lower_bound(local_sites_.begin(), local_sites_.end(),
+                                      std::pair(site, uint32_t{0}));
+  const bool named = found != local_sites_.end() && found->first == site;
+  return local_names_[named ? found->second : 0];
 }
 
 void Code::Seal(WordId word, std::span<const Draft> drafts) {
@@ -31,6 +49,9 @@ void Code::Seal(WordId word, std::span<const Draft> drafts) {
                           ? reinterpret_cast<UCell>(code + operand)
                           : operand;
     if (ClosesLoop(draft.action.op)) info[operand].loop_head = true;
+    if (draft.local_name != 0) {
+      local_sites_.emplace_back(first + Signed(i), draft.local_name);
+    }
   }
   for (SiteId site = first; site != end; site = site + 1) {
     vm_.engine().Thread(site, end);

@@ -6,6 +6,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "vm/engine/cell.h"
@@ -22,6 +25,8 @@ struct Draft {
   uint32_t line = 0;
   // The op's destination is the draft with the index in `action.operand`.
   bool local_destination = false;
+  // From Code::AddLocalName, if the instruction is about a local.
+  uint32_t local_name = 0;
 };
 
 struct Definition {
@@ -46,11 +51,19 @@ class Code {
   }
   uint32_t size() const { return definitions_.size(); }
 
+  // The names of locals are kept only so that SEE can show them.
+  uint32_t AddLocalName(std::string_view name);
+  // Empty if the site is about no local.
+  std::string_view LocalNameAt(SiteId site) const;
+
  private:
   uint64_t BodyHash(WordId word, std::span<const Draft> drafts) const;
 
   Vm& vm_;
   std::vector<Definition> definitions_;
+  std::vector<std::string> local_names_{""};
+  // In the order of the sites.
+  std::vector<std::pair<SiteId, uint32_t>> local_sites_;
 };
 
 // FNV-1a. Profiles hold these hashes, so the function can never change.

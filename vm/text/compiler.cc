@@ -26,7 +26,20 @@ constexpr LocalOps kLocalOps[] = {
     {Op::kTwoLocalFetch, Op::kTwoLocalStore},
     {Op::kFLocalFetch, Op::kFLocalStore},
     {Op::kLocalAddress, Op::kInvalid},
+    {Op::kLocalFetch, Op::kLocalStore},
+    {Op::kLocalFetch, Op::kHost},
 };
+
+// ( x -- ) The store of a character is one event too, so it cannot be made of
+// two instructions.
+void StoreCharacterLocal(Vm& vm) {
+  const UCell slot = vm.operand();
+  Machine& machine = vm.machine();
+  const UCell depth = machine.depth[Machine::kLocalsStack];
+  // Only a forged return gets here without the frame.
+  if (slot >= depth) throw Throw{kReturnStackUnderflow};
+  machine.stack(Machine::kLocalsStack)[depth - 1 - slot] = vm.Pop() & 0xff;
+}
 
 }  // namespace
 
@@ -35,6 +48,10 @@ Compiler::Compiler(Vm& vm) : vm_(vm) {
     vm.dictionary().Add({.name = key, .built_in = true}, {});
   }
   vm.dictionary().SetAction(WordOf(Runtime::kExit), {Op::kExit});
+  for (const Runtime name :
+       {Runtime::kLocalStore, Runtime::kTo, Runtime::kIs}) {
+    vm.dictionary()[WordOf(name)].function = StoreCharacterLocal;
+  }
 }
 
 bool Compiler::compiling() const {
@@ -50,14 +67,15 @@ Compiler::Open& Compiler::Top() {
   return open_.back();
 }
 
-void Compiler::Begin(WordId word) {
+void Compiler::Begin(WordId word, Ending ending) {
   if (open_.size() == kMaxNesting) throw Throw{kCompilerNesting};
   const Cell colon_sys = kControlTokenBase + Signed(marks_.size());
   vm_.Push(colon_sys);
   marks_.push_back({MarkKind::kColon});
   const size_t outer_drafts =
       open_.empty() ? 0 : Top().outer_drafts + Top().drafts.size();
-  open_.push_back({word, vm_.dictionary().current(), colon_sys, outer_drafts});
+  open_.push_back({word, vm_.dictionary().current(), colon_sys, outer_drafts,
+                   std::move(ending)});
   open_.back().first_mark = marks_.size();
   set_compiling(true);
 }
@@ -89,6 +107,7 @@ void Compiler::EndPart() {
   }
   open.part_start = open.drafts.size();
   open.locals.clear();
+  open.cases.clear();
   open.local_cells = 0;
   open.visible = -1;
   open.reachable = true;
@@ -103,11 +122,26 @@ WordId Compiler::End() {
   marks_.pop_back();
   set_compiling(false);
   vm_.code().Seal(open.word, open.drafts);
+  ResolveForwardWord(open);
   vm_.dictionary().Reveal(open.word, open.list);
+  if (open.ending) open.ending(open.word);
   return open.word;
 }
 
-void Compiler::Reveal() { vm_.dictionary().Reveal(Top().word, Top().list); }
+void Compiler::ResolveForwardWord(const Open& open) {
+  Dictionary& dictionary = vm_.dictionary();
+  const Word& word = dictionary[open.word];
+  if (word.built_in || word.name.empty()) return;
+  const WordId earlier = dictionary.FindIn(open.list, word.name);
+  if (earlier != kNoWord && std::exchange(dictionary[earlier].forward, false)) {
+    vm_.memory().Store(dictionary[earlier].body, ExecutionToken(open.word));
+  }
+}
+
+void Compiler::Reveal() {
+  ResolveForwardWord(Top());
+  vm_.dictionary().Reveal(Top().word, Top().list);
+}
 
 void Compiler::Does() {
   Emit(Runtime::kDoes, Op::kHost);
@@ -143,19 +177,24 @@ void Compiler::Emit(Runtime name, Op op, UCell operand) {
 void Compiler::Compile(WordId word) {
   word = vm_.dictionary()[word].meaning;
   if (word == Top().word) return Append({word, {Op::kCall, 0}, 0, true});
-  const Action action = vm_.dictionary().ActionOf(word);
+  if (const WordId optimizer = vm_.dictionary()[word].optimizer;
+      optimizer != kNoWord) {
+    vm_.PushWord(word);
+    return vm_.Execute(optimizer);
+  }
+  Action action = vm_.dictionary().ActionOf(word);
+  if (vm_.dictionary()[word].constant) {
+    action = {action.op == Op::kFFetchAt ? Op::kFLiteral : Op::kLiteral,
+              vm_.memory().Fetch<UCell>(action.operand)};
+  }
   if (action.op != Op::kInvalid) return Append({word, action});
   if (std::none_of(open_.begin(), open_.end(),
                    [&](const Open& open) { return open.word == word; })) {
     throw Throw{kInvalidAddress};
   }
   // It encloses this quotation, so its code has no place yet.
-  WordId execute = WordOf(Runtime::kExit);
-  while (vm_.dictionary().ActionOf(execute).op != Op::kExecute) {
-    execute = WordId{Index(execute) + 1};
-  }
   Literal(ExecutionToken(word));
-  Append({execute, {Op::kExecute}});
+  Compile(vm_.late().BuiltIn("execute"));
 }
 
 void Compiler::DoubleLiteral(UDoubleCell value) {
@@ -244,20 +283,55 @@ Cell Compiler::OpenLoop(Runtime name, Op op) {
   return do_sys;
 }
 
+Compiler::Mark& Compiler::InnermostLoop() {
+  if (Top().loops.empty()) throw Throw{kControlMismatch};
+  return MarkOf(Top().loops.back(), MarkKind::kLoop);
+}
+
+void Compiler::SkipLoopFrom(Cell orig) {
+  InnermostLoop().exits.push_back(orig);
+}
+
+void Compiler::StepLoopBy(const Local& step) {
+  const std::vector<Local>& locals = Top().locals;
+  InnermostLoop().step = static_cast<int>(
+      std::ranges::find(locals, step.slot, &Local::slot) - locals.begin());
+}
+
 void Compiler::Leave() {
   if (Top().loops.empty()) throw Throw{kControlMismatch};
-  const Cell orig = BranchForward(Runtime::kLeave, Op::kLeave);
-  MarkOf(Top().loops.back(), MarkKind::kLoop).exits.push_back(orig);
+  SkipLoopFrom(BranchForward(Runtime::kLeave, Op::kLeave));
 }
 
 void Compiler::CloseLoop(Cell do_sys, Runtime name, Op op) {
   Mark& mark = MarkOf(do_sys, MarkKind::kLoop);
+  if (mark.step >= 0) {
+    if (op != Op::kLoop) throw Throw{kControlMismatch};
+    FetchLocal(Top().locals[mark.step]);
+    name = Runtime::kPlusLoop;
+    op = Op::kPlusLoop;
+  }
   Append({WordOf(name), {op, mark.draft}, 0, true});
   mark.closed = true;
   // It is the last one, unless CS-ROLL has crossed two loops.
   std::vector<Cell>& loops = Top().loops;
   loops.erase(std::find(loops.rbegin(), loops.rend(), do_sys).base() - 1);
   for (const Cell orig : mark.exits) ResolveForward(orig);
+}
+
+void Compiler::OpenCase() {
+  const Cell dest = AddMark(MarkKind::kDest, Top().drafts.size());
+  Top().cases.push_back(dest);
+}
+
+Cell Compiler::CaseStart() {
+  if (Top().cases.empty()) throw Throw{kControlMismatch};
+  return Top().cases.back();
+}
+
+// A program may begin a case-sys by itself, so there need be no CASE.
+void Compiler::CloseCase() {
+  if (!Top().cases.empty()) Top().cases.pop_back();
 }
 
 Cell Compiler::OpenScope() { return AddMark(MarkKind::kScope, 0); }
@@ -275,8 +349,8 @@ Local Compiler::AddLocal(std::string_view name, LocalKind kind) {
   if (open.local_cells + cells > kMaxLocalCells) {
     throw Throw{kDictionaryOverflow};
   }
-  open.locals.push_back(
-      {std::string(name), kind, open.local_cells, open.visible});
+  open.locals.push_back({std::string(name), kind, open.local_cells,
+                         open.visible, vm_.code().AddLocalName(name)});
   open.local_cells += cells;
   open.visible = static_cast<int>(open.locals.size()) - 1;
   return open.locals.back();
@@ -290,13 +364,23 @@ const Local* Compiler::SearchLocals(std::string_view name) const {
   return nullptr;
 }
 
+void Compiler::UseLocal(const Local& local) {
+  const bool executes = local.kind == LocalKind::kToken;
+  FetchLocal(local);
+  if (executes) Compile(vm_.late().BuiltIn("execute"));
+}
+
 void Compiler::FetchLocal(const Local& local) {
-  Emit(Runtime::kLocalFetch, kLocalOps[Index(local.kind)].fetch, local.slot);
+  Append({.word = WordOf(Runtime::kLocalFetch),
+          .action = {kLocalOps[Index(local.kind)].fetch, local.slot},
+          .local_name = local.name_index});
 }
 
 void Compiler::StoreLocal(const Local& local, Runtime name) {
   if (local.kind == LocalKind::kAddress) throw Throw{kInvalidName};
-  Emit(name, kLocalOps[Index(local.kind)].store, local.slot);
+  Append({.word = WordOf(name),
+          .action = {kLocalOps[Index(local.kind)].store, local.slot},
+          .local_name = local.name_index});
 }
 
 }  // namespace forthsight::vm

@@ -8,6 +8,7 @@
 #define FORTHSIGHT_VM_TEXT_COMPILER_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +28,15 @@ enum class Runtime : uint8_t {
 #undef RUNTIME
 };
 
-enum class LocalKind : uint8_t { kCell, kDouble, kFloat, kAddress };
+// The name of a kToken executes it. A kCharacter keeps eight bits.
+enum class LocalKind : uint8_t {
+  kCell,
+  kDouble,
+  kFloat,
+  kAddress,
+  kToken,
+  kCharacter
+};
 
 struct Local {
   std::string name;
@@ -35,6 +44,8 @@ struct Local {
   uint32_t slot;
   // The local that was the newest visible one before this; -1 if none.
   int previous;
+  // From Code::AddLocalName.
+  uint32_t name_index;
 };
 
 class Compiler {
@@ -53,8 +64,11 @@ class Compiler {
   }
 
   // Opens a definition, pushing its colon-sys, and ends it, giving its word.
-  void Begin(WordId word);
+  // `ending`, if any, is then called with that word.
+  using Ending = std::function<void(WordId)>;
+  void Begin(WordId word, Ending ending = nullptr);
   WordId End();
+  bool has_ending() const { return !open_.empty() && open_.back().ending; }
   // Lets the open definition be found by its name already.
   void Reveal();
   // Ends the part before DOES>, and begins the one after.
@@ -79,9 +93,16 @@ class Compiler {
   Cell MarkBackward();
   void BranchBackward(Cell dest, Runtime name, Op op);
   Cell OpenLoop(Runtime name, Op op);
+  // For the innermost loop: an orig that skips it, and a step that LOOP takes.
+  void SkipLoopFrom(Cell orig);
+  void StepLoopBy(const Local& step);
   // Branches out of the innermost loop.
   void Leave();
   void CloseLoop(Cell do_sys, Runtime name, Op op);
+  // A CASE has a dest, which is kept off the control-flow stack.
+  void OpenCase();
+  Cell CaseStart();
+  void CloseCase();
   bool IsControlToken(Cell cell) const;
 
   // A local is visible wherever every path has passed its definition.
@@ -90,6 +111,8 @@ class Compiler {
     return open_.empty() || open_.back().visible < 0 ? nullptr
                                                      : SearchLocals(name);
   }
+  // What its name compiles, and only the fetching of its value.
+  void UseLocal(const Local& local);
   void FetchLocal(const Local& local);
   void StoreLocal(const Local& local, Runtime name);
   // For SCOPE and ENDSCOPE.
@@ -108,6 +131,8 @@ class Compiler {
     bool closed = false;
     // For a loop: the origs of the branches out of it.
     std::vector<Cell> exits;
+    // For a loop: the local that holds its step, or -1.
+    int step = -1;
   };
   struct Open {
     WordId word;
@@ -115,11 +140,13 @@ class Compiler {
     Cell colon_sys = 0;
     // The drafts of the definitions around this one count against its limit.
     size_t outer_drafts = 0;
+    Ending ending;
     std::vector<Draft> drafts;
     // The rest is about the part since the start or the last DOES>.
     size_t part_start = 0;
     size_t first_mark = 0;
     std::vector<Cell> loops;
+    std::vector<Cell> cases;
     std::vector<Local> locals;
     uint32_t local_cells = 0;
     int visible = -1;
@@ -130,7 +157,9 @@ class Compiler {
   void Append(Draft draft);
   Cell AddMark(MarkKind kind, size_t draft);
   Mark& MarkOf(Cell token, MarkKind kind);
+  Mark& InnermostLoop();
   void EndPart();
+  void ResolveForwardWord(const Open& open);
   const Local* SearchLocals(std::string_view name) const;
 
   Vm& vm_;

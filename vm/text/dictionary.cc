@@ -50,9 +50,13 @@ WordId Dictionary::Add(Word word, Action action) {
   word.meaning = id;
   word.compilation = id;
   const Word& added = words_.emplace_back(std::move(word));
-  revealed_.push_back(false);
+  revealed_.push_back(added.late);
   machine_.actions()[Index(id)] = action;
   machine_.word_count = size();
+  if (added.late) {
+    GiveKey(id, added.name + " #0");
+    return id;
+  }
   latest_ = id;
   if (!added.name.empty()) GiveKey(id, AsOneLine(added.name));
   return id;
@@ -137,7 +141,8 @@ void Dictionary::SetAction(WordId word, Action action) {
 }
 
 bool Dictionary::ActionMayChange(WordId word) const {
-  if ((*this)[word].body == 0 || (*this)[word].built_in) return false;
+  const Word& it = (*this)[word];
+  if (it.body == 0 || it.built_in || it.settled) return false;
   const uint32_t next = Index(word) + 1;
   return word == latest_ || next == size() || words_[next].marker;
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,10 +37,20 @@ struct Word {
   std::string key;
   SourceLine defined_at;
   bool built_in = false;
+  // A built-in that is in no word list: see late_words.h.
+  bool late = false;
   bool immediate = false;
   bool compile_only = false;
   // Running this word makes the one before it the latest again.
   bool marker = false;
+  // Compiling it takes the value that its data field has then.
+  bool constant = false;
+  // Its action stays as it is, even if it is the latest word.
+  bool settled = false;
+  // It stands for the next colon definition of its name.
+  bool forward = false;
+  // How many files had been included before the word was defined.
+  uint32_t included_before = 0;
   // The data field, or 0.
   Address body = 0;
   // HERE before the word was defined.
@@ -50,6 +61,10 @@ struct Word {
   // What runs where an immediate word is compiled: the word itself, unless
   // INTERPRET/COMPILE: made it.
   WordId compilation = kNoWord;
+  // From SET-OPTIMIZER: what COMPILE, runs instead.
+  WordId optimizer = kNoWord;
+  // From SET-TO: what TO and its relatives ask.
+  WordId to_class = kNoWord;
   // For Op::kHost.
   HostFunction function;
   // The same again, for some built-ins.
@@ -63,7 +78,7 @@ class Dictionary {
   Dictionary(Machine& machine, Observer& observer);
 
   // Adds a word that cannot be found until it is revealed, and makes it the
-  // latest. A word with no name then needs NameByHash.
+  // latest unless it is a late one. A word with no name then needs NameByHash.
   WordId Add(Word word, Action action);
   // Gives a word with no name its key.
   void NameByHash(WordId word, uint64_t hash);
@@ -129,11 +144,15 @@ class Dictionary {
   // Word lists as cells. The first throws if the cell is none.
   WordListId ToWordList(Cell wid) const;
   static Cell ToCell(WordListId list);
+  uint32_t list_count() const { return rank_.size(); }
+  // The lists that have a name, and the word that puts each in the order.
+  std::map<WordListId, WordId>& vocabularies() { return vocabularies_; }
   // Newest first, with the redefined ones.
   std::vector<WordId> WordsIn(WordListId list) const;
 
   // The last one is searched first.
   const std::vector<WordListId>& order() const { return order_; }
+  bool Searches(WordListId list) const { return rank_[Index(list)] != 0; }
   void SetOrder(std::vector<WordListId> order);
   WordListId current() const { return current_; }
   void set_current(WordListId list) { current_ = list; }
@@ -179,6 +198,7 @@ class Dictionary {
   // `names_` each would cost more than its word.
   std::unordered_set<std::string_view> numbered_keys_;
   std::vector<Revelation> revelations_;
+  std::map<WordListId, WordId> vocabularies_;
   std::vector<WordListId> order_;
   // For each word list, its place in `order_` from 1, or 0. A table has none.
   std::vector<uint8_t> rank_;

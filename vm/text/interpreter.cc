@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "vm/text/literals.h"
 #include "vm/text/numbers.h"
 #include "vm/text/sources.h"
 #include "vm/vm.h"
@@ -65,12 +66,14 @@ bool Vm::InterpretNextName() {
 void Vm::InterpretName(std::string_view name) {
   const bool compiling = compiler_.compiling();
   if (const Local* local = compiler_.FindLocal(name)) {
-    if (compiling) return compiler_.FetchLocal(*local);
+    if (compiling) return compiler_.UseLocal(*local);
   }
-  const WordId id = Find(name);
+  WordId id = FindInOrder(name);
   if (id == kNoWord) {
-    if (!InterpretNumber(name)) Fail(kUndefinedWord, name);
-    return;
+    const Use use = compiling ? Use::kCompile : Use::kInterpret;
+    if (TakeNumber(*this, name, use)) return;
+    id = FindLateOrTakeLiteral(*this, name, use);
+    if (id == kNoWord) return;
   }
   const Word& word = dictionary_[id];
   if (compiling && !word.immediate) return compiler_.Compile(id);
@@ -85,27 +88,10 @@ std::optional<Integer> Vm::ReadInteger(std::string_view text) {
   return number;
 }
 
-bool Vm::InterpretNumber(std::string_view name) {
-  const bool compiling = compiler_.compiling();
-  if (const std::optional<Integer> number = ReadInteger(name)) {
-    const auto cell = static_cast<Cell>(number->value);
-    if (number->decimals < 0) {
-      compiling ? compiler_.Literal(cell) : Push(cell);
-    } else {
-      compiling ? compiler_.DoubleLiteral(number->value)
-                : PushDouble(number->value);
-    }
-    return true;
-  }
-  const std::optional<double> real = ParseFloatLiteral(name);
-  if (!real || memory_.Fetch(kBaseAddress) != 10) return false;
-  compiling ? compiler_.FloatLiteral(*real) : PushFloat(*real);
-  return true;
-}
-
 WordId Vm::ParseWord() {
   const std::string_view name = input_.ParseRequiredName();
-  const WordId word = Find(name);
+  WordId word = Find(name);
+  if (word == kNoWord) word = FindQualified(*this, name);
   if (word == kNoWord) Fail(kUndefinedWord, name);
   return word;
 }
@@ -123,11 +109,15 @@ void Vm::Include(std::string_view name, bool once) {
   const std::string path =
       files_.allowed() ? FindSourceFile(*this, name) : std::string(name);
   const Cell id = files_.Open(path, O_RDONLY);
-  if (id < 0) Fail(id == IorFromErrno(ENOENT) ? kNoSuchFile : id, path);
+  if (id == IorFromErrno(ENOENT)) {
+    places_searched_ = PlacesOfSource(*this, name);
+    Fail(kNoSuchFile, name);
+  }
+  if (id < 0) Fail(id, path);
   std::error_code ignored;
   const bool first =
       files_.AddIncluded(std::filesystem::canonical(path, ignored));
-  if (once && !first) {
+  if ((once && !first) || IsBuiltInLibraryFile(path)) {
     files_.Close(id);
   } else {
     IncludeFile(id);

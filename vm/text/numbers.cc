@@ -30,12 +30,44 @@ size_t MoveDigits(std::string_view& from, std::string& to) {
   return count;
 }
 
-// One UTF-8 character, with or without a closing quote.
-std::optional<Integer> ParseCharacter(std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const UCell character = TakeUtf8(text);
-  if (!text.empty() && text != "'") return std::nullopt;
-  return Integer{character, -1};
+// What a text begins with, and whether that is all of it.
+struct Beginning {
+  UDoubleCell magnitude = 0;
+  bool negative = false;
+  int decimals = -1;
+  bool whole = false;
+};
+
+Beginning ReadBeginning(std::string_view text, UCell base) {
+  Beginning number;
+  if (Take(text, "'") != 0) {
+    // One UTF-8 character, with or without a closing quote.
+    if (text.empty()) return number;
+    number.magnitude = TakeUtf8(text);
+    number.whole = text.empty() || text == "'";
+    return number;
+  }
+  number.negative = Take(text, "-") != 0;
+  if (const char prefix = Take(text, "#&$%")) {
+    base = prefix == '$' ? 16 : prefix == '%' ? 2 : 10;
+  } else if (base < 34 && (text.starts_with("0x") || text.starts_with("0X"))) {
+    base = 16;
+    text.remove_prefix(2);
+  }
+  if (!number.negative) number.negative = Take(text, "+-") == '-';
+
+  size_t digits = 0;
+  for (;;) {
+    const size_t count = AccumulateDigits(text, base, number.magnitude);
+    text.remove_prefix(count);
+    digits += count;
+    if (number.decimals >= 0) number.decimals += static_cast<int>(count);
+    const char mark = Take(text, "._");
+    if (mark == 0) break;
+    if (mark == '.') number.decimals = 0;
+  }
+  number.whole = digits > 0 && text.empty();
+  return number;
 }
 
 }  // namespace
@@ -49,28 +81,31 @@ size_t AccumulateDigits(std::string_view text, UCell base, UDoubleCell& value) {
 }
 
 std::optional<Integer> ParseInteger(std::string_view text, UCell base) {
-  if (Take(text, "'") != 0) return ParseCharacter(text);
-  bool negative = Take(text, "-") != 0;
-  if (const char prefix = Take(text, "#&$%")) {
-    base = prefix == '$' ? 16 : prefix == '%' ? 2 : 10;
-  } else if (base < 34 && (text.starts_with("0x") || text.starts_with("0X"))) {
-    base = 16;
-    text.remove_prefix(2);
-  }
-  if (!negative) negative = Take(text, "+-") == '-';
+  const Beginning number = ReadBeginning(text, base);
+  if (!number.whole) return std::nullopt;
+  return Integer{static_cast<DoubleCell>(number.negative ? -number.magnitude
+                                                         : number.magnitude),
+                 number.decimals};
+}
 
-  UDoubleCell value = 0;
-  size_t digits = 0;
-  int decimals = -1;
-  for (bool after_point = false;; after_point = true) {
-    const size_t count = AccumulateDigits(text, base, value);
-    text.remove_prefix(count);
-    digits += count;
-    if (after_point) decimals = static_cast<int>(count);
-    if (Take(text, ".") == 0) break;
+UDoubleCell LeadingDigits(std::string_view text, UCell base) {
+  return ReadBeginning(text, base).magnitude;
+}
+
+std::optional<double> ParseScaledFloat(std::string_view text) {
+  constexpr std::string_view kPrefixes = "QRYZXPTGMkhd%munpfazyrq";
+  constexpr int kExponents[] = {30,  27,  24,  21,  18,  15,  12, 9,
+                                6,   3,   2,   -1,  -2,  -3,  -6, -9,
+                                -12, -15, -18, -21, -24, -27, -30};
+  const size_t at = text.find_first_not_of("+-.0123456789");
+  if (at == 0 || at == text.npos || !absl::ascii_isdigit(text[at - 1])) {
+    return std::nullopt;
   }
-  if (digits == 0 || !text.empty()) return std::nullopt;
-  return Integer{static_cast<DoubleCell>(negative ? -value : value), decimals};
+  const size_t prefix = kPrefixes.find(text[at]);
+  if (prefix == kPrefixes.npos) return std::nullopt;
+  std::string plain(text.substr(0, at));
+  if (at + 1 < text.size()) plain.append(".").append(text.substr(at + 1));
+  return ParseFloat(plain + 'e' + std::to_string(kExponents[prefix]));
 }
 
 std::optional<double> ParseFloatLiteral(std::string_view text) {

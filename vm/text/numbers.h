@@ -20,10 +20,15 @@ struct Integer {
 };
 
 // Takes the prefixes # & $ % and 0x, a sign before or after them, and 'c'.
+// Underscores may part the digits.
 std::optional<Integer> ParseInteger(std::string_view text, UCell base);
+// What is left of a text that ParseInteger refuses: its first digits, unsigned.
+UDoubleCell LeadingDigits(std::string_view text, UCell base);
 
 // Takes a number with an exponent mark, such as 1e or -2.5E3.
 std::optional<double> ParseFloatLiteral(std::string_view text);
+// Takes a number with a metric prefix for its point, such as 4k7, 1.5M or 5%.
+std::optional<double> ParseScaledFloat(std::string_view text);
 // As >FLOAT, which also takes 1.5, .5, 1d3, 1+3, and blanks for zero.
 std::optional<double> ParseFloat(std::string_view text);
 

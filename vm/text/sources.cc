@@ -1,7 +1,6 @@
 #include "vm/text/sources.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <vector>
@@ -21,17 +20,6 @@ fs::path IncludingFolder(Vm& vm) {
     }
   }
   return {};
-}
-
-// As in gforth, ~+ is the working directory and ~ is the home directory.
-fs::path Expanded(std::string_view path) {
-  if (path == "~+") return {};
-  if (path.starts_with("~+/")) return path.substr(3);
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && (path == "~" || path.starts_with("~/"))) {
-    return std::string(home).append(path.substr(1));
-  }
-  return path;
 }
 
 }  // namespace
@@ -107,20 +95,52 @@ bool TextSource::MoveTo(Cell position) {
 
 bool UserSource::Read(std::string& line) { return vm_.ReadUserLine(line); }
 
-std::string FindSourceFile(Vm& vm, std::string_view name) {
+std::vector<std::string> PlacesOfSource(Vm& vm, std::string_view name) {
+  const Files& files = vm.files();
+  if (name.starts_with("~/") || name.starts_with("~+/") ||
+      name.starts_with('/')) {
+    return {files.Resolve(name)};
+  }
   std::vector<std::string> folders = vm.files().search_path();
-  if (name.starts_with("~/") || name.starts_with("~+/")) return Expanded(name);
   const bool beside = name.starts_with("./") && !name.starts_with(".//");
   if (beside) folders.insert(folders.begin(), ".");
+  std::vector<std::string> places;
   for (const std::string& folder : folders) {
     const fs::path path =
-        (folder == "." ? IncludingFolder(vm) : Expanded(folder)) /
+        (folder == "." ? IncludingFolder(vm) : fs::path(folder)) /
         name.substr(beside ? 2 : 0);
-    std::error_code ignored;
-    const fs::file_status status = fs::status(path, ignored);
-    if (fs::exists(status) && !fs::is_directory(status)) return path;
+    std::string place = files.Resolve(path.native());
+    if (std::ranges::find(places, place) == places.end()) {
+      places.push_back(std::move(place));
+    }
   }
-  return std::string(name);
+  return places;
+}
+
+std::string FindSourceFile(Vm& vm, std::string_view name) {
+  for (const std::string& place : PlacesOfSource(vm, name)) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(place, ignored);
+    if (fs::exists(status) && !fs::is_directory(status)) return place;
+  }
+  return vm.files().Resolve(name);
+}
+
+bool IsBuiltInLibraryFile(std::string_view path) {
+  constexpr std::string_view kNames[] = {
+      "ansi.fs",     "assert.fs",   "blocks.fs",  "closures.fs",
+      "debugs.fs",   "ekey.fs",     "environ.fs", "except.fs",
+      "extend.fs",   "float.fs",    "forward.fs", "glocals.fs",
+      "look.fs",     "marker.fs",   "mkdir.fs",   "quotes.fs",
+      "random.fs",   "search.fs",   "see.fs",     "set-compsem.fs",
+      "stagediv.fs", "str-exec.fs", "string.fs",  "struct-val.fs",
+      "struct.fs",   "struct0x.fs", "stuff.fs",   "substitute.fs",
+      "table.fs",    "utf-8.fs",    "vt100.fs"};
+  const fs::path file(path);
+  std::error_code ignored;
+  // Only a current gforth's library has this file.
+  return std::ranges::count(kNames, file.filename().native()) != 0 &&
+         fs::exists(file.parent_path() / "rec-string.fs", ignored);
 }
 
 }  // namespace forthsight::vm

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "vm/engine/heap.h"
 #include "vm/io/files.h"
@@ -76,9 +77,14 @@ class UserSource final : public LineSource {
   bool Read(std::string& line) override;
 };
 
-// Looks on the search path; for ./name, beside the file being included first.
-// Gives `name` itself if it is nowhere.
+// The paths that a name may stand for, in the order of the search path; for
+// ./name, beside the file being included first.
+std::vector<std::string> PlacesOfSource(Vm& vm, std::string_view name);
+// The first of those that exists, or else the name as a path.
 std::string FindSourceFile(Vm& vm, std::string_view name);
+// Whether it is a file of gforth's library that gforth has loaded before it
+// starts. Such a file is made of gforth's insides, and its words are built in.
+bool IsBuiltInLibraryFile(std::string_view path);
 
 }  // namespace forthsight::vm
 

@@ -1,6 +1,8 @@
 // Core and Core Ext: colon definitions, literals, and the words that compile.
 
+#include "vm/text/literals.h"
 #include "vm/vm.h"
+#include "vm/words/core_defining.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -24,24 +26,15 @@ void BeginQuotation(Vm& vm) {
 
 // ( was-compiling colon-sys -- | xt )
 void EndQuotation(Vm& vm) {
+  // A closure's ending does it all.
+  if (vm.compiler().has_ending()) {
+    vm.compiler().End();
+    return;
+  }
   const WordId word = vm.compiler().End();
   if (vm.Pop() == 0) return vm.PushWord(word);
   vm.compiler().set_compiling(true);
   vm.compiler().Literal(ExecutionToken(word));
-}
-
-// ( "name" -- )
-void Postpone(Vm& vm) {
-  const WordId word = vm.ParseWord();
-  if (vm.dictionary()[word].immediate) {
-    return vm.compiler().Compile(vm.dictionary()[word].compilation);
-  }
-  vm.compiler().Emit(Runtime::kPostpone, Op::kHost, Index(word));
-}
-
-Word& Latest(Vm& vm) {
-  if (vm.dictionary().latest() == kNoWord) throw Throw{kUnsupported};
-  return vm.dictionary()[vm.dictionary().latest()];
 }
 
 }  // namespace
@@ -55,8 +48,11 @@ void AddCoreCompiling(WordSet& words) {
   words.Compiling(";]", EndQuotation);
   words.Immediate("[", [](Vm& vm) { vm.compiler().set_compiling(false); });
   words.Add("]", [](Vm& vm) { vm.compiler().set_compiling(true); });
-  words.Add("immediate", [](Vm& vm) { Latest(vm).immediate = true; });
-  words.Add("compile-only", [](Vm& vm) { Latest(vm).compile_only = true; });
+  words.Add("immediate",
+            [](Vm& vm) { vm.dictionary()[LatestWord(vm)].immediate = true; });
+  words.Add("compile-only", [](Vm& vm) {
+    vm.dictionary()[LatestWord(vm)].compile_only = true;
+  });
 
   words.Compiling("literal", [](Vm& vm) { vm.compiler().Literal(vm.Pop()); });
   words.Compiling("[']", [](Vm& vm) {
@@ -67,7 +63,9 @@ void AddCoreCompiling(WordSet& words) {
   words.Compiling("[compile]", [](Vm& vm) {
     vm.compiler().Compile(vm.dictionary()[vm.ParseWord()].compilation);
   });
-  words.Compiling("postpone", Postpone);
+  words.Compiling("postpone", [](Vm& vm) {
+    PostponeName(vm, vm.input().ParseRequiredName());
+  });
   words.Implement(Runtime::kPostpone, [](Vm& vm) {
     vm.compiler().Compile(static_cast<WordId>(vm.operand()));
   });

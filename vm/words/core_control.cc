@@ -1,6 +1,7 @@
 // Core and Core Ext control structures, and gforth's variations on them.
 
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -46,9 +47,55 @@ void EndOf(Vm& vm) {
 }
 
 // ( case-sys -- )
+void ResolveCase(Vm& vm) {
+  for (UCell count = PopControl(vm); count > 0; --count) Then(vm);
+  vm.compiler().CloseCase();
+}
+
+// ( case-sys -- )
 void EndCase(Vm& vm) {
   vm.compiler().Emit(Runtime::kEndCase, Op::kDrop);
-  for (UCell count = PopControl(vm); count > 0; --count) Then(vm);
+  ResolveCase(vm);
+}
+
+void RepeatCase(Vm& vm) {
+  vm.compiler().BranchBackward(vm.compiler().CaseStart(), Runtime::kAgain,
+                               Op::kAgain);
+}
+
+// ( -- do-sys ) A DO, unless `test` is true of the limit and the index.
+void DoUnless(Vm& vm, std::string_view test) {
+  vm.late().Compile("2dup");
+  vm.late().Compile(test);
+  vm.late().Compile("if 2drop ahead");
+  const Cell skip = vm.Pop();
+  vm.late().Compile("then do");
+  vm.compiler().SkipLoopFrom(skip);
+}
+
+// ( -- do-sys ) At run time ( addr bytes stride -- ).
+void LoopOverMemory(Vm& vm, bool upwards) {
+  Compiler& compiler = vm.compiler();
+  const Local step = compiler.AddLocal("", LocalKind::kCell);
+  if (!upwards) vm.late().Compile("negate");
+  compiler.StoreLocal(step, Runtime::kLocalStore);
+  if (upwards) {
+    vm.late().Compile("bounds u+do");
+  } else {
+    vm.late().Compile("over +");
+    compiler.FetchLocal(step);
+    vm.late().Compile("+ u-[do");
+  }
+  compiler.StepLoopBy(step);
+}
+
+// ( -- orig ) An IF that is true the first time only.
+void Once(Vm& vm) {
+  const Address flag = AllocateOrThrow(vm, kCellSize);
+  vm.memory().Store(flag, Flag(true));
+  vm.compiler().Literal(Flag(false));
+  vm.compiler().Literal(Signed(flag));
+  vm.late().Compile("!@ if");
 }
 
 struct Structure {
@@ -129,7 +176,10 @@ void AddCoreControl(WordSet& words) {
     If(vm);
   });
 
-  words.Compiling("case", [](Vm& vm) { vm.Push(0); });
+  words.Compiling("case", [](Vm& vm) {
+    vm.compiler().OpenCase();
+    vm.Push(0);
+  });
   words.Compiling("of", Of);
   words.Compiling("endof", [](Vm& vm) { EndOf(vm); });
   words.Compiling("endcase", EndCase);
@@ -149,6 +199,33 @@ void AddCoreControl(WordSet& words) {
     vm.compiler().Compile(vm.compiler().open_word());
   });
   words.Compiling("recursive", [](Vm& vm) { vm.compiler().Reveal(); });
+}
+
+void DeclareControl(LateWords& words) {
+  words.Compiling("?of", [](Vm& vm) {
+    vm.Push(vm.compiler().BranchForward(Runtime::kOf, Op::kIf));
+  });
+  words.Compiling("contof", [](Vm& vm) {
+    RepeatCase(vm);
+    Then(vm);
+  });
+  words.Compiling("next-case", [](Vm& vm) {
+    RepeatCase(vm);
+    ResolveCase(vm);
+  });
+  words.Compiling("-[do", [](Vm& vm) { DoUnless(vm, ">"); });
+  words.Compiling("u-[do", [](Vm& vm) { DoUnless(vm, "u>"); });
+  words.Compiling("mem+do", [](Vm& vm) { LoopOverMemory(vm, true); });
+  words.Compiling("mem-do", [](Vm& vm) { LoopOverMemory(vm, false); });
+  words.Compiling("once", Once);
+  words.Macros({
+      {"delta-i", "i' i -"},
+      {"execute-exit", "execute exit"},
+      {"unreachable", ""},
+      {"assume-live", ""},
+  });
+  words.Define({{"array>mem", "tuck * swap"}});
+  words.Aliases({{"cs-drop", "drop"}, {"int-[i]", "[i]"}});
 }
 
 }  // namespace forthsight::vm

@@ -1,9 +1,12 @@
-// Core and Core Ext: words with a data field, DOES>, TO, deferred words,
-// MARKER.
+// Core and Core Ext: words with a data field, DOES>, deferred words and
+// MARKER. TO and its relatives are in values.cc.
 
 #include "vm/words/core_defining.h"
 
+#include <utility>
+
 #include "vm/vm.h"
+#include "vm/words/values.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -15,48 +18,24 @@ Address BodyOf(Vm& vm, WordId word, Op op) {
   return action.operand;
 }
 
-// Does `op` on a data field: now, or when the definition runs.
-void Access(Vm& vm, Runtime name, Op op, Address body) {
-  if (vm.compiler().compiling()) return vm.compiler().Emit(name, op, body);
-  const Memory& memory = vm.memory();
-  if (op == Op::kFetchAt) return vm.Push(memory.Fetch(body));
-  if (op == Op::kFStoreAt) return memory.Store<double>(body, vm.PopFloat());
-  memory.Store(body, vm.Pop());
-  if (op == Op::kTwoStoreAt) memory.Store(body + kCellSize, vm.Pop());
-}
-
-// ( i*x "name" -- ) As in gforth, TO and IS each take values and deferred
-// words.
-void To(Vm& vm, Runtime name) {
-  const std::string_view text = vm.input().ParseRequiredName();
-  if (const Local* local = vm.compiler().FindLocal(text)) {
-    return vm.compiler().StoreLocal(*local, name);
-  }
-  const WordId found = vm.Find(text);
-  if (found == kNoWord) vm.Fail(kUndefinedWord, text);
-  const Action action =
-      vm.dictionary().ActionOf(vm.dictionary()[found].meaning);
-  switch (action.op) {
-    case Op::kFetchAt:
-    case Op::kDefer:
-      return Access(vm, name, Op::kStoreAt, action.operand);
-    case Op::kTwoFetchAt:
-      return Access(vm, name, Op::kTwoStoreAt, action.operand);
-    case Op::kFFetchAt:
-      return Access(vm, name, Op::kFStoreAt, action.operand);
-    default:
-      vm.Fail(kInvalidName, text);
-  }
-}
-
-// The run time of DOES>, whose code begins after the EXIT that follows.
-void SetDoes(Vm& vm) {
+void SetDoesAt(Vm& vm, WordId id, SiteId code) {
   Dictionary& dictionary = vm.dictionary();
-  const WordId word = dictionary.latest();
-  if (word == kNoWord || dictionary[word].body == 0) throw Throw{kNotCreated};
-  const SiteId code = vm.machine().site + 2;
-  dictionary.SetAction(word,
-                       {Op::kDoes, Pack(dictionary[word].body, Index(code))});
+  if (id == kNoWord || !dictionary.ActionMayChange(id))
+    throw Throw{kNotCreated};
+  Word& word = dictionary[id];
+  word.constant = false;
+  word.optimizer = kNoWord;
+  dictionary.SetAction(id, {Op::kDoes, Pack(word.body, Index(code))});
+}
+
+// Outside a definition, DOES> begins one for the latest word.
+void BeginDoes(Vm& vm) {
+  if (vm.compiler().open_count() > 0) return vm.compiler().Does();
+  const WordId word = vm.dictionary().latest();
+  if (word == kNoWord || !vm.dictionary().ActionMayChange(word)) {
+    throw Throw{kNotCreated};
+  }
+  BeginNameless(vm, [&vm, word](WordId code) { SetDoes(vm, word, code); });
 }
 
 // ( xt -- addr )
@@ -95,6 +74,33 @@ WordId DefineWithBody(Vm& vm, Op op) {
   return vm.Define({op, vm.memory().here()});
 }
 
+WordId LatestWord(Vm& vm) {
+  if (vm.dictionary().latest() == kNoWord) throw Throw{kUnsupported};
+  return vm.dictionary().latest();
+}
+
+void BeginNameless(Vm& vm, Compiler::Ending ending) {
+  const WordId latest = vm.dictionary().latest();
+  const WordId word = vm.AddWord("", {});
+  vm.dictionary().set_latest(latest);
+  vm.compiler().Begin(word, std::move(ending));
+}
+
+WordId AsColon(Vm& vm, WordId word) {
+  if (vm.dictionary().ActionOf(word).op == Op::kCall) return word;
+  Compiler& compiler = vm.compiler();
+  const bool compiling = compiler.compiling();
+  BeginNameless(vm, nullptr);
+  compiler.Compile(word);
+  const WordId colon = compiler.End();
+  compiler.set_compiling(compiling);
+  return colon;
+}
+
+void SetDoes(Vm& vm, WordId word, WordId code) {
+  SetDoesAt(vm, word, vm.machine().Destination(vm.dictionary().ActionOf(code)));
+}
+
 void AddCoreDefining(WordSet& words) {
   words.Add("create", [](Vm& vm) { DefineWithBody(vm, Op::kLiteral); });
   words.Add("variable", [](Vm& vm) {
@@ -109,8 +115,7 @@ void AddCoreDefining(WordSet& words) {
   });
   words.Add("constant", [](Vm& vm) {
     const Cell value = vm.Pop();
-    vm.memory().Align();
-    vm.Define({Op::kLiteral, static_cast<UCell>(value)});
+    vm.dictionary()[DefineWithBody(vm, Op::kFetchAt)].constant = true;
     vm.memory().Comma(value);
   });
   words.Add("value", [](Vm& vm) {
@@ -118,10 +123,13 @@ void AddCoreDefining(WordSet& words) {
     DefineWithBody(vm, Op::kFetchAt);
     vm.memory().Comma(value);
   });
-  words.Immediate("to", [](Vm& vm) { To(vm, Runtime::kTo); });
+  words.Immediate("to", [](Vm& vm) { ParseAndAccess(vm, Access::kTo); });
   words.Add(">body", ToBody);
-  words.Compiling("does>", [](Vm& vm) { vm.compiler().Does(); });
-  words.Implement(Runtime::kDoes, SetDoes);
+  words.Immediate("does>", BeginDoes);
+  // Its code begins after the EXIT that follows.
+  words.Implement(Runtime::kDoes, [](Vm& vm) {
+    SetDoesAt(vm, vm.dictionary().latest(), vm.machine().site + 2);
+  });
   words.Add("marker", Marker);
 
   const WordId unset = words.Add("(unset-defer)", [](Vm& vm) {
@@ -131,11 +139,9 @@ void AddCoreDefining(WordSet& words) {
     DefineWithBody(vm, Op::kDefer);
     vm.memory().Comma(ExecutionToken(unset));
   });
-  words.Immediate("is", [](Vm& vm) { To(vm, Runtime::kIs); });
-  words.Immediate("action-of", [](Vm& vm) {
-    const WordId word = vm.dictionary()[vm.ParseWord()].meaning;
-    Access(vm, Runtime::kActionOf, Op::kFetchAt, BodyOf(vm, word, Op::kDefer));
-  });
+  words.Immediate("is", [](Vm& vm) { ParseAndAccess(vm, Access::kIs); });
+  words.Immediate("action-of",
+                  [](Vm& vm) { ParseAndAccess(vm, Access::kActionOf); });
   words.Add("defer@", [](Vm& vm) {
     vm.Push(vm.memory().Fetch(BodyOf(vm, vm.PopWord(), Op::kDefer)));
   });

@@ -8,8 +8,9 @@
 namespace forthsight::vm {
 namespace {
 
-// ( char "<chars>ccc<char>" -- c-addr )
-void ParseCounted(Vm& vm, Address buffer) {
+// ( char "<chars>ccc<char>" -- c-addr ) The string is left at HERE, where
+// programs keep it with ALLOT.
+void ParseCounted(Vm& vm) {
   const char delimiter = static_cast<char>(vm.Pop());
   Input& input = vm.input();
   const std::string_view rest = input.Rest();
@@ -17,6 +18,8 @@ void ParseCounted(Vm& vm, Address buffer) {
   const std::string_view text =
       delimiter == ' ' ? input.ParseName() : input.Parse(delimiter);
   if (text.size() > UINT8_MAX) throw Throw{kParsedStringOverflow};
+  if (text.size() + 2 > vm.memory().unused()) throw Throw{kDictionaryOverflow};
+  const Address buffer = vm.memory().here();
   vm.memory().Write(buffer + 1, text);
   vm.memory().Store<uint8_t>(buffer, text.size());
   vm.memory().Store<char>(buffer + 1 + text.size(), ' ');
@@ -105,8 +108,7 @@ void AddCoreParsing(WordSet& words) {
     vm.PushText(vm.input().Parse(static_cast<char>(vm.Pop())));
   });
   words.Add("parse-name", [](Vm& vm) { vm.PushText(vm.input().ParseName()); });
-  const Address buffer = words.vm().memory().Allot(UINT8_MAX + 2);
-  words.Add("word", [buffer](Vm& vm) { ParseCounted(vm, buffer); });
+  words.Add("word", ParseCounted);
   words.Immediate("(", Paren);
   words.Immediate("\\", Backslash);
   words.Immediate(".(", [](Vm& vm) { vm.Type(vm.input().Parse(')')); });

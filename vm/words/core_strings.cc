@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vm/text/numbers.h"
+#include "vm/text/literals.h"
 #include "vm/text/utf8.h"
 #include "vm/vm.h"
 #include "vm/words/word_sets.h"
@@ -15,52 +15,9 @@ Cell ParseCharacter(Vm& vm) {
   return Signed(TakeUtf8(name));
 }
 
-UCell TakeDigits(std::string_view& text, UCell base, size_t most) {
-  UDoubleCell value = 0;
-  text.remove_prefix(AccumulateDigits(text.substr(0, most), base, value));
-  return static_cast<UCell>(value);
-}
-
-// Takes what follows a backslash.
-std::string TakeEscape(std::string_view& text) {
-  constexpr std::string_view kLetters = "abeflnqrtvz";
-  constexpr char kMeanings[] = "\a\b\x1b\f\n\n\"\r\t\v";
-  const char letter = text[0];
-  if (letter >= '0' && letter <= '7') {
-    return {static_cast<char>(TakeDigits(text, 8, 3))};
-  }
-  text.remove_prefix(1);
-  if (letter == 'm') return "\r\n";
-  if (letter == 'x') return {static_cast<char>(TakeDigits(text, 16, 2))};
-  if (letter == 'u') return EncodeUtf8(TakeDigits(text, 16, 4));
-  if (letter == 'U') return EncodeUtf8(TakeDigits(text, 16, 8));
-  const size_t index = kLetters.find(letter);
-  return {index == kLetters.npos ? letter : kMeanings[index]};
-}
-
-// Parses up to an unescaped quote, as S\" does.
-std::string ParseEscaped(Vm& vm) {
-  std::string_view rest = vm.input().Rest();
-  const size_t available = rest.size();
-  std::string text;
-  while (!rest.empty()) {
-    const char character = rest[0];
-    rest.remove_prefix(1);
-    if (character == '"') break;
-    if (character == '\\' && !rest.empty()) {
-      text += TakeEscape(rest);
-    } else {
-      text += character;
-    }
-  }
-  vm.input().Skip(available - rest.size());
-  return text;
-}
-
-// An interpreted string lasts for ever, since programs for gforth count on it.
 void StringLiteral(Vm& vm, std::string_view text) {
-  if (!vm.compiler().compiling()) return vm.PushText(vm.heap().Copy(text));
-  vm.compiler().EmitText(Runtime::kString, Op::kString, text);
+  UseString(vm, text,
+            vm.compiler().compiling() ? Use::kCompile : Use::kInterpret);
 }
 
 // ( "ccc<quote>" -- )

@@ -71,7 +71,7 @@ void Open(Vm& vm, int flags) {
 // ( c-addr u -- ) Gives the ior of a system call on the path.
 template <typename Call>
 Cell OnPath(Vm& vm, const Call& call) {
-  const std::string path(vm.PopText());
+  const std::string path = vm.files().Resolve(vm.PopText());
   if (!vm.files().allowed()) return IorFromErrno(EACCES);
   if (path.find('\0') != path.npos) return IorFromErrno(ENOENT);
   return Ior(call(path.c_str()));

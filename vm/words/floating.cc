@@ -121,8 +121,7 @@ void AddMemoryAccess(WordSet& words) {
 void AddDefining(WordSet& words) {
   words.Add("fconstant", [](Vm& vm) {
     const double value = vm.PopFloat();
-    vm.memory().Align();
-    vm.Define({Op::kFLiteral, Bits(value)});
+    vm.dictionary()[DefineWithBody(vm, Op::kFFetchAt)].constant = true;
     vm.memory().Comma<double>(value);
   });
   words.Add("fvalue", [](Vm& vm) {

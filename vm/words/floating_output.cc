@@ -8,7 +8,9 @@
 
 #include "absl/strings/str_format.h"
 #include "vm/engine/arithmetic.h"
+#include "vm/text/numbers.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -34,7 +36,7 @@ Decimal Round(double real, Cell digits) {
 }
 
 std::string NotFinite(double real) {
-  return std::isnan(real) ? "nan" : real < 0 ? "-inf" : "inf";
+  return std::isnan(real) ? "NaN" : real < 0 ? "-infinity" : "infinity";
 }
 
 // Puts the point after `whole` digits, adding zeros if there are fewer.
@@ -65,7 +67,8 @@ std::string Engineering(const Decimal& number) {
 
 std::string Format(double real, Cell precision,
                    std::string (*layout)(const Decimal&)) {
-  if (!std::isfinite(real)) return NotFinite(real) + ' ';
+  if (!std::isfinite(real))
+    return NotFinite(real) + (layout == Fixed ? " " : "");
   return (std::signbit(real) ? "-" : "") + layout(Round(real, precision)) + ' ';
 }
 
@@ -80,7 +83,7 @@ void Represent(Vm& vm) {
   std::memset(buffer, finite ? '0' : ' ', size);
   number.digits.copy(buffer, size);
   vm.Push(number.exponent);
-  vm.PushFlag(std::signbit(real));
+  vm.PushFlag(std::signbit(real) && !std::isnan(real));
   vm.PushFlag(finite);
 }
 
@@ -116,10 +119,60 @@ std::string PopFitted(Vm& vm) {
     }
   }
   if (std::ssize(text) > width ||
-      Round(real, kExactDigits).exponent + decimals < significant) {
+      (significant > 0 &&
+       Round(real, kExactDigits).exponent + decimals < significant)) {
     text = FittedExponential(real, width);
   }
   return text.insert(0, width - text.size(), ' ');
+}
+
+// As a literal that reads back, with at most `digits` digits.
+std::string AsLiteral(double real, Cell digits) {
+  if (std::isnan(real)) return "NaN";
+  const std::string sign = std::signbit(real) ? "-" : "";
+  if (std::isinf(real)) return sign + "inf";
+  if (real == 0) return sign + "0e";
+  // One more digit is better than an exponent.
+  const bool longer = Round(real, digits + 1).exponent == digits + 1;
+  auto [text, exponent] = Round(real, digits + (longer ? 1 : 0));
+  text.erase(text.find_last_not_of('0') + 1);
+  constexpr int kMostLeadingZeros = 4;
+  const bool plain = exponent >= -kMostLeadingZeros && exponent <= digits + 1;
+  if (plain && exponent < 0) text.insert(0, -exponent, '0');
+  text = WithPoint(text, plain ? std::max(exponent, 0) : 1);
+  if (text.ends_with('.')) text.pop_back();
+  return sign + text + 'e' + (plain ? "" : std::to_string(exponent - 1));
+}
+
+// With the fewest digits that give the same number back.
+std::string AsShortestLiteral(double real) {
+  constexpr Cell kEnough = 17;
+  for (Cell digits = kEnough - 2; digits < kEnough; ++digits) {
+    std::string text = AsLiteral(real, digits);
+    if (ParseFloat(text) == real) return text;
+  }
+  return AsLiteral(real, kEnough);
+}
+
+// Engineering notation, with the exponent as a metric prefix if it has one.
+std::string Metric(const Decimal& number) {
+  constexpr std::string_view kPrefixes = "qryzafpnum kMGTPXZYRQ";
+  const std::string text = Engineering(number);
+  const size_t mark = text.find('E');
+  const size_t prefix = std::stoi(text.substr(mark + 1)) / 3 + 10;
+  return prefix < kPrefixes.size() ? text.substr(0, mark) + kPrefixes[prefix]
+                                   : text;
+}
+
+void ShowFloatStack(Vm& vm) {
+  const int64_t depth = vm.machine().depth[kFloatStack];
+  const Cell digits = vm.memory().Fetch(vm.late().BodyOf("f.s-precision"));
+  vm.Type(absl::StrFormat("<%d> ", depth));
+  for (int64_t i = FirstItemShown(vm, depth); i < depth; ++i) {
+    vm.Type(AsLiteral(Real(vm.machine().stack(kFloatStack)[i]),
+                      std::clamp<Cell>(digits, 1, kExactDigits)) +
+            ' ');
+  }
 }
 
 }  // namespace
@@ -140,12 +193,25 @@ void AddFloatingOutput(WordSet& words) {
   words.Add("represent", Represent);
   words.Add("f.rdp", [](Vm& vm) { vm.Type(PopFitted(vm)); });
   words.Add("f>str-rdp", [](Vm& vm) { vm.PushTransient(PopFitted(vm)); });
-  words.Add("f.s", [](Vm& vm) {
-    const int64_t depth = vm.machine().depth[kFloatStack];
-    vm.Type(absl::StrFormat("<%d> ", depth));
-    for (int64_t i = 0; i < depth; ++i) {
-      vm.Type(Format(Real(vm.machine().stack(kFloatStack)[i]), 11, Scientific));
-    }
+  words.Add("f.s", ShowFloatStack);
+}
+
+void DeclareFloatingOutput(LateWords& words) {
+  words.Data("f.s-precision", Op::kFetchAt, 14);
+  words.Add("e.", [](Vm& vm) { vm.Type(AsShortestLiteral(vm.PopFloat())); });
+  words.Add("e.p", [](Vm& vm) {
+    const Cell digits = std::clamp<Cell>(vm.Pop(), 1, kExactDigits);
+    vm.Type(AsLiteral(vm.PopFloat(), digits));
+  });
+  words.Add("e.exact",
+            [](Vm& vm) { vm.Type(AsLiteral(vm.PopFloat(), kExactDigits)); });
+  words.Add("(fp.)", [](Vm& vm) {
+    const Cell precision = vm.Pop();
+    vm.Type(Format(vm.PopFloat(), precision, Metric));
+  });
+  words.Define({
+      {"fp.", "precision (fp.)"},
+      {"f>buf-rdp", "fourth >r f>str-rdp r> swap move drop"},
   });
 }
 

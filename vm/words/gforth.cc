@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "vm/text/literals.h"
 #include "vm/vm.h"
 #include "vm/words/core_defining.h"
 #include "vm/words/direct.h"
@@ -44,21 +45,12 @@ void AddCharacters(WordSet& words) {
   words.Constant("#del", 0x7f);
 }
 
-// ( "words [[" -- ) Postpones each word or number.
-void PostponeAll(Vm& vm, WordId postpone, WordId literal) {
+// ( "words [[" -- ) Postpones each word or literal.
+void PostponeAll(Vm& vm) {
   for (;;) {
     const std::string_view name = vm.input().ParseNameAcrossLines();
     if (name.empty() || name == "[[") return;
-    if (vm.Find(name) != kNoWord) {
-      vm.memory().Store(kToInAddress,
-                        name.data() - vm.input().source().text.data());
-      vm.dictionary()[postpone].function(vm);
-      continue;
-    }
-    const auto number = vm.ReadInteger(name);
-    if (!number || number->decimals >= 0) vm.Fail(kUndefinedWord, name);
-    vm.compiler().Literal(static_cast<Cell>(number->value));
-    vm.compiler().Compile(literal);
+    PostponeName(vm, name);
   }
 }
 
@@ -74,10 +66,7 @@ void AddExecution(WordSet& words) {
   words.Add("execute-parsing", ExecuteParsing);
   words.Add("base-execute", [](Vm& vm) { vm.ExecuteWith(kBaseAddress); });
 
-  words.Compiling("]]", [postpone = words.BuiltIn("postpone"),
-                         literal = words.BuiltIn("literal")](Vm& vm) {
-    PostponeAll(vm, postpone, literal);
-  });
+  words.Compiling("]]", PostponeAll);
   words.Add("]l", [](Vm& vm) {
     vm.compiler().set_compiling(true);
     vm.compiler().Literal(vm.Pop());

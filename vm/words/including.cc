@@ -2,11 +2,15 @@
 
 #include <cerrno>
 #include <climits>
+#include <filesystem>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "vm/text/sources.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -65,7 +69,59 @@ void AddSearchPath(WordSet& words) {
   words.Add(".fpath", ShowPath);
 }
 
+// ( c-addr u -- ) Gives the path of the file, or nothing if there is none.
+std::string PopAndSearch(Vm& vm) {
+  const std::string_view name = vm.PopText();
+  if (!vm.files().allowed() || name.size() >= PATH_MAX) return "";
+  const std::string path = FindSourceFile(vm, name);
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored) ? path : "";
+}
+
+// ( i*x fileid xt -- j*x )
+void ExecuteParsingFile(Vm& vm) {
+  const WordId word = vm.PopWord();
+  const Cell id = vm.Pop();
+  File* file = vm.files().Find(id);
+  if (file == nullptr) throw Throw{IorFromErrno(EBADF)};
+  if (file->being_included) vm.Fail(IorFromErrno(EBUSY), file->path);
+  FileSource source(vm, id, *file);
+  const Input::Scope scope(vm.input(), source);
+  vm.Execute(word);
+}
+
 }  // namespace
+
+void DeclareIncluding(LateWords& words) {
+  // ( c-addr1 u1 path -- c-addr2 u2 ior )
+  words.Add("(search-path)", [](Vm& vm) {
+    PopPath(vm);
+    const std::string path = PopAndSearch(vm);
+    vm.PushTransient(path);
+    vm.Push(path.empty() ? IorFromErrno(ENOENT) : 0);
+  });
+  words.Add("included?", [](Vm& vm) {
+    std::error_code ignored;
+    const std::string path =
+        std::filesystem::canonical(PopAndSearch(vm), ignored);
+    vm.PushFlag(!path.empty() && vm.files().included().contains(path));
+  });
+  words.Add(".included", [](Vm& vm) {
+    for (const std::string& path : vm.files().included()) vm.Type('\n' + path);
+  });
+  words.Add("execute-parsing-file", ExecuteParsingFile);
+  words.Define({
+      {"file>path", "(search-path) throw"},
+      {"file>fpath", "fpath file>path"},
+      {"open-path-file",
+       "(search-path) ?dup-if nip nip exit then 2dup r/o open-file "
+       "?dup-if nip nip nip exit then -rot 0"},
+      {"open-fpath-file", "fpath open-path-file"},
+      {"+load", "blk @ + load"},
+      {"+thru", "blk @ + swap blk @ + swap thru"},
+  });
+  words.Immediate("-->", [](Vm& vm) { vm.input().Refill(); });
+}
 
 void AddIncluding(WordSet& words) {
   words.Add("include-file", [](Vm& vm) { vm.IncludeFile(vm.Pop()); });

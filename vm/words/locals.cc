@@ -1,5 +1,8 @@
 // Locals and its extensions, and gforth's { } with types.
 
+#include "vm/words/locals.h"
+
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -9,33 +12,31 @@
 namespace forthsight::vm {
 namespace {
 
-struct Type {
+struct LocalType {
   const char* specifier;
   LocalKind kind;
-  // For a local that gives its address: how its first value is stored.
-  const char* store = nullptr;
-  int cells = 1;
+  const char* fetch;
+  const char* store;
+  UCell cells = 1;
 };
 
-constexpr Type kTypes[] = {
-    {"w:", LocalKind::kCell},          {"c:", LocalKind::kCell},
-    {"d:", LocalKind::kDouble},        {"f:", LocalKind::kFloat},
-    {"w^", LocalKind::kAddress, "!"},  {"c^", LocalKind::kAddress, "c!"},
-    {"f^", LocalKind::kAddress, "f!"}, {"d^", LocalKind::kAddress, "2!", 2},
+constexpr LocalType kLocalTypes[] = {
+    {"w:", LocalKind::kCell, "@", "!"},
+    {"c:", LocalKind::kCharacter, "c@", "c!"},
+    {"d:", LocalKind::kDouble, "2@", "2!", 2},
+    {"f:", LocalKind::kFloat, "f@", "f!"},
+    {"xt:", LocalKind::kToken, "@", "!"},
+    {"w^", LocalKind::kAddress, "@", "!"},
+    {"c^", LocalKind::kAddress, "c@", "c!"},
+    {"d^", LocalKind::kAddress, "2@", "2!", 2},
+    {"f^", LocalKind::kAddress, "f@", "f!"},
 };
 
-const Type* FindType(std::string_view name) {
-  for (const Type& type : kTypes) {
+const LocalType* FindType(std::string_view name) {
+  for (const LocalType& type : kLocalTypes) {
     if (SameName(name, type.specifier)) return &type;
   }
   return nullptr;
-}
-
-// The oldest word of the name, which the program cannot have replaced.
-WordId BuiltIn(Vm& vm, std::string_view name) {
-  uint32_t word = 0;
-  while (vm.dictionary()[WordId{word}].name != name) ++word;
-  return WordId{word};
 }
 
 // Gives an empty name at the end of the list.
@@ -52,42 +53,90 @@ void AddInitialised(Vm& vm, std::string_view name) {
                            Runtime::kLocalStore);
 }
 
-// ( "arguments | others -- comment }" -- )
-void Declare(Vm& vm, std::string_view end) {
-  Compiler& compiler = vm.compiler();
-  std::vector<std::pair<Local, const Type*>> arguments;
-  const Type* type = kTypes;
-  bool initialised = true;
-  for (std::string_view name; !(name = ParseInList(vm, end)).empty();) {
-    if (name == "--") {
-      while (!ParseInList(vm, end).empty()) continue;
-      break;
-    }
-    if (name == "|") {
-      initialised = false;
-    } else if (name == "\\" || name == "(") {
-      vm.input().Parse(name == "(" ? ')' : '\n');
-    } else if (const Type* specified = FindType(name)) {
-      type = specified;
-    } else {
-      // A later slot has a lower address, so a second cell comes first.
-      if (type->cells == 2) compiler.AddLocal("", type->kind);
-      const Local local = compiler.AddLocal(name, type->kind);
-      if (initialised) arguments.emplace_back(local, type);
-      type = kTypes;
-    }
+// Whether `name[ size ]` is being declared. Without its bracket, such a name is
+// like any other.
+bool BeginsBuffer(Vm& vm, std::string_view name) {
+  const std::string_view rest = vm.input().Rest();
+  return name.ends_with('[') && rest.find(" ] ") < rest.find('}');
+}
+
+// ( "size ]" -- ) Interprets the size.
+UCell ParseBufferBytes(Vm& vm) {
+  vm.compiler().set_compiling(false);
+  while (!vm.compiler().compiling()) {
+    if (!vm.InterpretNextName()) throw Throw{kControlMismatch};
   }
+  return vm.Pop();
+}
+
+// ( "arguments | others -- comment }" -- )
+// As in gforth, either bracket closes either.
+void DeclareAndTake(Vm& vm, std::string_view end) {
+  const std::vector<Argument> arguments =
+      ParseLocals(vm, {end, "}", ":}"}).arguments;
   for (auto it = arguments.rbegin(); it != arguments.rend(); ++it) {
-    if (it->second->store == nullptr) {
-      compiler.StoreLocal(it->first, Runtime::kLocalStore);
-    } else {
-      compiler.FetchLocal(it->first);
-      compiler.Compile(BuiltIn(vm, it->second->store));
-    }
+    Initialise(vm, *it);
   }
 }
 
 }  // namespace
+
+Local AddAddressedLocal(Vm& vm, std::string_view name, UCell bytes) {
+  if (bytes > kMaxLocalCells * kCellSize) throw Throw{kDictionaryOverflow};
+  // A later slot has a lower address, so the other cells come first.
+  for (UCell taken = kCellSize; taken < bytes; taken += kCellSize) {
+    vm.compiler().AddLocal("", LocalKind::kAddress);
+  }
+  return vm.compiler().AddLocal(name, LocalKind::kAddress);
+}
+
+Declared ParseLocals(Vm& vm, std::initializer_list<std::string_view> ends) {
+  Declared declared;
+  const LocalType* type = kLocalTypes;
+  bool initialised = true;
+  for (bool in_comment = false;;) {
+    const std::string name(ParseInList(vm, *ends.begin()));
+    const auto* end =
+        name.empty() ? ends.begin() : std::ranges::find(ends, name);
+    if (end != ends.end()) {
+      declared.end = *end;
+      return declared;
+    }
+    in_comment = in_comment || name == "--";
+    if (in_comment || name == "addressable:") continue;
+    if (name == "|") {
+      initialised = false;
+    } else if (name == "\\" || name == "(") {
+      vm.input().Parse(name == "(" ? ')' : '\n');
+    } else if (const LocalType* specified = FindType(name)) {
+      type = specified;
+    } else if (BeginsBuffer(vm, name)) {
+      const UCell bytes = ParseBufferBytes(vm);
+      const Local local = AddAddressedLocal(vm, name, bytes);
+      if (initialised) declared.arguments.push_back({local, "", "", bytes});
+    } else {
+      const UCell bytes = type->cells * kCellSize;
+      const Local local = type->kind == LocalKind::kAddress
+                              ? AddAddressedLocal(vm, name, bytes)
+                              : vm.compiler().AddLocal(name, type->kind);
+      if (initialised) {
+        declared.arguments.push_back({local, type->fetch, type->store, bytes});
+      }
+      type = kLocalTypes;
+    }
+  }
+}
+
+void Initialise(Vm& vm, const Argument& argument) {
+  Compiler& compiler = vm.compiler();
+  if (argument.local.kind != LocalKind::kAddress) {
+    return compiler.StoreLocal(argument.local, Runtime::kLocalStore);
+  }
+  compiler.FetchLocal(argument.local);
+  if (argument.store.empty()) compiler.Literal(Signed(argument.bytes));
+  compiler.Compile(
+      vm.late().BuiltIn(argument.store.empty() ? "move" : argument.store));
+}
 
 void AddLocals(WordSet& words) {
   words.Add("(local)", [](Vm& vm) {
@@ -99,8 +148,8 @@ void AddLocals(WordSet& words) {
       AddInitialised(vm, name);
     }
   });
-  words.Compiling("{:", [](Vm& vm) { Declare(vm, ":}"); });
-  words.Compiling("{", [](Vm& vm) { Declare(vm, "}"); });
+  words.Compiling("{:", [](Vm& vm) { DeclareAndTake(vm, ":}"); });
+  words.Compiling("{", [](Vm& vm) { DeclareAndTake(vm, "}"); });
   words.Compiling("scope", [](Vm& vm) { vm.Push(vm.compiler().OpenScope()); });
   words.Compiling("endscope",
                   [](Vm& vm) { vm.compiler().CloseScope(vm.Pop()); });

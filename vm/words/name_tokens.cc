@@ -1,9 +1,12 @@
 // Name tokens and synonyms: from Programming-Tools Ext, and gforth's relatives.
 
+#include <algorithm>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -53,11 +56,27 @@ void InterpretCompile(Vm& vm) {
 void TraverseWordList(Vm& vm) {
   const WordListId list = vm.dictionary().ToWordList(vm.Pop());
   const WordId visit = vm.PopWord();
-  for (const WordId word : vm.dictionary().WordsIn(list)) {
+  const auto go_on = [&](WordId word) {
     PushName(vm, word);
     vm.Execute(visit);
-    if (vm.Pop() == 0) return;
+    return vm.Pop() != 0;
+  };
+  if (!std::ranges::all_of(vm.dictionary().WordsIn(list), go_on)) return;
+  for (const std::string_view name : vm.late().NamesIn(list)) {
+    if (!go_on(vm.late().FindIn(list, name))) return;
   }
+}
+
+// ( nt1 -- nt2 | 0 )
+void NameToLink(Vm& vm) {
+  const WordId word = PopName(vm);
+  for (uint32_t list = 0; list < vm.dictionary().list_count(); ++list) {
+    const std::vector<WordId> all = vm.dictionary().WordsIn(WordListId{list});
+    auto place = std::ranges::find(all, word);
+    if (place == all.end()) continue;
+    return PushName(vm, ++place != all.end() ? *place : kNoWord);
+  }
+  vm.Push(0);
 }
 
 }  // namespace
@@ -74,7 +93,7 @@ void AddNameTokens(WordSet& words) {
   words.Add("find-name", [](Vm& vm) { PushName(vm, vm.Find(vm.PopText())); });
   words.Add("find-name-in", [](Vm& vm) {
     const WordListId list = vm.dictionary().ToWordList(vm.Pop());
-    PushName(vm, vm.dictionary().FindIn(list, vm.PopText()));
+    PushName(vm, vm.FindIn(list, vm.PopText()));
   });
   // A name is copied to Forth memory when it is first asked for.
   words.Add("name>string", [copies = std::map<WordId, std::string_view>()](
@@ -113,6 +132,28 @@ void AddNameTokens(WordSet& words) {
     word == kNoWord ? vm.Push(0) : vm.PushWord(word);
   });
   words.Alias("lastxt", "latestxt");
+}
+
+void DeclareNameTokens(LateWords& words) {
+  words.Add("latestnt", [](Vm& vm) { PushName(vm, vm.dictionary().latest()); });
+  words.Add("compile-only?", [](Vm& vm) {
+    vm.PushFlag(vm.dictionary()[PopName(vm)].compile_only);
+  });
+  words.Add("immediate?", [](Vm& vm) {
+    vm.PushFlag(vm.dictionary()[PopName(vm)].immediate);
+  });
+  words.Add("name>link", NameToLink);
+  words.Compiling("[comp']", [](Vm& vm) {
+    vm.dictionary()[vm.late().BuiltIn("comp'")].function(vm);
+    const Cell performer = vm.Pop();
+    vm.compiler().Literal(vm.Pop());
+    vm.compiler().Literal(performer);
+  });
+  words.Define({
+      {"postpone,", "dup `execute = if drop else swap lit, then compile,"},
+      {"obsolete?", "drop false"},
+  });
+  words.Aliases({{"xt>name", "noop"}, {"name-see", "xt-see"}});
 }
 
 }  // namespace forthsight::vm

@@ -35,9 +35,13 @@ void Convert(Vm& vm) {
   vm.PushUnsigned(first + digits);
 }
 
-// ( -- d flag )
-void PushWithFlag(Vm& vm, const std::optional<Integer>& number) {
-  vm.PushDouble(number ? number->value : 0);
+// ( c-addr u -- d flag ) A failure leaves the digits read so far.
+void StringToNumber(Vm& vm) {
+  const std::string_view text = vm.PopText();
+  const std::optional<Integer> number = vm.ReadInteger(text);
+  if (!number) vm.memory().Store(vm.decimals_address(), -1);
+  vm.PushDouble(number ? static_cast<UDoubleCell>(number->value)
+                       : LeadingDigits(text, vm.memory().Fetch(kBaseAddress)));
   vm.PushFlag(number.has_value());
 }
 
@@ -55,11 +59,11 @@ void AddNumberInput(WordSet& words) {
   words.Add(">number", ToNumber);
   words.Add("convert", Convert);
   words.Constant("dpl", Signed(words.vm().decimals_address()));
-  words.Add("s>number?",
-            [](Vm& vm) { PushWithFlag(vm, vm.ReadInteger(vm.PopText())); });
+  words.Add("s>number?", StringToNumber);
   words.Alias("s>unumber?", "s>number?");
   words.Add("s>number", [](Vm& vm) {
-    vm.PushDouble(vm.ReadInteger(vm.PopText()).value_or(Integer{}).value);
+    StringToNumber(vm);
+    vm.Pop();
   });
   words.Add("snumber?",
             [](Vm& vm) { PushWithKind(vm, vm.ReadInteger(vm.PopText())); });

@@ -1,19 +1,20 @@
 // Search-Order and its extensions, and vocabularies.
 
-#include <map>
-#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
+#include "vm/text/literals.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
 
 using Order = std::vector<WordListId>;
-using VocabularyNames = std::map<WordListId, std::string>;
 
 WordListId PopList(Vm& vm) { return vm.dictionary().ToWordList(vm.Pop()); }
 
@@ -51,23 +52,61 @@ void SetOrder(Vm& vm) {
 // ( c-addr u wid -- 0 | xt 1 | xt -1 )
 void SearchWordList(Vm& vm) {
   const WordListId list = PopList(vm);
-  const WordId word = vm.dictionary().FindIn(list, vm.PopText());
+  const WordId word = vm.FindIn(list, vm.PopText());
   if (word == kNoWord) return vm.Push(0);
   vm.PushWord(word);
   vm.Push(vm.dictionary()[word].immediate ? 1 : -1);
 }
 
-void ShowOrder(Vm& vm, const VocabularyNames& names) {
-  const auto show = [&](WordListId list) {
-    const auto named = names.find(list);
-    vm.Type(named != names.end() ? named->second
-                                 : "wordlist-" + std::to_string(Index(list)));
-    vm.Type(" ");
-  };
+void ShowList(Vm& vm, WordListId list) {
+  const auto named = vm.dictionary().vocabularies().find(list);
+  if (list == kForthWordList) {
+    vm.Type("Forth");
+  } else if (named != vm.dictionary().vocabularies().end()) {
+    vm.Type(vm.dictionary()[named->second].name);
+  } else {
+    vm.Type("wordlist-" + std::to_string(Index(list)));
+  }
+  vm.Type(" ");
+}
+
+void ShowOrder(Vm& vm) {
   const Order& order = vm.dictionary().order();
-  for (auto it = order.rbegin(); it != order.rend(); ++it) show(*it);
+  for (auto it = order.rbegin(); it != order.rend(); ++it) ShowList(vm, *it);
   vm.Type("    ");
-  show(vm.dictionary().current());
+  ShowList(vm, vm.dictionary().current());
+}
+
+// ( "name" -- )
+void DefineVocabulary(Vm& vm, bool table) {
+  const WordListId list = vm.dictionary().AddWordList(table);
+  vm.dictionary().vocabularies()[list] =
+      vm.Define({Op::kHost}, [list](Vm& vm) { ChangeOrder(vm, 1, {list}); });
+}
+
+WordListId ListOf(Vm& vm, WordId vocabulary) {
+  const std::optional<WordListId> list = VocabularyList(vm, vocabulary);
+  if (!list) vm.Fail(kArgumentTypeMismatch, vm.dictionary()[vocabulary].name);
+  return *list;
+}
+
+// ( i*x "defining-word" -- j*x )
+void DefineIn(Vm& vm, WordListId list) {
+  const WordId definer = vm.ParseWord();
+  const absl::Cleanup restore = [&, current = vm.dictionary().current()] {
+    vm.dictionary().set_current(current);
+  };
+  vm.dictionary().set_current(list);
+  vm.Execute(definer);
+}
+
+// ( i*x xt -- j*x )
+void MapLists(Vm& vm) {
+  const WordId visit = vm.PopWord();
+  for (uint32_t list = vm.dictionary().list_count(); list-- > 0;) {
+    vm.Push(Dictionary::ToCell(WordListId{list}));
+    vm.Execute(visit);
+  }
 }
 
 // Adds a word that gives the address of a copy of a word list's identifier.
@@ -106,21 +145,36 @@ void AddSearchOrder(WordSet& words) {
   words.Add("only", Only);
   words.Add("also", [](Vm& vm) { ChangeOrder(vm, 0, {Top(vm)}); });
   words.Add("previous", [](Vm& vm) { ChangeOrder(vm, 1, {}); });
-  words.Add("forth", [](Vm& vm) { ChangeOrder(vm, 1, {kForthWordList}); });
+  words.vm().dictionary().vocabularies()[kForthWordList] =
+      words.Add("forth", [](Vm& vm) { ChangeOrder(vm, 1, {kForthWordList}); });
   words.Add(">order", [](Vm& vm) { ChangeOrder(vm, 0, {PopList(vm)}); });
   words.Add("seal", [](Vm& vm) { vm.dictionary().SetOrder({Top(vm)}); });
   AddCopyOf(words, "context", Top);
   AddCopyOf(words, "current", [](Vm& vm) { return vm.dictionary().current(); });
+  words.Add("vocabulary", [](Vm& vm) { DefineVocabulary(vm, false); });
+  words.Add("order", ShowOrder);
+}
 
-  const auto names = std::make_shared<VocabularyNames>();
-  names->emplace(kForthWordList, "Forth");
-  words.Add("vocabulary", [names](Vm& vm) {
-    const WordListId list = vm.dictionary().AddWordList();
-    const WordId word =
-        vm.Define({Op::kHost}, [list](Vm& vm) { ChangeOrder(vm, 1, {list}); });
-    names->emplace(list, vm.dictionary()[word].name);
+void DeclareVocabularies(LateWords& words) {
+  words.Add("root", [](Vm& vm) {
+    vm.dictionary().vocabularies()[vm.late().root()] =
+        vm.late().BuiltIn("root");
+    ChangeOrder(vm, 1, {vm.late().root()});
   });
-  words.Add("order", [names](Vm& vm) { ShowOrder(vm, *names); });
+  words.Add("cs-vocabulary", [](Vm& vm) { DefineVocabulary(vm, true); });
+  words.Add(">wordlist", [](Vm& vm) {
+    vm.Push(Dictionary::ToCell(ListOf(vm, vm.PopWord())));
+  });
+  words.Add("in", [](Vm& vm) { DefineIn(vm, ListOf(vm, vm.ParseWord())); });
+  words.Add("in-wordlist", [](Vm& vm) { DefineIn(vm, PopList(vm)); });
+  words.Add(".voc", [](Vm& vm) { ShowList(vm, PopList(vm)); });
+  words.Add("map-vocs", MapLists);
+  words.Define({
+      {"vocs", "`.voc map-vocs"},
+      {"wordlist-words", ">order words previous"},
+      {"environment", "previous environment-wordlist >order"},
+  });
+  words.Aliases({{"cs-wordlist", "table"}, {"vlist", "words"}});
 }
 
 }  // namespace forthsight::vm

@@ -1,7 +1,9 @@
 // SEE: a definition, rebuilt from its instructions.
 
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "vm/engine/arithmetic.h"
@@ -41,11 +43,34 @@ std::string Operand(Vm& vm, const SiteInfo& info, UCell operand) {
   if (Is(info, Runtime::kPostpone))
     return ' ' + vm.dictionary()[static_cast<WordId>(operand)].name;
   if (Is(info, Runtime::kTo) || Is(info, Runtime::kIs) ||
-      Is(info, Runtime::kActionOf) || Is(info, Runtime::kLocalStore)) {
-    return operand < kMaxLocalCells ? absl::StrCat(" local", operand)
-                                    : ' ' + Owner(vm.dictionary(), operand);
+      Is(info, Runtime::kActionOf)) {
+    return ' ' + Owner(vm.dictionary(), operand);
   }
   return "";
+}
+
+std::string LocalName(Vm& vm, SiteId site) {
+  const std::string_view name = vm.code().LocalNameAt(site);
+  return name.empty()
+             ? absl::StrCat("local", vm.machine().ActionAt(site).operand)
+             : std::string(name);
+}
+
+// The stores that begin at `site`, as their declaration. It moves `site` to
+// the last of them.
+std::string Declaration(Vm& vm, SiteId& site) {
+  const SiteInfo* info = vm.machine().info();
+  std::string names;
+  for (;; site = site + 1) {
+    const Op op = info[Index(site)].op;
+    const char* type = op == Op::kTwoLocalStore ? "d: "
+                       : op == Op::kFLocalStore ? "f: "
+                       : op == Op::kHost        ? "c: "
+                                                : "";
+    names.insert(0, type + LocalName(vm, site) + ' ');
+    if (!Is(info[Index(site) + 1], Runtime::kLocalStore)) break;
+  }
+  return "{ " + names + '}';
 }
 
 std::string Spelling(Vm& vm, SiteId site) {
@@ -54,10 +79,12 @@ std::string Spelling(Vm& vm, SiteId site) {
   const Word& word = vm.dictionary()[info.word];
   if (info.word >= Compiler::WordOf(Runtime::kExit))
     return word.name.empty() ? word.key : word.name;
-  if (Is(info, Runtime::kLocalFetch)) return absl::StrCat("local", operand);
-  if (Is(info, Runtime::kLocals))
-    return absl::StrCat("( ", operand, " local cells )");
-  if (Is(info, Runtime::kLocalStore)) return "to" + Operand(vm, info, operand);
+  if (Is(info, Runtime::kLocalFetch)) return LocalName(vm, site);
+  if ((Is(info, Runtime::kTo) || Is(info, Runtime::kIs)) &&
+      operand < kMaxLocalCells) {
+    return (Is(info, Runtime::kTo) ? "to " : "is ") + LocalName(vm, site);
+  }
+  if (Is(info, Runtime::kOf) && info.op == Op::kIf) return "?of";
   if (!Is(info, Runtime::kLiteral)) {
     return word.name.substr(1, word.name.size() - 2) +
            Operand(vm, info, operand);
@@ -99,13 +126,17 @@ void ShowCode(Vm& vm, SiteId first) {
   const SiteInfo* info = vm.machine().info();
   const SiteId end = vm.code()[info[Index(first)].code].end;
   std::map<SiteId, std::string> joins = Joins(vm.machine(), first, end);
+  std::optional<uint32_t> line;
   for (SiteId site = first; site < end; site = site + 1) {
     const uint32_t at = Index(site);
     vm.Type(joins[site]);
-    if (site + 1 == end || (site != first && Is(info[at - 1], Runtime::kDoes)))
+    if (site + 1 == end || Is(info[at], Runtime::kLocals) ||
+        (site != first && Is(info[at - 1], Runtime::kDoes))) {
       continue;
-    vm.Type(site == first || info[at].line != info[at - 1].line ? "\n  " : " ");
-    vm.Type(Spelling(vm, site));
+    }
+    vm.Type(std::exchange(line, info[at].line) != info[at].line ? "\n  " : " ");
+    vm.Type(Is(info[at], Runtime::kLocalStore) ? Declaration(vm, site)
+                                               : Spelling(vm, site));
   }
   vm.Type(" ;");
 }
@@ -121,14 +152,11 @@ void Show(Vm& vm, WordId id) {
     vm.Type(action.op == Op::kCall ? ": " + word.name
                                    : "create " + word.name + " does>");
     ShowCode(vm, vm.machine().Destination(action));
-  } else if (action.op == Op::kLiteral && action.operand == word.body) {
-    vm.Type("create " + word.name);
   } else if (action.op == Op::kLiteral) {
-    vm.Type(FormatNumber(vm, Signed(action.operand)) + " constant " +
-            word.name);
+    vm.Type("create " + word.name);
   } else if (action.op == Op::kFetchAt) {
-    vm.Type(FormatNumber(vm, vm.memory().Fetch(word.body)) + " value " +
-            word.name);
+    vm.Type(FormatNumber(vm, vm.memory().Fetch(word.body)) +
+            (word.constant ? " constant " : " value ") + word.name);
   } else if (action.op == Op::kDefer) {
     const WordId target =
         vm.dictionary().Executable(vm.memory().Fetch(word.body));

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/number_output.h"
 #include "vm/words/word_sets.h"
 
@@ -14,7 +15,7 @@ namespace {
 
 void ShowStack(Vm& vm) {
   vm.Type('<' + FormatNumber(vm, vm.depth()) + "> ");
-  for (int64_t i = 0; i < vm.depth(); ++i) {
+  for (int64_t i = FirstItemShown(vm, vm.depth()); i < vm.depth(); ++i) {
     vm.Type(FormatNumber(vm, Signed(vm.machine().stack(kDataStack)[i])) + ' ');
   }
 }
@@ -43,12 +44,14 @@ void Words(Vm& vm) {
   const Dictionary& dictionary = vm.dictionary();
   if (dictionary.order().empty()) throw Throw{kSearchOrderUnderflow};
   size_t column = kColumns;
-  for (const WordId word : dictionary.WordsIn(dictionary.order().back())) {
-    const std::string& name = dictionary[word].name;
+  const auto show = [&](std::string_view name) {
     const bool fits = column + 1 + name.size() <= kColumns;
     column = (fits ? column + 1 : 0) + name.size();
-    vm.Type((fits ? ' ' : '\n') + name);
-  }
+    vm.Type((fits ? ' ' : '\n') + std::string(name));
+  };
+  const WordListId list = dictionary.order().back();
+  for (const WordId id : dictionary.WordsIn(list)) show(dictionary[id].name);
+  for (const std::string_view name : vm.late().NamesIn(list)) show(name);
   vm.Type("\n");
 }
 
@@ -66,14 +69,33 @@ void NRFrom(Vm& vm) {
   vm.PushUnsigned(count);
 }
 
+// How many of the included files still have their words when `id` and the later
+// words are gone. A file that has ended goes with its first word.
+size_t FilesThatOutlast(Vm& vm, WordId id) {
+  const Dictionary& dictionary = vm.dictionary();
+  const Word& word = dictionary[id];
+  const SourceId source = word.defined_at.source;
+  for (const InputSource* open : vm.input().sources()) {
+    if (open->at.source == source) return word.included_before;
+  }
+  uint32_t before = Index(id) - 1;
+  while (dictionary[WordId{before}].late) --before;
+  // Sources are numbered as they begin, so the file is the last one included.
+  const Word& previous = dictionary[WordId{before}];
+  const bool first = previous.defined_at.source < source &&
+                     previous.included_before < word.included_before;
+  return word.included_before - (first ? 1 : 0);
+}
+
 // ( "name" -- )
 void Forget(Vm& vm) {
   Dictionary& dictionary = vm.dictionary();
   const std::string_view name = vm.input().ParseRequiredName();
-  const WordId word = dictionary.FindIn(dictionary.current(), name);
+  const WordId word = vm.FindIn(dictionary.current(), name);
   if (word == kNoWord) vm.Fail(kUndefinedWord, name);
   if (dictionary[word].built_in) vm.Fail(kInvalidForget, name);
   vm.memory().Allot(Signed(dictionary[word].here_before - vm.memory().here()));
+  vm.files().KeepIncluded(FilesThatOutlast(vm, word));
   dictionary.Forget(word);
 }
 

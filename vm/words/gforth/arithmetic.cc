@@ -1,0 +1,178 @@
+// Deeper stack items, each kind of division, bits, random numbers, and more
+// floating point.
+
+#include "vm/engine/arithmetic.h"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "vm/text/numbers.h"
+#include "vm/vm.h"
+#include "vm/words/gforth/families.h"
+
+namespace forthsight::vm {
+namespace {
+
+// ( u -- x ) ( R: xu ... x0 -- xu ... x0 )
+void ReturnPick(Vm& vm) {
+  const UCell item = vm.Pop();
+  const UCell depth = vm.machine().depth[kReturnStack];
+  if (item >= depth) throw Throw{kReturnStackUnderflow};
+  vm.PushUnsigned(vm.machine().stack(kReturnStack)[depth - 1 - item]);
+}
+
+void DeclareStackItems(LateWords& words) {
+  words.Define({
+      {"third", "2 pick"},
+      {"fourth", "3 pick"},
+      {"select", "if drop else nip then"},
+      {"f-rot", "frot frot"},
+      {"fthird", "{ f: x f: y f: z } x y z x"},
+      {"ffourth", "{ f: w f: x f: y f: z } w x y z w"},
+  });
+  words.Aliases({{"r'@", "i'"}});
+  words.Add("rpick", ReturnPick);
+  words.Add("fclearstack", [](Vm& vm) { vm.machine().depth[kFloatStack] = 0; });
+}
+
+// ( d u -- remainder quotient ) Floored.
+void DoubleByUnsigned(Vm& vm) {
+  const DoubleCell divisor = vm.PopUnsigned();
+  const DoubleCell number = vm.PopDouble();
+  if (divisor == 0) throw Throw{kDivisionByZero};
+  const bool below = number % divisor < 0;
+  vm.Push(static_cast<Cell>(number % divisor + (below ? divisor : 0)));
+  vm.Push(static_cast<Cell>(number / divisor - (below ? 1 : 0)));
+}
+
+void DeclareDivision(LateWords& words) {
+  words.Aliases({
+      {"/f", "/"},
+      {"modf", "mod"},
+      {"/modf", "/mod"},
+      {"*/f", "*/"},
+      {"*/modf", "*/mod"},
+  });
+  words.Define({
+      {"/mods", ">r s>d r> sm/rem"},
+      {"/s", ">r s>d r> sm/rem nip"},
+      {"mods", ">r s>d r> sm/rem drop"},
+      {"*/mods", ">r m* r> sm/rem"},
+      {"*/s", ">r m* r> sm/rem nip"},
+      {"u/mod", "0 swap um/mod"},
+      {"u/", "0 swap um/mod nip"},
+      {"umod", "0 swap um/mod drop"},
+      {"u*/mod", ">r um* r> um/mod"},
+      {"u*/", ">r um* r> um/mod nip"},
+      // A reciprocal is only its divisor.
+      {"/f-stage1m", "over 1 < -24 and throw !"},
+      {"u/-stage1m", "over 2 u< -24 and throw !"},
+      {"/f-stage2m", "@ /"},
+      {"modf-stage2m", "@ mod"},
+      {"/modf-stage2m", "@ /mod"},
+      {"u/-stage2m", "@ u/"},
+      {"umod-stage2m", "@ umod"},
+      {"u/mod-stage2m", "@ u/mod"},
+  });
+  words.Constant("staged/-size", 3 * kCellSize);
+  words.Aliases({{"staged/-divisor", "noop"}});
+  words.Add("du/mod", DoubleByUnsigned);
+}
+
+// Adds a word ( ud1 u -- ud2 ).
+void DeclareDoubleShift(LateWords& words, std::string_view name,
+                        UDoubleCell (*shift)(UDoubleCell, UCell)) {
+  words.Add(name, [shift](Vm& vm) {
+    const UCell count = vm.PopUnsigned() % 128;
+    vm.PushDouble(shift(vm.PopDouble(), count));
+  });
+}
+
+void DeclareBits(LateWords& words) {
+  words.Define({
+      {"mux", "tuck invert and -rot and or"},
+      {"pow2?", "dup dup 1- and 0= swap 0<> and"},
+      {">pow2", "1- log2 1+ dup 64 < 1 and swap lshift"},
+      {"rol", "2dup lshift -rot negate rshift or"},
+      {"ror", "2dup rshift -rot negate lshift or"},
+      // A narrow value is repeated across the cell first.
+      {"lrol", "swap $ffffffff and $100000001 * swap rol $ffffffff and"},
+      {"lror", "negate lrol"},
+      {"wrol", "swap $ffff and $1000100010001 * swap rol $ffff and"},
+      {"wror", "negate wrol"},
+      {"dror", "negate drol"},
+      {"?dnegate", "0< if dnegate then"},
+  });
+  words.Aliases({{"u=", "="}, {"u<>", "<>"}, {"du=", "d="}, {"du<>", "d<>"}});
+  words.Add("log2",
+            [](Vm& vm) { vm.Push(63 - std::countl_zero(vm.PopUnsigned())); });
+  words.Add("ctz", [](Vm& vm) { vm.Push(std::countr_zero(vm.PopUnsigned())); });
+  DeclareDoubleShift(words, "dlshift",
+                     [](UDoubleCell bits, UCell by) { return bits << by; });
+  DeclareDoubleShift(words, "drshift",
+                     [](UDoubleCell bits, UCell by) { return bits >> by; });
+  DeclareDoubleShift(words, "darshift", [](UDoubleCell bits, UCell by) {
+    return static_cast<UDoubleCell>(static_cast<DoubleCell>(bits) >> by);
+  });
+  DeclareDoubleShift(words, "drol", [](UDoubleCell bits, UCell by) {
+    return bits << by | bits >> (-by % 128);
+  });
+}
+
+// The generator is SplitMix64.
+void DeclareRandom(LateWords& words) {
+  words.Data("seed", Op::kLiteral,
+             std::chrono::system_clock::now().time_since_epoch().count());
+  words.Define({
+      {"rnd",
+       "seed @ $9e3779b97f4a7c15 + dup seed ! "
+       "dup 30 rshift xor $bf58476d1ce4e5b9 * "
+       "dup 27 rshift xor $94d049bb133111eb * dup 31 rshift xor"},
+      {"random", "rnd um* nip"},
+      {"seed!", "seed !"},
+  });
+}
+
+// ( c-addr u point -- flag ) ( F: -- | r )
+void ToFloatWithPoint(Vm& vm) {
+  const char point = static_cast<char>(vm.Pop());
+  std::string text(vm.PopText());
+  for (char& byte : text) byte = byte == point ? '.' : byte == '.' ? '?' : byte;
+  const std::optional<double> real = ParseFloat(text);
+  if (real) vm.PushFloat(*real);
+  vm.PushFlag(real.has_value());
+}
+
+void DeclareFloats(LateWords& words) {
+  using Limits = std::numeric_limits<double>;
+  words.Primitive("inf", {Op::kFLiteral, Bits(Limits::infinity())});
+  words.Primitive("-inf", {Op::kFLiteral, Bits(-Limits::infinity())});
+  words.Primitive("nan", {Op::kFLiteral, Bits(Limits::quiet_NaN())});
+  words.Aliases({{"infinity", "inf"}, {"-infinity", "-inf"}});
+  words.Add(">float1", ToFloatWithPoint);
+  words.Define({
+      {"fmod", "fover fover f/ floor f* f-"},
+      {"v*",
+       "{ x dx y dy count } 0 s>f count 0 ?do "
+       "x i dx * + f@ y i dy * + f@ f* f+ loop"},
+      {"faxpy",
+       "{ f: scale x dx y dy count } count 0 ?do "
+       "x i dx * + f@ scale f* y i dy * + dup f@ f+ f! loop"},
+  });
+}
+
+}  // namespace
+
+void DeclareArithmetic(LateWords& words) {
+  DeclareStackItems(words);
+  DeclareDivision(words);
+  DeclareBits(words);
+  DeclareRandom(words);
+  DeclareFloats(words);
+}
+
+}  // namespace forthsight::vm

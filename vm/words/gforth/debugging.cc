@@ -1,0 +1,72 @@
+// Showing the stacks, warnings, and more ways to throw.
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "vm/text/literals.h"
+#include "vm/vm.h"
+#include "vm/words/gforth/families.h"
+
+namespace forthsight::vm {
+namespace {
+
+// With a prefix, so that it reads back whatever BASE is.
+void ShowStacksAsSource(Vm& vm) {
+  vm.Type(absl::StrCat("<", vm.depth(), "> "));
+  for (int64_t i = FirstItemShown(vm, vm.depth()); i < vm.depth(); ++i) {
+    const Cell item = Signed(vm.machine().stack(kDataStack)[i]);
+    const WordId word = vm.dictionary().Executable(item);
+    const bool named = word != kNoWord && !vm.dictionary()[word].name.empty();
+    vm.Type(named ? absl::StrCat("`", vm.dictionary()[word].name, " ")
+                  : absl::StrCat("#", item, " "));
+  }
+  if (vm.machine().depth[kFloatStack] == 0) return;
+  vm.Type("\nF:");
+  vm.dictionary()[vm.late().BuiltIn("f.s")].function(vm);
+}
+
+// ( -- c-addr u ) Where the word being interpreted is, now or when it runs.
+void UsePlace(Vm& vm) {
+  const SourceLine at = vm.input().Where();
+  UseString(vm,
+            absl::StrCat(vm.input().Path(at.source), ":", at.line, ":",
+                         vm.input().source().word_start + 1, ":"),
+            vm.compiler().compiling() ? Use::kCompile : Use::kInterpret);
+}
+
+// ( "ccc<quote>" -- ) At run time ( flag -- ).
+void CompileWarning(Vm& vm) {
+  vm.late().Compile("if");
+  UseString(vm, "warning: " + std::string(vm.input().Parse('"')),
+            Use::kCompile);
+  vm.late().Compile("stderr write-line drop then");
+}
+
+}  // namespace
+
+int64_t FirstItemShown(Vm& vm, int64_t depth) {
+  const Cell most = vm.memory().Fetch(vm.late().BodyOf("maxdepth-.s"));
+  return depth - std::clamp<Cell>(most, 0, depth);
+}
+
+void DeclareDebugging(LateWords& words) {
+  words.Data("maxdepth-.s", Op::kLiteral, 9);
+  words.Data("debug-fid", Op::kFetchAt, Files::kStandardError);
+  words.Add("...", ShowStacksAsSource);
+  words.Deferred("printdebugdata", "...");
+  words.Immediate("~~", [](Vm& vm) {
+    UsePlace(vm);
+    vm.late().Perform("(~~)");
+  });
+  words.Compiling("warning\"", CompileWarning);
+  words.Define({
+      {"(debug-line)", "cr type printdebugdata cr"},
+      {"(~~)", "`(debug-line) debug-fid outfile-execute"},
+      {"catch-nobt", "catch"},
+      {"!!fixme!!", "-21 throw"},
+  });
+  words.Aliases({{"fast-throw", "throw"}});
+}
+
+}  // namespace forthsight::vm

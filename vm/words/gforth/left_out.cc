@@ -1,0 +1,56 @@
+#include "vm/words/gforth/left_out.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace forthsight::vm {
+namespace {
+
+constexpr struct {
+  const char* what;
+  // Each between spaces.
+  const char* names;
+} kLeftOut[] = {
+    {"exposes gforth's own headers or threaded code",
+     " body> >head >cfa >link >namehm >code-address code-address! >does-code "
+     "does-code! >definer definer! docol: docon: dovar: douser: dodefer: "
+     "dofield: dovalue: dodoes: doabicode: threading-method set-execute "
+     "set->int set->comp set-name>string set-name>link .hm header header, "
+     "reveal! cfa, lit lit@ lit+ lit-perform branch ?branch call ;s (do) (?do) "
+     "(loop) (+loop) (for) (next) peephole-compile, simple-see xt-simple-see "
+     "simple-see-range see-code xt-see-code see-code-range replace-word "
+     "intsem: wordlist-struct lp@ lp! lp0 lp+ lp- lp+! lp+n >l f>l @local0 "
+     "@local1 @local2 @local3 @localn f@localn !localn fp@ fp! fp0 up! "
+     "next-section previous-section extra-section savesystem "},
+    {"is part of gforth's assembler or C interface",
+     " code ;code end-code abi-code ;abi-code assembler init-asm flush-icache "
+     "discode disasm \\c c-library c++-library c-library-name end-c-library "
+     "c-function c-value c-variable c-funptr c-callback add-lib add-libpath "
+     "add-incdir add-cflags add-ldflags open-lib lib-sym lib-error call-c "},
+    {"is part of gforth's multitasking",
+     " newtask newtask4 task initiate activate execute-task kill-task pause "
+     "stop-ns mutex lock unlock critical-section send-event ?events "
+     "event-loop "},
+    {"changes gforth's text interpreter",
+     " rec-forth rec-sequence: get-recs set-recs rec-name rec-number rec-float "
+     "rec-none translate: translate-name translate-cell translate-none "
+     "forth-recognize forth-recognizer get-recognizers set-recognizers "
+     "before-line before-word line-end-hook .-is-dcell? "},
+};
+
+}  // namespace
+
+std::string WhyLeftOut(std::string_view name) {
+  const std::string text(name);
+  if (absl::StrContains(text, ' ')) return "";
+  const std::string spaced = ' ' + absl::AsciiStrToLower(text) + ' ';
+  for (const auto& [what, names] : kLeftOut) {
+    if (absl::StrContains(names, spaced)) {
+      return absl::StrCat(text, " ", what, ", so forthsight leaves it out");
+    }
+  }
+  return "";
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,88 @@
+// Arrays, sizes and byte orders, the data space, and growing buffers.
+
+#include "vm/vm.h"
+#include "vm/words/gforth/families.h"
+
+namespace forthsight::vm {
+namespace {
+
+void DeclareWidths(LateWords& words) {
+  words.Constant("/w", 2);
+  words.Constant("/l", 4);
+  words.Constant("/x", 8);
+  words.Aliases({
+      {"x@", "@"},
+      {"x!", "!"},
+      {"x,", ","},
+      {"a,", ","},
+      {"x>s", "noop"},
+      {"xle", "noop"},
+      {"xalign", "align"},
+      {"xaligned", "aligned"},
+      {"*aligned", "naligned"},
+      {"xfield:", "field:"},
+  });
+  words.Define({
+      {"c>s", "56 lshift 56 arshift"},
+      {"w>s", "48 lshift 48 arshift"},
+      {"l>s", "32 lshift 32 arshift"},
+      {"wle", ""},
+      {"lle", ""},
+      {"xdle", ""},
+      {"wbe", "xbe 48 rshift"},
+      {"lbe", "xbe 32 rshift"},
+      {"xdbe", "swap xbe swap"},
+      {"xd@", "@ 0"},
+      {"xd!", "nip !"},
+      {"xd,", "drop ,"},
+      {"waligned", "1+ -2 and"},
+      {"laligned", "3 + -4 and"},
+      {"*align", "0 %align"},
+      {"walign", "2 *align"},
+      {"lalign", "4 *align"},
+      {"wfield:", "waligned 2 +field"},
+      {"lfield:", "laligned 4 +field"},
+      {"extend-structure", ">r begin-structure r> +"},
+  });
+  words.Add("xbe",
+            [](Vm& vm) { vm.PushUnsigned(__builtin_bswap64(vm.Pop())); });
+}
+
+}  // namespace
+
+void DeclareMemory(LateWords& words) {
+  words.Define({
+      {"th", "cells +"},
+      {"th@", "cells + @"},
+      {"th!", "cells + !"},
+      {"cell/", "3 arshift"},
+      {"float/", "3 arshift"},
+      {"dfloat/", "3 arshift"},
+      {"sfloat/", "2 arshift"},
+      {"!@", "dup @ -rot !"},
+      {"+!@", "dup @ -rot +!"},
+      {"c+!", "tuck c@ + swap c!"},
+      {"atomic?!@", "dup @ { new old at was } was old = if new at ! then was"},
+
+      {"->here", "here - allot"},
+      {"mem,", "here swap dup allot move"},
+      {"save-mem-dict", "here -rot tuck mem,"},
+      {"free-mem-var", "dup 2@ drop free throw 0 0 rot 2!"},
+
+      // A buffer is its length, its address and its room.
+      {"buffer%", "8 24"},
+      {"init-buffer", "24 erase"},
+      {"adjust-buffer",
+       "{ length it } length it 2 th@ u> if "
+       "it cell+ @ length resize throw it cell+ ! length it 2 th! then "
+       "length it !"},
+  });
+  words.Aliases({
+      {"atomic!@", "!@"},
+      {"atomic+!@", "+!@"},
+      {"barrier", "noop"},
+  });
+  DeclareWidths(words);
+}
+
+}  // namespace forthsight::vm

@@ -1,0 +1,103 @@
+// Sending output to a string or to standard error, colours, and the time.
+
+#include <unistd.h>
+
+#include <ctime>
+#include <memory>
+#include <new>
+#include <string_view>
+
+#include "absl/cleanup/cleanup.h"
+#include "vm/io/device.h"
+#include "vm/vm.h"
+#include "vm/words/gforth/families.h"
+
+namespace forthsight::vm {
+namespace {
+
+class HeapStringDevice final : public Device {
+ public:
+  HeapStringDevice(Vm& vm, Address variable)
+      : Device({.writable = true, .buffering = Buffering::kNone}),
+        vm_(vm),
+        variable_(variable) {}
+
+  Cell Write(std::string_view bytes) override {
+    try {
+      AppendToHeapString(vm_, variable_, bytes);
+      return std::ssize(bytes);
+    } catch (const Throw& thrown) {
+      return thrown.code;
+    } catch (const std::bad_alloc&) {
+      return kResizeFailed;
+    }
+  }
+
+ private:
+  Vm& vm_;
+  Address variable_;
+};
+
+// ( i*x xt $addr -- j*x )
+void ExecuteIntoString(Vm& vm) {
+  const Cell id = vm.files().Add(
+      std::make_shared<HeapStringDevice>(vm, vm.PopUnsigned()), "a string");
+  if (id < 0) throw Throw{id};
+  const absl::Cleanup close = [&] { vm.files().Close(id); };
+  vm.Push(id);
+  vm.ExecuteWith(vm.outfile_address());
+}
+
+// ( d -- second minute hour day month year summer? offset c-addr u )
+void SplitTime(Vm& vm) {
+  const auto seconds = static_cast<time_t>(vm.PopDouble());
+  tzset();
+  tm local{};
+  if (localtime_r(&seconds, &local) == nullptr) throw Throw{kResultOutOfRange};
+  for (const int part : {local.tm_sec, local.tm_min, local.tm_hour,
+                         local.tm_mday, local.tm_mon + 1}) {
+    vm.Push(part);
+  }
+  vm.Push(Cell{local.tm_year} + 1900);
+  vm.Push(local.tm_isdst);
+  vm.Push(local.tm_gmtoff);
+  vm.PushTransient(local.tm_zone);
+}
+
+constexpr LateWords::Entry kColours[] = {
+    {"default-color", "\x1b[0m"},  {"error-color", "\x1b[31m"},
+    {"success-color", "\x1b[32m"}, {"warning-color", "\x1b[33m"},
+    {"info-color", "\x1b[36m"},
+};
+
+}  // namespace
+
+void DeclareOutput(LateWords& words) {
+  words.Add("$exec", ExecuteIntoString);
+  words.Data("($tmp)", Op::kLiteral);
+  words.Define({
+      // ( i*x xt -- j*x string ) What the variable of a heap string holds.
+      {"(printed)",
+       "0 { w^ it } it `$exec catch dup if it $free then throw it @"},
+      {">string-execute", "(printed) { w^ it } it $@ save-mem it $free"},
+      {"$tmp", "(printed) ($tmp) !@ free throw ($tmp) $@"},
+      {"$unescape", "dup 2* ($tmp) $!len ($tmp) $@ drop unescape"},
+      {"ns", "999999 m+ 1000000 um/mod nip ms"},
+  });
+  words.Add(">stderr", [](Vm& vm) {
+    vm.memory().Store(vm.outfile_address(), Files::kStandardError);
+  });
+  words.Constant("infile-id", Files::kStandardInput);
+  for (const LateWords::Entry& colour : kColours) {
+    words.Add(colour.name, [&colour](Vm& vm) {
+      const File* to = vm.files().Find(vm.memory().Fetch(vm.outfile_address()));
+      if (to != nullptr &&
+          isatty(to->stream.device().traits().descriptor) != 0) {
+        vm.Type(colour.text);
+      }
+    });
+  }
+  words.Add(">time&date&tz", SplitTime);
+}
+
+}  // namespace forthsight::vm

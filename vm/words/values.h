@@ -1,0 +1,27 @@
+// TO and its relatives, on locals, values, deferred words and whatever has a
+// class from SET-TO.
+
+#ifndef FORTHSIGHT_VM_WORDS_VALUES_H_
+#define FORTHSIGHT_VM_WORDS_VALUES_H_
+
+#include <cstdint>
+
+#include "vm/engine/cell.h"
+#include "vm/text/compiler.h"
+
+namespace forthsight::vm {
+
+class Vm;
+
+// In the order of a table from TO-TABLE:.
+enum class Access : uint8_t { kTo, kAdd, kActionOf, kIs, kAddress };
+
+// Each does it now, or compiles it.
+void ParseAndAccess(Vm& vm, Access access);
+void AccessWord(Vm& vm, WordId word, Access access);
+// This can only compile it.
+void AccessLocal(Vm& vm, Local local, Access access);
+
+}  // namespace forthsight::vm
+
+#endif  // FORTHSIGHT_VM_WORDS_VALUES_H_
