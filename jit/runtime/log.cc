@@ -39,6 +39,7 @@ const char* Explain(Reason reason) {
 std::string Log::Place(vm::SiteId site) const {
   const vm::SiteInfo& info = vm_.machine().info()[Index(site)];
   const vm::Word& word = vm_.dictionary()[vm_.code()[info.code].word];
+  if (word.built_in) return word.key;
   return profile::Printable(
       absl::StrCat(word.key, " (", vm_.input().Path(word.defined_at.source),
                    ":", info.line, ")"));

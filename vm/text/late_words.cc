@@ -226,6 +226,7 @@ void LateWords::Aliases(std::initializer_list<Entry> aliases) {
       Dictionary& dictionary = vm_.dictionary();
       const WordId old = BuiltIn(original);
       word.function = dictionary[old].function;
+      word.direct = dictionary[old].direct;
       word.immediate = dictionary[old].immediate;
       word.compile_only = dictionary[old].compile_only;
       return dictionary.Add(std::move(word), dictionary.ActionOf(old));
