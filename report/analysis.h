@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_REPORT_ANALYSIS_H_
 #define FORTHSIGHT_REPORT_ANALYSIS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -134,10 +135,9 @@ absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
 // Whether the trace lacks the beginning or the end of its run.
 bool HoldsPartOfRun(const trace::Trace& trace);
 
-template <typename T>
-std::vector<T> First(size_t most, std::vector<T> all) {
-  if (all.size() > most) all.resize(most);
-  return all;
+template <typename List>
+std::vector<typename List::value_type> First(size_t most, const List& all) {
+  return {all.begin(), all.begin() + std::min(most, all.size())};
 }
 
 }  // namespace forthsight::report
