@@ -127,8 +127,13 @@ SiteId ProfileBuilder::AddSite(WordId definition, uint64_t body_hash,
   if (is_new) profile_.definitions.push_back({definition, body_hash});
   const auto [found, added] = site_ids_.try_emplace(
       {owner->second, position, performed, word}, profile_.sites.size());
-  if (added)
-    profile_.sites.push_back({owner->second, position, performed, word});
+  if (added) {
+    profile::Site& site = profile_.sites.emplace_back();
+    site.definition = owner->second;
+    site.position = position;
+    site.performed = performed;
+    site.word = word;
+  }
   return SiteId{found->second};
 }
 

@@ -17,7 +17,7 @@ constexpr auto kLowest = static_cast<int64_t>(vm::kLowestAddress);
 constexpr int64_t kFieldReach = 2048;
 
 constexpr size_t kMostKnownCells = 16;
-constexpr int kMostRounds = 3;
+constexpr int kMostSweeps = 3;
 
 // One pass over the blocks, making each instruction anew.
 class Simplifier {
@@ -217,7 +217,7 @@ class Simplifier {
 void Simplify(Function& function, const Setting& setting) {
   Replacements replacements;
   RemoveTrivialPhis(function, replacements);
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMostSweeps; ++round) {
     const bool folded =
         Simplifier(function, replacements, setting.memory_span).Run();
     if (folded) RemoveUnreachableBlocks(function);

@@ -94,9 +94,9 @@ class Stdio final : public Device {
   FILE* stream_;
 };
 
-class Text final : public Device {
+class TextDevice final : public Device {
  public:
-  explicit Text(std::string text)
+  explicit TextDevice(std::string text)
       : Device({.readable = true}), text_(std::move(text)) {}
 
   Cell Read(char* to, size_t size) override {
@@ -165,7 +165,7 @@ std::unique_ptr<Device> StdioOutput(FILE* stream) {
 }
 
 std::unique_ptr<Device> TextInput(std::string text) {
-  return std::make_unique<Text>(std::move(text));
+  return std::make_unique<TextDevice>(std::move(text));
 }
 
 }  // namespace forthsight::vm

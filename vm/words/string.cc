@@ -35,7 +35,7 @@ constexpr auto kCopyBytes =
 using Text = std::string_view;
 
 // -1, 0 or 1. Most strings that differ do so at once.
-Cell Order(Text left, Text right) {
+Cell Ordering(Text left, Text right) {
   const bool at_once = !left.empty() && !right.empty() && left[0] != right[0];
   const int order =
       at_once ? static_cast<uint8_t>(left[0]) - static_cast<uint8_t>(right[0])
@@ -143,7 +143,7 @@ void AddGforthStrings(WordSet& words) {
   using enum Purity;
   AddDirect(words, "str=", kReads, [](Vm&, Text a, Text b) { return a == b; });
   AddDirect(words, "str<", kReads,
-            [](Vm&, Text a, Text b) { return Order(a, b) < 0; });
+            [](Vm&, Text a, Text b) { return Ordering(a, b) < 0; });
   AddDirect(words, "capscompare", kReads, kCompareIgnoringCase);
   AddDirect(words, "string-prefix?", kReads, [](Vm&, Text text, Text prefix) {
     return text.starts_with(prefix);
@@ -186,7 +186,7 @@ void AddString(WordSet& words) {
   AddDirect(words, "cmove", Purity::kWrites, kCopyBytes<true>);
   AddDirect(words, "cmove>", Purity::kWrites, kCopyBytes<false>);
   AddDirect(words, "compare", Purity::kReads,
-            [](Vm&, Text a, Text b) { return Order(a, b); });
+            [](Vm&, Text a, Text b) { return Ordering(a, b); });
   AddDirect(words, "search", Purity::kReads, kSearch);
   words.Compiling("sliteral", [](Vm& vm) {
     vm.compiler().EmitText(Runtime::kString, Op::kString, vm.PopText());
