@@ -74,6 +74,13 @@ TEST(ProfileFileTest, TheFrozenSampleKeepsItsFigures) {
                profile.context_rows.empty() || profile.history_rows.empty());
 }
 
+TEST(ProfileFileTest, TheFrozenProfileOfAnotherVmKeepsItsOpcodes) {
+  EXPECT_THAT(
+      LoadProfile("testdata/frozen/v1-opcodes.fsprofile").value().opcodes,
+      ::testing::ElementsAre("PUSH", "(opcode 1)", "AGAIN", "CALL", "TAIL",
+                             "RETURN"));
+}
+
 TEST(ProfileFileTest, SavingWritesTheRecordsThatWereLoaded) {
   EXPECT_TRUE(Bytes(Sample()) == FileOf(RecordsOfSample()));
 }

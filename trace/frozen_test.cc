@@ -1,4 +1,4 @@
-// Traces written by releases 1.0 and 1.1. They and these figures must never change.
+// Traces that releases wrote. They and these figures must never change.
 
 #include <zlib.h>
 
@@ -66,6 +66,44 @@ TEST(FrozenTrace, TheEndOfARun) {
   EXPECT_EQ(
       crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()),
       0xc8cb5f6b);
+}
+
+// Each line is an event's call depth and source line.
+std::string Places(const Trace& trace, uint64_t last) {
+  const auto describe = [&](const DumpedEvent& event, std::string& text) {
+    text += std::to_string(event.depth) + ":" +
+            std::to_string(trace.program().sites[event.site].line);
+  };
+  std::string text;
+  EXPECT_TRUE(DumpText(trace, proto::AppendTo(text),
+                       {.last = last, .describe = describe})
+                  .ok());
+  return text;
+}
+
+TEST(FrozenTrace, WithNoticesAHoldingAndAnEnding) {
+  for (const Trace::Look look : {Trace::Look::kThrough, Trace::Look::kGlance}) {
+    const Trace trace =
+        Trace::Open("testdata/frozen/v1-ending.fstrace", look).value();
+    EXPECT_TRUE(trace.complete());
+    EXPECT_EQ(trace.events(), 3'000'016);
+    EXPECT_EQ(Places(trace, 5), "2:2\n2:2\n1:3\n1:3\n1:3\n");
+    const Program& program = trace.program();
+    const Word& nameless = program.words[program.codes.at(0).word];
+    EXPECT_EQ(program.words.at(nameless.holder).spelling, "Hook");
+    const Fault fault = program.ending.value().fault.value();
+    EXPECT_EQ(fault.code, -10);
+    EXPECT_EQ(program.words[fault.backtrace.at(1).word].key, "main");
+  }
+}
+
+TEST(FrozenTrace, Detailed) {
+  const Trace trace = Frozen("v2-detailed");
+  EXPECT_TRUE(trace.complete() && trace.detailed());
+  const std::string round = "CALL\nTAIL\nPUSH\nRETURN\nAGAIN\n";
+  EXPECT_EQ(Dump(trace), round + round + "RETURN\n");
+  EXPECT_EQ(Places(trace, 6), "1:1\n2:2\n2:3\n2:3\n1:1\n1:1\n");
+  EXPECT_EQ(trace.program().sources.at(1).lines.at(2), "outer: goto inner");
 }
 
 }  // namespace
