@@ -213,7 +213,7 @@ class TraceCommandsTest(unittest.TestCase):
         record = ["record", "-o", "t", "app.fs"]
         for command, why in (
             (["recrod"], "there is no command `recrod`"),
-            (["app.fs"], "`forthsight run app.fs`"),
+            (["absent.fs"], "there is no command `absent.fs`, and no such file"),
             (["record", "app.fs"], "--output is required"),
             (["record", "--output=", "app.fs"], "the value is empty"),
             (["run", "--profile", "", "app.fs"], "the value is empty"),

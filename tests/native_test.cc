@@ -110,8 +110,12 @@ Statistics ExpectSame(const std::string& source, Options options,
   options.verify = true;
   const Result plain = RunWith(source, {.mode = Mode::kNone}, stack_cells,
                                trace::RecorderOptions{});
-  const Result results[] = {RunWith(source, options, stack_cells),
-                            RunWith(source, options, stack_cells, Restless())};
+  Result results[] = {RunWith(source, options, stack_cells),
+                      RunWith(source, options, stack_cells, Restless())};
+  // A sample that is due at a short program's only entry keeps it interpreted.
+  for (int tries = 0; tries < 20 && results[1].statistics.runs == 0; ++tries) {
+    results[1] = RunWith(source, options, stack_cells, Restless());
+  }
   for (const Result& compiled : results) {
     EXPECT_EQ(compiled.code, plain.code);
     EXPECT_EQ(compiled.output, plain.output);

@@ -171,7 +171,11 @@ TEST(SequencesTest, EqualsCountingEveryWindowOfEveryTrace) {
   std::vector<std::string> paths;
   for (uint32_t seed = 1; seed <= 2; ++seed) {
     const std::string file =
-        trace::MakeRandomTrace({.seed = seed, .events = 2000}).file;
+        trace::MakeRandomTrace({.seed = seed,
+                                .sites = 200,
+                                .sites_per_definition = 200,
+                                .events = 2000})
+            .file;
     paths.push_back(SaveFile("windows" + std::to_string(seed), file));
     std::vector<bool> plain;
     const trace::Trace trace = TraceFromBytes(file);

@@ -92,10 +92,12 @@ TEST(EvaluateTest, EqualsTheNaiveModelOnArbitraryControlFlow) {
   for (uint32_t seed = 0; seed < Cases(20); ++seed) {
     SCOPED_TRACE(seed);
     const auto make = [&](uint32_t events) {
-      return TraceFromBytes(
-          trace::MakeRandomTrace(
-              {.seed = seed, .sites = 80, .events = events, .escape_gap = 40})
-              .file);
+      return TraceFromBytes(trace::MakeRandomTrace({.seed = seed,
+                                                    .sites = 80,
+                                                    .sites_per_definition = 80,
+                                                    .events = events,
+                                                    .escape_gap = 40})
+                                .file);
     };
     hits += ExpectNaiveCounters({make(1500 + seed)}, make(3000),
                                 RandomKnobs(seed + 100));

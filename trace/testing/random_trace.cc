@@ -11,7 +11,6 @@ namespace forthsight::trace {
 namespace {
 
 constexpr uint32_t kWords = 12;
-constexpr uint32_t kCodeSites = 16;
 // Enough that some take two bytes.
 constexpr uint32_t kTargets = 150;
 constexpr uint32_t kNames = 5;
@@ -54,11 +53,12 @@ class Simulation {
     for (uint32_t i = 0; i < kNames; ++i) {
       definitions_.names.push_back(std::to_string(i));
     }
-    // Control runs from one definition into the next. Only a call of an older
-    // one is sure not to be recursion, so most calls are such.
-    for (uint32_t i = 0; i < options_.sites; i += kCodeSites) {
+    // Only a call of an older definition is sure not to be recursion, so most
+    // calls are such.
+    const uint32_t code_sites = options_.sites_per_definition;
+    for (uint32_t i = 0; i < options_.sites; i += code_sites) {
       definitions_.codes.push_back(
-          {.word = 0, .size = std::min(kCodeSites, options_.sites - i)});
+          {.word = 0, .size = std::min(code_sites, options_.sites - i)});
     }
     program_.sites.resize(kFirstCodeSite);
     for (uint32_t i = 1; i <= options_.sites; ++i) {
@@ -66,7 +66,7 @@ class Simulation {
           i < options_.sites ? kFlows[Below(kFlows.size())] : kJump;
       const WordId word = flow == kReturn && Below(8) > 0 ? 0 : Below(kWords);
       definitions_.sites.push_back({word, flow, AnySite()});
-      const uint32_t older = (i - 1) / kCodeSites * kCodeSites;
+      const uint32_t older = (i - 1) / code_sites * code_sites;
       if (flow == kCall && older > 0 && Below(4) > 0) {
         definitions_.sites.back().destination = kFirstCodeSite + Below(older);
       }

@@ -15,6 +15,9 @@ namespace forthsight::trace {
 struct RandomTraceOptions {
   uint32_t seed = 1;
   uint32_t sites = 200;
+  // Control runs on from one definition into the next, as in no real program.
+  // The predictors rely on that, so their tests take a single definition.
+  uint32_t sites_per_definition = 16;
   uint32_t events = 20'000;
   // The mean number of events between two.
   uint32_t escape_gap = 300;

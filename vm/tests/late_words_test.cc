@@ -102,7 +102,8 @@ TEST(LateWordsTest, NoneTrustsItsArguments) {
                               .stack_cells = kMinStackCells});
     for (const std::string_view name :
          sandbox.vm().late().NamesIn(kForthWordList)) {
-      if (name == "ns") continue;
+      // These take as long as their arguments say.
+      if (name == "ns" || name == "+thru") continue;
       sandbox.Run(std::string(items) + ' ' + std::string(name));
       sandbox.vm().compiler().Abandon();
       sandbox.vm().dictionary().SetOrder({kForthWordList, kForthWordList});
