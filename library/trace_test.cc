@@ -71,7 +71,7 @@ TEST_F(CTraceTest, EventsCallsAndLinesAreWhatWasReported) {
   for (std::vector<uint32_t>& body : bodies) {
     while (body.size() < 12) {
       const uint32_t opcode =
-          random() % 2 == 0 ? kAdd : random() % kOpcodeCount;
+          random() % 2 == 0 ? uint32_t{kAdd} : random() % kOpcodeCount;
       body.push_back(opcode != kUnused ? opcode
                      : body.empty()    ? kAdd
                                        : FORTHSIGHT_OPERAND);
@@ -193,6 +193,14 @@ TEST_F(CTraceTest, AFunctionIsItsNameAndPlace) {
   EXPECT_THAT(keys, testing::ElementsAre("ADD #1", "ADD #1", "ADD #2"));
 }
 
+TEST_F(CTraceTest, AFunctionMayBeDefinedAfterItsCall) {
+  forthsight_call(&trace_);
+  forthsight_at(&trace_, Define("f", {kLeave}));
+  EXPECT_EQ(forthsight_depth(&trace_), 1);
+  forthsight_return(&trace_);
+  EXPECT_EQ(Close().events(), 1);
+}
+
 TEST_F(CTraceTest, BadUseIsNamedAndLeavesNoFile) {
   const auto site = [&] {
     return Define("f", {kAdd, FORTHSIGHT_OPERAND, kLeave});
@@ -213,6 +221,10 @@ TEST_F(CTraceTest, BadUseIsNamedAndLeavesNoFile) {
       {"after events", [&] { add(kAdd), site(); }},
       {"only 6", [&] { add(kOpcodeCount); }},
       {"no function is defined", [&] { forthsight_call(&trace_); }},
+      {"no function is defined",
+       [&] { forthsight_call(&trace_), forthsight_depth(&trace_), add(kAdd); }},
+      {"no function is defined", [&] { add(kAdd), forthsight_call(&trace_); }},
+      {"in no function", [&] { at(1); }},
       {"has opcode 6", [&] { Define("f", {kOpcodeCount}); }},
       {"line feed", [&] { Define("a\nb", {kAdd}); }},
       {"more calls than are open", [&] { forthsight_unwind(&trace_, 1); }},

@@ -287,7 +287,7 @@ class HistoryTest(WithTraces):
         end = forthsight("dump", "--where", "--last", "9", "t")
         self.assertEqual(end.split("\t")[0], str(show("t")["events"] - 9))
         whole = Path("t").read_bytes()
-        frames = [found.start() for found in re.finditer(b"\x28\xb5\x2f\xfd", whole)]
+        frames = [found.start() for found in re.finditer(re.escape(b"\x28\xb5\x2f\xfd"), whole)]
         # The checksum of the first segment that has a frame to itself.
         at = frames[3] - 1
         Path("damaged").write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])

@@ -115,7 +115,9 @@ class WordWriter::State {
   }
 
   void Add(std::span<const WordId> ids) {
-    if (!status_.ok() || ids.empty()) return;
+    if (ids.empty()) return;
+    CheckReportsHaveFunctions();
+    if (!status_.ok()) return;
     if (detailed()) {
       return RefuseEvent(
           "an event is a bare opcode, but in a trace with functions each is a "
@@ -137,10 +139,10 @@ class WordWriter::State {
 
   void Add(std::span<const Report> reports) {
     while (status_.ok() && !reports.empty()) {
-      if (!detailed()) {
-        return RefuseEvent(
-            "there is a site, a call or a return, but no function is defined");
-      }
+      // A VM that defines a function when it first runs has called it by then.
+      has_reports_ = true;
+      if (events() > 0) CheckReportsHaveFunctions();
+      if (!status_.ok()) return;
       // So many cannot overfill the segment, even if each is a whole function.
       const size_t count = std::min({reports.size(), StepEncoder::kMostReports,
                                      kSegmentEvents / longest_code_});
@@ -154,6 +156,7 @@ class WordWriter::State {
   }
 
   absl::Status Finish() {
+    CheckReportsHaveFunctions();
     EndSegment();
     if (status_.ok() && writer_) status_ = writer_->Finish();
     if (status_.ok() && file_) status_ = file_->Commit();
@@ -193,6 +196,12 @@ class WordWriter::State {
       status_.Update(absl::ResourceExhaustedError(budget_.excess()));
     }
     return status_.ok();
+  }
+
+  void CheckReportsHaveFunctions() {
+    if (!has_reports_ || detailed()) return;
+    RefuseEvent(
+        "there is a site, a call or a return, but no function is defined");
   }
 
   void CheckFunction(const VmFunction& function) {
@@ -256,6 +265,7 @@ class WordWriter::State {
   Definitions unwritten_;
   Segment segment_;
   StepEncoder encoder_;
+  bool has_reports_ = false;
   uint32_t longest_code_ = 1;
 
   absl::flat_hash_map<std::string, WordId> ids_;
