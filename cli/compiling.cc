@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "profile/profile_file.h"
@@ -20,6 +21,10 @@ std::string PerfMapPath() {
 
 void CompileFlags::AddTo(Command& command) {
   command.Add("--profile PROFILE", profile, "A profile to guide the compiler");
+  std::vector<std::string> uses;
+  for (const auto& [name, use] : jit::kProfileUses) uses.emplace_back(name);
+  command.AddChoice("--profile-without", profile_without, uses,
+                    "Turn off one use of the profile, to measure what it buys");
   command
       .AddChoice("--compile", compile, {"none", "hot", "all"},
                  "What to turn into machine code: nothing, the words that the "
@@ -58,11 +63,16 @@ absl::StatusOr<Compiling> Compiling::Open(const CompileFlags& flags) {
 }
 
 std::unique_ptr<jit::NativeCompiler> Compiling::Attach(vm::Vm& vm) const {
+  jit::ProfileUses uses;
+  for (const auto& [name, use] : jit::kProfileUses) {
+    uses.*use = name != flags_.profile_without;
+  }
   return jit::NativeCompiler::Attach(
       vm, {.mode = flags_.compile == "none"  ? jit::Mode::kNone
                    : flags_.compile == "all" ? jit::Mode::kAll
                                              : jit::Mode::kHot,
            .profile = profile(),
+           .uses = uses,
            .log = flags_.compile_log ? stderr : nullptr,
            .perf_map = perf_map_.get(),
            .dump_word = flags_.dump_ir,

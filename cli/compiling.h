@@ -21,6 +21,8 @@ struct CompileFlags {
 
   // A path; empty for none.
   std::string profile;
+  // A name from jit::kProfileUses; empty for none.
+  std::string profile_without;
   std::string compile = "hot";
   bool compile_log = false;
   bool perf_map = false;

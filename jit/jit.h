@@ -9,6 +9,8 @@
 #include <memory>
 #include <string>
 
+#include "jit/profile_uses.h"
+
 namespace forthsight::profile {
 struct Profile;
 }
@@ -31,6 +33,7 @@ struct Options {
   Mode mode = Mode::kHot;
   // May be null. It must outlast the compiler.
   const profile::Profile* profile = nullptr;
+  ProfileUses uses;
   // If set, these are told what is compiled: in words, and as perf's map has
   // it.
   FILE* log = nullptr;

@@ -2,27 +2,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string_view>
 
 #include "profile/profile.h"
-#include "profile/q48.h"
-#include "profile/rule.h"
 
 namespace forthsight::profile {
 namespace {
 
-InstructionHeat HeatOfInstruction(const Profile& profile, const Site& site) {
+InstructionHeat HeatOfInstruction(const Site& site) {
   InstructionHeat heat = {.executions = site.total()};
-  const uint64_t total = heat.executions;
   for (const SiteSuccessor& next : site.successors) {
     if (next.step == Step::kTaken) heat.taken += next.heat;
     if (next.step == Step::kNotTaken) heat.not_taken += next.heat;
     if (next.step == Step::kIndirect) {
-      heat.targets.push_back(
-          {profile.word(next.word).key, next.heat,
-           ShouldSpeculate(profile.knobs, total, Q48::Ratio(next.heat, total),
-                           profile.knobs.threshold)});
+      heat.targets.push_back({next.word, next.heat});
     }
   }
   return heat;
@@ -30,17 +22,14 @@ InstructionHeat HeatOfInstruction(const Profile& profile, const Site& site) {
 
 }  // namespace
 
-std::optional<DefinitionHeat> HeatOf(const Profile& profile,
-                                     std::string_view key, uint64_t body_hash,
-                                     size_t size) {
-  const Definition* definition = profile.FindDefinition(key, body_hash);
-  if (definition == nullptr) return std::nullopt;
-  DefinitionHeat heat = {.entries = definition->entries};
+DefinitionHeat HeatOf(const Profile& profile, const Definition& definition,
+                      size_t size) {
+  DefinitionHeat heat = {.entries = definition.entries};
   heat.instructions.resize(size);
-  for (const Site& site : profile.SitesOf(*definition)) {
+  for (const Site& site : profile.SitesOf(definition)) {
     heat.events += site.total();
     if (!site.performed && site.position < size) {
-      heat.instructions[site.position] = HeatOfInstruction(profile, site);
+      heat.instructions[site.position] = HeatOfInstruction(site);
     }
   }
   return heat;

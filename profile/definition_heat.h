@@ -6,8 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string_view>
 #include <vector>
 
 #include "profile/profile.h"
@@ -15,11 +13,8 @@
 namespace forthsight::profile {
 
 struct TargetHeat {
-  // Points into the profile.
-  std::string_view key;
+  WordId word = kNoWord;
   uint64_t heat = 0;
-  // Whether it passes the rule, under the global threshold.
-  bool speculate = false;
 };
 
 struct InstructionHeat {
@@ -41,11 +36,9 @@ struct DefinitionHeat {
   std::vector<InstructionHeat> instructions;
 };
 
-// For a definition of `size` instructions. Gives nothing if it never ran in
-// training, or has changed since.
-std::optional<DefinitionHeat> HeatOf(const Profile& profile,
-                                     std::string_view key, uint64_t body_hash,
-                                     size_t size);
+// For one of the profile's definitions, which has `size` instructions.
+DefinitionHeat HeatOf(const Profile& profile, const Definition& definition,
+                      size_t size);
 
 }  // namespace forthsight::profile
 

@@ -64,8 +64,10 @@ TEST(ProfileFileTest, TheFrozenSampleKeepsItsFigures) {
   EXPECT_EQ(step.Probability(step.successors[0]).raw(), 43690U);
   EXPECT_EQ(step.chain.words[0], profile.FindWord("up"));
 
-  const auto heat =
-      HeatOf(profile, "pick-step", 6747230722125098359, 8).value();
+  const Definition* definition =
+      profile.FindDefinition("pick-step", 6747230722125098359);
+  ASSERT_NE(definition, nullptr);
+  const auto heat = HeatOf(profile, *definition, 8);
   EXPECT_EQ(heat.entries, 60U);
   EXPECT_EQ(heat.instructions[2].taken, 20U);
   EXPECT_EQ(heat.instructions[2].not_taken, 40U);

@@ -106,8 +106,10 @@ TEST(TrainTest, TellsACompilerOfEntriesBranchesAndTargets) {
   const trace::Code& f = *std::find_if(codes.begin(), codes.end(), [&](auto c) {
     return trace.program().words[c.word].key == "f";
   });
-  EXPECT_FALSE(HeatOf(profile, "f", f.body_hash + 1, f.size));
-  const auto heat = HeatOf(profile, "f", f.body_hash, f.size).value();
+  EXPECT_EQ(profile.FindDefinition("f", f.body_hash + 1), nullptr);
+  const profile::Definition* trained = profile.FindDefinition("f", f.body_hash);
+  ASSERT_NE(trained, nullptr);
+  const auto heat = HeatOf(profile, *trained, f.size);
   EXPECT_EQ(heat.entries, 120U);
   const profile::InstructionHeat& branch = heat.instructions.at(2);
   EXPECT_EQ(branch.executions, 120U);
@@ -115,8 +117,8 @@ TEST(TrainTest, TellsACompilerOfEntriesBranchesAndTargets) {
   EXPECT_EQ(branch.not_taken, 80U);
   using ::testing::FieldsAre;
   EXPECT_THAT(heat.instructions.at(3).targets,
-              ::testing::ElementsAre(FieldsAre("one", 60U, true),
-                                     FieldsAre("depth", 20U, false)));
+              ::testing::ElementsAre(FieldsAre(profile.FindWord("one"), 60U),
+                                     FieldsAre(profile.FindWord("depth"), 20U)));
 }
 
 // Else every profile that users have kept would lose its sites.

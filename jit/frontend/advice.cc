@@ -1,9 +1,8 @@
 #include "jit/frontend/advice.h"
 
 #include <algorithm>
-#include <optional>
+#include <utility>
 
-#include "profile/definition_heat.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -13,15 +12,15 @@ using vm::Flow;
 using vm::Op;
 using vm::SiteId;
 
-// Without a profile, each definition is taken to be called this often, and each
-// loop to go round this many times.
-constexpr double kGuessedCalls = 60'000;
+// Without a profile, each loop is taken to go round this many times.
 constexpr double kGuessedRounds = 8;
 
 }  // namespace
 
-Advice::Advice(vm::Vm& vm, const profile::Profile* profile)
-    : vm_(vm), profile_(profile) {}
+Advice::Advice(vm::Vm& vm, const profile::Profile* profile, ProfileUses uses)
+    : vm_(vm), profile_(profile), uses_(uses) {
+  if (profile != nullptr) map_.emplace(vm, *profile);
+}
 
 DefinitionAdvice& Advice::DefinitionAt(SiteId site) {
   const vm::CodeId code = vm_.machine().info()[Index(site)].code;
@@ -54,25 +53,24 @@ DefinitionAdvice Advice::Gather(vm::CodeId code) {
 }
 
 bool Advice::Measure(vm::CodeId code, DefinitionAdvice& advice) {
-  if (profile_ == nullptr) return false;
-  const vm::Definition& definition = vm_.code()[code];
-  const std::optional<profile::DefinitionHeat> heat =
-      profile::HeatOf(*profile_, vm_.dictionary()[definition.word].key,
-                      definition.body_hash, advice.sites.size());
-  if (!heat) return false;
-  advice.events = static_cast<double>(heat->events);
+  const profile::Definition* trained = map_ ? map_->DefinitionOf(code) : nullptr;
+  if (trained == nullptr) return false;
+  profile::DefinitionHeat heat =
+      profile::HeatOf(*profile_, *trained, advice.sites.size());
+  advice.events = static_cast<double>(heat.events);
+  advice.keep_cold_paths = !uses_.cold_paths;
   for (size_t i = 0; i < advice.sites.size(); ++i) {
-    const profile::InstructionHeat& from = heat->instructions[i];
+    profile::InstructionHeat& from = heat.instructions[i];
     SiteAdvice& site = advice.sites[i];
     site.executions = static_cast<double>(from.executions);
     const auto decisions = static_cast<double>(from.taken + from.not_taken);
     site.taken =
         decisions > 0 ? static_cast<double>(from.taken) / decisions : 0.5;
-    for (const profile::TargetHeat& target : from.targets) {
-      if (!target.speculate) continue;
-      site.targets.push_back({target.key, static_cast<double>(target.heat) /
-                                              std::max(site.executions, 1.0)});
-    }
+    const bool closes_loop =
+        ClosesLoop(vm_.machine().ActionAt(advice.first + vm::Signed(i)).op);
+    if (!uses_.layout && !closes_loop && from.taken > 0 && from.not_taken > 0)
+      site.taken = 0.5;
+    if (uses_.targets) site.targets = std::move(from.targets);
   }
   return true;
 }
@@ -141,17 +139,6 @@ bool Advice::IsLeaf(SiteId entry) {
                         return Traits(info.op).flow == Flow::kCall ||
                                Traits(info.op).flow == Flow::kIndirect;
                       });
-}
-
-vm::WordId Advice::WordWithKey(std::string_view key) {
-  // A :NONAME that is still open has no key, and is missed for good.
-  for (; words_keyed_ < vm_.dictionary().size(); ++words_keyed_) {
-    const vm::WordId word{words_keyed_};
-    const std::string& own = vm_.dictionary()[word].key;
-    if (!own.empty()) words_by_key_.emplace(own, word);
-  }
-  const auto found = words_by_key_.find(key);
-  return found == words_by_key_.end() ? vm::kNoWord : found->second;
 }
 
 }  // namespace forthsight::jit

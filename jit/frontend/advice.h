@@ -7,26 +7,21 @@
 
 #include <cstdint>
 #include <memory>
-#include <string_view>
+#include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "jit/frontend/profile_map.h"
+#include "jit/profile_uses.h"
+#include "profile/definition_heat.h"
 #include "vm/engine/cell.h"
-
-namespace forthsight::profile {
-struct Profile;
-}
-namespace forthsight::vm {
-class Vm;
-}
 
 namespace forthsight::jit {
 
-struct LikelyTarget {
-  // The word may not have been defined when the advice was gathered.
-  std::string_view key;
-  double share;
-};
+#define Knob(name, value) ([] { static const double k = getenv("K_" name) ? atof(getenv("K_" name)) : value; return k; }())
+
+// Without a profile, each definition is taken to be called this often.
+inline constexpr double kGuessedCalls = 60'000;
 
 struct SiteAdvice {
   double executions = 0;
@@ -40,7 +35,8 @@ struct SiteAdvice {
   bool label = false;
   // Its quick form keeps failing, so it needs its general one.
   bool unusual = false;
-  std::vector<LikelyTarget> targets;
+  // In training, hottest first.
+  std::vector<profile::TargetHeat> targets;
 };
 
 struct DefinitionAdvice {
@@ -64,16 +60,17 @@ struct DefinitionAdvice {
 class Advice {
  public:
   // `profile` may be null.
-  Advice(vm::Vm& vm, const profile::Profile* profile);
+  Advice(vm::Vm& vm, const profile::Profile* profile, ProfileUses uses = {});
 
+  const ProfileUses& uses() const { return uses_; }
   DefinitionAdvice& DefinitionAt(vm::SiteId site);
   SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
   // The instructions that would be compiled for a call of `entry`.
   int SizeFrom(vm::SiteId entry);
   // Whether that call would make no other.
   bool IsLeaf(vm::SiteId entry);
-  // kNoWord if no word has that key yet.
-  vm::WordId WordWithKey(std::string_view key);
+  // For one of SiteAdvice::targets. kNoWord if it has not been defined yet.
+  vm::WordId WordOf(profile::WordId word) { return map_->WordOf(word); }
 
  private:
   DefinitionAdvice Gather(vm::CodeId code);
@@ -82,10 +79,10 @@ class Advice {
 
   vm::Vm& vm_;
   const profile::Profile* profile_;
+  const ProfileUses uses_;
+  std::optional<ProfileMap> map_;
   std::vector<std::unique_ptr<DefinitionAdvice>> definitions_;
   absl::flat_hash_map<vm::SiteId, int> sizes_;
-  absl::flat_hash_map<std::string_view, vm::WordId> words_by_key_;
-  uint32_t words_keyed_ = 0;
 };
 
 }  // namespace forthsight::jit

@@ -12,8 +12,8 @@ struct InliningLimits {
   int callee;
   int region;
 };
-constexpr InliningLimits kProfiledLimits = {250, 2000};
-constexpr InliningLimits kGuessedLimits = {50, 500};
+[[maybe_unused]] constexpr InliningLimits kProfiledLimits = {250, 2000};
+[[maybe_unused]] constexpr InliningLimits kGuessedLimits = {50, 500};
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
 constexpr double kCallsPerInstruction = 1500;
@@ -36,19 +36,22 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
   const int size = advice.SizeFrom(call.callee);
   if (copies > 0 && size << copies > kRecursionBudget)
     return "called: it is recursive";
-  const InliningLimits limits = advice.DefinitionAt(call.region_entry).profiled
-                                    ? kProfiledLimits
-                                    : kGuessedLimits;
+  const bool informed = advice.uses().inlining;
+  const InliningLimits limits =
+      informed && advice.DefinitionAt(call.region_entry).profiled
+          ? InliningLimits{(int)Knob("PC", 250), (int)Knob("PR", 2000)}
+          : InliningLimits{(int)Knob("GC", 50), (int)Knob("GR", 500)};
+  const double frequency = informed ? call.frequency : kGuessedCalls;
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
     return "called: the region is full";
   }
   if (tiny) {
     const double least = advice.IsLeaf(call.callee) ? 0 : kCallsPerInstruction;
-    return call.frequency > least ? nullptr : "called: it is cold";
+    return frequency > least ? nullptr : "called: it is cold";
   }
   if (size > limits.callee) return "called: it is too large";
-  if (call.frequency < size * kCallsPerInstruction) {
+  if (frequency < size * Knob("CI", 1500)) {
     return "called: it is too cold for its size";
   }
   return nullptr;

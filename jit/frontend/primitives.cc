@@ -59,6 +59,13 @@ class Translator {
  private:
   ValueId K(int64_t number) { return model_.function().Constant(number); }
   ValueId Int(Opcode op, ValueId a, ValueId b, ValueId c = kNoValue) {
+    // So that `-2 cells +loop` is seen to have a constant step.
+    Function& function = model_.function();
+    if (function.IsConstant(a) && function.IsConstant(b) &&
+        !Has(op, kTraps)) {
+      if (const auto folded = Fold(op, function[a].number, function[b].number))
+        return K(vm::Signed(*folded));
+    }
     return model_.Emit({op, a, b, c});
   }
   ValueId Real(Opcode op, ValueId a, ValueId b = kNoValue) {
@@ -252,7 +259,10 @@ class Translator {
     out_[1] = Add(index, step);
     const ValueId offset = Sub(index, limit);
     const Function& function = model_.function();
-    if (function.IsConstant(step) && function[step].number > 0) {
+    // A step that is worked out is usually positive too.
+    const bool usual = !function.IsConstant(step) && !step_.general;
+    if (usual) LeaveIf(step, kLessEqual, K(0));
+    if (usual || (function.IsConstant(step) && function[step].number > 0)) {
       TakeIf(Sub(out_[1], limit), kAboveEqual, step);
     } else if (function.IsConstant(step) && function[step].number < 0) {
       TakeIf(offset, kAboveEqual, Sub(K(0), step));

@@ -10,6 +10,7 @@
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/primitives.h"
 #include "jit/frontend/region_order.h"
+#include "jit/frontend/targets.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -27,6 +28,8 @@ constexpr int kLargestRegion = 20'000;
 constexpr double kLeastCallsLeft = 0.05;
 // A branch must have run this often for its unused side to count as cold.
 constexpr double kRunsToTrust = 20;
+// Targets that have less than this together are left to the engine.
+constexpr double kNegligibleShare = 1e-6;
 // The cells that a loop's region may take from the return stack.
 constexpr int kLoopFrameCells = 16;
 // A loop that piles items on the return stack has endlessly many shapes.
@@ -51,9 +54,11 @@ struct Point {
   double scale;
   // The inlined calls in progress, as a recording sees them; 0 without one.
   int calls = 0;
+  // The last word that a literal has named on the way here.
+  WordId named = vm::kNoWord;
 
   Point At(SiteId other) const {
-    return {other, shape, locals, frame, scale, calls};
+    return {other, shape, locals, frame, scale, calls, named};
   }
 };
 
@@ -73,32 +78,18 @@ bool GivesFlag(Op op) {
          Traits(op).effect.gives_flag;
 }
 
-// The action of `word` as a step has it, if it is anything but a slow step.
-std::optional<Action> AsStep(vm::Vm& vm, const Processor& processor,
-                             WordId word, Action action) {
-  const Op op = action.op;
-  const bool rounds =
-      op == Op::kFloor || op == Op::kFRound || op == Op::kFTrunc;
-  if (op == Op::kCatch || op == Op::kTry ||
-      (rounds && !processor.rounds_floats))
-    return {};
-  if (op != Op::kHost) return action;
-  const vm::DirectCall* direct = vm.dictionary()[word].direct;
-  if (direct == nullptr) return {};
-  return Action{op, reinterpret_cast<uintptr_t>(direct)};
-}
-
 class Chooser {
  public:
   Chooser(vm::Vm& vm, Advice& advice, const Processor& processor, SiteId entry,
-          EntryKind kind)
+          EntryKind kind, bool wary)
       : vm_(vm),
         machine_(vm.machine()),
         advice_(advice),
         processor_(processor),
         records_(machine_.journal != nullptr),
         entry_(entry),
-        kind_(kind) {}
+        kind_(kind),
+        wary_(wary) {}
 
   Region Choose() && {
     Point start = {entry_, Frames::kBottom, 0, 0, 1};
@@ -346,6 +337,7 @@ class Chooser {
       if (action.op == Op::kLocals) {
         point.locals += static_cast<int>(action.operand);
       }
+      point.named = NamedAfter(vm_, action, point.named);
       AddStep(block, point, action).general = unusual;
       if (flow == Flow::kJump) return Jump(block, point, action);
       if (flow == Flow::kBranch) return Branch(block, point, action);
@@ -420,9 +412,10 @@ class Chooser {
     const Op op = machine_.info()[Index(from)].op;
     if (ClosesLoop(op) && to.site <= from) return {Repeat(to), frequency};
     DefinitionAdvice& definition = advice_.DefinitionAt(from);
-    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
+    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths && !wary_ &&
         definition.at(from).executions >= kRunsToTrust &&
         definition.at(to.site).executions == 0) {
+      Note(from, "has a side left out", 0, definition.at(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};
     }
     return {Approach(to, frequency), frequency};
@@ -509,6 +502,8 @@ class Chooser {
     const SiteId site = call.point.site;
     region_.decisions.push_back(
         {site, call.word, refusal != nullptr ? refusal : "inlined"});
+    if (advice_.DefinitionAt(site).profiled)
+      region_.decisions.back().count = call.frequency;
     if (refusal != nullptr) return;
     advice_.At(callee).inlined += call.frequency;
     const int shape = frames_.Push(call.point.shape, site + 1);
@@ -517,48 +512,23 @@ class Chooser {
     Goto(call.block,
          {callee, shape, call.point.locals, shape,
           call.frequency / Calls(callee),
-          records_ ? calls_seen_.Push(call.point.calls, site + 1) : 0});
-  }
-
-  // With no profile, the best guess is the token that is there now.
-  std::vector<std::pair<WordId, double>> Targets(int block, SiteId site,
-                                                 Action action) {
-    const vm::Dictionary& dictionary = vm_.dictionary();
-    if (const auto token = LastLiteral(block);
-        token && action.op == Op::kExecute) {
-      return {{dictionary.Executable(vm::Signed(*token)), 1}};
-    }
-    std::vector<std::pair<WordId, double>> targets;
-    for (const LikelyTarget& target : advice_.At(site).targets) {
-      targets.emplace_back(advice_.WordWithKey(target.key), target.share);
-    }
-    if (action.op == Op::kDefer && !advice_.DefinitionAt(site).profiled) {
-      const vm::Cell token = vm_.memory().Fetch(action.operand);
-      targets.emplace_back(dictionary.Executable(token), 0.9);
-    }
-    return targets;
-  }
-
-  // What the word does, if it can be guarded.
-  std::optional<Action> Guardable(WordId word) const {
-    if (word == vm::kNoWord || vm_.dictionary().ActionMayChange(word))
-      return {};
-    const std::optional<Action> action =
-        AsStep(vm_, processor_, word, vm_.dictionary().ActionOf(word));
-    if (!action || Traits(action->op).flow == Flow::kCall) return action;
-    // Nothing can resume in the middle of the EXECUTE.
-    if (!StandsAlone(action->op) || MayLeave(*action)) return {};
-    return action;
+          records_ ? calls_seen_.Push(call.point.calls, site + 1) : 0,
+ call.point.named});
   }
 
   void Indirect(int block, const Point& point, Action action) {
     const SiteId site = point.site;
     const double frequency = Block(block).frequency;
+    const SiteAdvice& advice = advice_.At(site);
+    const std::vector<Target> targets =
+        LikelyTargets(vm_, advice_, site, point.named);
     double rest = 1;
-    for (const auto& [word, share] : Targets(block, site, action)) {
-      const std::optional<Action> performed = Guardable(word);
+    for (const auto& [word, share, count] : targets) {
+      const std::optional<Action> performed =
+          AsGuardedStep(vm_, processor_, word);
       if (!performed) continue;
-      region_.decisions.push_back({site, word, "guarded"});
+      region_.decisions.push_back(
+          {site, word, "guarded", count, advice.executions});
       rest = std::max(rest - share, 0.0);
       const int miss = AddBlock(point, frequency * rest);
       const int hit = AddBlock(point, frequency * share);
@@ -575,13 +545,18 @@ class Chooser {
       block = miss;
     }
     if (rest == 1) Note(site, "called indirectly: it has no likely target");
+    if (rest < kNegligibleShare && !advice.unusual && !wary_) {
+      End(block, RegionBlock::kLeave, point).reason = Reason::kOtherTarget;
+      return;
+    }
     End(block, RegionBlock::kCallIndirect, point);
     Goto(block, point.At(site + 1));
   }
 
-  void Note(SiteId site, const char* verdict) {
+  void Note(SiteId site, const char* verdict,
+            std::optional<double> count = std::nullopt, double of = 0) {
     region_.decisions.push_back(
-        {site, machine_.info()[Index(site)].word, verdict});
+        {site, machine_.info()[Index(site)].word, verdict, count, of});
   }
 
   vm::Vm& vm_;
@@ -591,6 +566,7 @@ class Chooser {
   const bool records_;
   const SiteId entry_;
   const EntryKind kind_;
+  const bool wary_;
 
   Region region_;
   int size_ = 0;
@@ -609,28 +585,9 @@ class Chooser {
 
 }  // namespace
 
-const vm::Effect& EffectOf(const Step& step) {
-  return step.action.op == Op::kHost
-             ? reinterpret_cast<const vm::DirectCall*>(step.action.operand)
-                   ->effect
-             : Traits(step.action.op).effect;
-}
-
-SiteId AfterTry(vm::Vm& vm, SiteId end_try) {
-  vm::Machine& machine = vm.machine();
-  const SiteId first = vm.code()[machine.info()[Index(end_try)].code].first;
-  for (SiteId site = end_try; site != first; site = site + -1) {
-    if (machine.ActionAt(site + -1).op == Op::kTry &&
-        machine.Destination(machine.ActionAt(site)) == end_try + 1) {
-      return site;
-    }
-  }
-  return vm::kStartSite;
-}
-
 Region ChooseRegion(vm::Vm& vm, Advice& advice, const Processor& processor,
-                    SiteId entry, EntryKind kind) {
-  return Chooser(vm, advice, processor, entry, kind).Choose();
+                    SiteId entry, EntryKind kind, bool wary) {
+  return Chooser(vm, advice, processor, entry, kind, wary).Choose();
 }
 
 Region PrimitiveRegion(vm::Vm& vm, const Processor& processor, WordId word,

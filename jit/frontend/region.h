@@ -11,39 +11,18 @@
 #define FORTHSIGHT_JIT_FRONTEND_REGION_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "jit/frontend/advice.h"
+#include "jit/frontend/steps.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/processor.h"
 #include "vm/engine/machine.h"
 
 namespace forthsight::jit {
-
-// In place of the constant argument of PICK or ROLL.
-inline constexpr vm::UCell kAnyItem = ~vm::UCell{0};
-
-// An instruction. For PICK and ROLL the operand is their constant argument; for
-// ?DUP it is 1 if the branch that follows has been made part of it; and for
-// Op::kHost it is a vm::DirectCall.
-struct Step {
-  vm::SiteId site;
-  vm::Action action;
-  // It must take all operands, not only the usual ones.
-  bool general = false;
-
-  // For recording: the events that it stands for, the inlined calls that it is
-  // in, the word that it performs for an indirect call, and for a stray return
-  // the calls that it ends.
-  int8_t events = 1;
-  int calls = 0;
-  vm::WordId target = vm::kNoWord;
-  int ends = 0;
-};
-
-const vm::Effect& EffectOf(const Step& step);
 
 struct RegionEdge {
   int to;
@@ -113,21 +92,21 @@ struct Region {
   // If there are no blocks, why.
   std::string refusal;
 
-  // What became of each call, for the log.
+  // What became of each call and each cold path, for the log.
   struct Decision {
     vm::SiteId site;
     vm::WordId word;
     const char* verdict;
+    // The profile's count that led to it, out of `of` if that is not 0.
+    std::optional<double> count;
+    double of = 0;
   };
   std::vector<Decision> decisions;
 };
 
+// A `wary` region has code for every path and every target, however unlikely.
 Region ChooseRegion(vm::Vm& vm, Advice& advice, const Processor& processor,
-                    vm::SiteId entry, EntryKind kind);
-
-// Where control goes once the (endtry) at this site has closed its TRY, or
-// vm::kStartSite if it has none.
-vm::SiteId AfterTry(vm::Vm& vm, vm::SiteId end_try);
+                    vm::SiteId entry, EntryKind kind, bool wary = false);
 
 // The region that does what `word` does and returns. It has no blocks if the op
 // needs its caller's frame or a site of its own. `caller` is any site that

@@ -158,6 +158,7 @@ enum class Reason : uint8_t {
   kUnusualOperand,
   kDeclined,  // By a direct call.
   kHoistedCheck,
+  kOtherTarget,
 };
 
 // An item that is not yet in its place on a stack.

@@ -22,6 +22,8 @@ constexpr double kEventsPerHotCall = 40;
 // Handing back costs as much as this many visits of the interpreter.
 constexpr uint32_t kVisitsPerHandBack = 16;
 constexpr int kShortRunsToRest = 4;
+// A region that has been discarded this often stops leaving things out.
+constexpr uint32_t kVersionsBeforeWary = 3;
 
 }  // namespace
 
@@ -29,8 +31,7 @@ Entries::Entries(vm::Vm& vm, const Options& options)
     : vm_(vm),
       machine_(vm.machine()),
       options_(options),
-
-      advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr),
+      advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr, options.uses),
       log_(vm, options) {}
 
 Entries::~Entries() {
@@ -76,7 +77,7 @@ void Entries::SetPatience(Entry& entry, SiteId end) {
                                          Index(end) - Index(entry.site));
   entry.visits = 0;
   // A profile may make a word hot at its first visit.
-  Skip(entry, word && options_.profile != nullptr ? 0 : entry.hot_at - 1);
+  Skip(entry, word && options_.profile != nullptr && options_.uses.early ? 0 : entry.hot_at - 1);
 }
 
 void Entries::Skip(Entry& entry, uint32_t visits) {
@@ -110,7 +111,7 @@ bool Entries::IsAffordable(const Entry& entry) const {
 bool Entries::Call(Entry& entry) {
   entry.visits += kVisitsPerHandBack;
   const bool worth = entry.version > 0 ||
-                     (options_.profile != nullptr &&
+                     (options_.profile != nullptr && options_.uses.early &&
                       advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
                      IsAffordable(entry);
   return worth && Compile(entry);
@@ -186,7 +187,8 @@ bool Entries::Translate(Entry& entry) {
   Region region =
       entry.kind == EntryKind::kPrimitive
           ? PrimitiveRegion(vm_, processor, entry.primitive, entry.site)
-          : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind);
+          : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind,
+ entry.version >= kVersionsBeforeWary);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
@@ -218,7 +220,8 @@ bool Entries::Translate(Entry& entry) {
 
   ++statistics_.regions;
   statistics_.code_bytes += code.bytes.size();
-  log_.Compiled(entry.site, region, code.bytes);
+  log_.Compiled(entry.site, region, code.bytes,
+ advice_.DefinitionAt(entry.site).events);
   return true;
 }
 
@@ -303,7 +306,8 @@ void Entries::Learn(Entry& entry, const Exit& exit) {
   if (reason == Reason::kColdPath) advice.keep_cold_paths = true;
   if (reason == Reason::kAddressCheck) advice.exact_addresses = true;
   if (reason == Reason::kHoistedCheck) advice.keep_checks_in_loops = true;
-  if (reason == Reason::kUnusualOperand || reason == Reason::kDeclined) {
+  if (reason == Reason::kUnusualOperand || reason == Reason::kDeclined ||
+ reason == Reason::kOtherTarget) {
     advice.at(exit.site).unusual = true;
   }
   // A cautious check fails only when the stack really is too shallow.

@@ -1,5 +1,6 @@
 #include "jit/runtime/log.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -30,8 +31,15 @@ const char* Explain(Reason reason) {
       return "a built-in's usual case does not apply";
     case Reason::kHoistedCheck:
       return "a check that was taken out of a loop fails";
+    case Reason::kOtherTarget:
+      return "an indirect call has another target";
   }
   return "it keeps handing back";
+}
+
+std::string Fact(double count, double of) {
+  return of > 0 ? absl::StrFormat("[%.0f of %.0f in training] ", count, of)
+                : absl::StrFormat("[%.0f in training] ", count);
 }
 
 }  // namespace
@@ -103,21 +111,35 @@ void Log::Write(const std::string& text) const {
 }
 
 void Log::Compiled(vm::SiteId entry, const Region& region,
-                   std::span<const char> code) {
+                   std::span<const char> code, double trained_events) {
   if (options_.perf_map != nullptr) Map(code, Title(entry, region.kind));
   if (options_.log == nullptr) return;
   std::string text = absl::StrCat("compiled ", Title(entry, region.kind), ": ",
-                                  code.size(), " bytes\n");
-  std::map<std::tuple<vm::SiteId, vm::WordId, std::string>, int> copies;
+                                  code.size(), " bytes");
+  if (trained_events > 0)
+    absl::StrAppendFormat(&text, " [%.0f events in training]", trained_events);
+  text += "\n";
+  struct Copies {
+    int number = 0;
+    Region::Decision first{};
+    double most = 0;
+  };
+  std::map<std::tuple<vm::SiteId, vm::WordId, std::string>, Copies> all;
   for (const Region::Decision& decision : region.decisions) {
-    ++copies[{decision.site, decision.word, decision.verdict}];
+    Copies& copies = all[{decision.site, decision.word, decision.verdict}];
+    if (copies.number++ == 0) copies.first = decision;
+    copies.most = std::max(copies.most, decision.count.value_or(0));
   }
-  for (const auto& [decision, count] : copies) {
-    const auto& [site, word, verdict] = decision;
-    absl::StrAppend(&text, "  ", profile::Printable(vm_.dictionary()[word].key),
-                    " in ", Place(site), " ", verdict,
-                    count > 1 ? absl::StrCat(", ", count, " copies") : "",
-                    "\n");
+  for (const auto& [key, copies] : all) {
+    const Region::Decision& decision = copies.first;
+    absl::StrAppend(&text, "  ",
+                    profile::Printable(vm_.dictionary()[decision.word].key),
+                    " in ", Place(decision.site), " ");
+    if (decision.count) text += Fact(copies.most, decision.of);
+    absl::StrAppend(
+        &text, decision.verdict,
+        copies.number > 1 ? absl::StrCat(", ", copies.number, " copies") : "",
+        "\n");
   }
   Write(text);
 }

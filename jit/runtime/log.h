@@ -17,7 +17,7 @@ class Log {
   Log(vm::Vm& vm, const Options& options) : vm_(vm), options_(options) {}
 
   void Compiled(vm::SiteId entry, const Region& region,
-                std::span<const char> code);
+                std::span<const char> code, double trained_events);
   void Stub(std::string_view name, std::span<const char> code);
   // Prints the function, if it is of the word that was asked for.
   void Dump(vm::SiteId entry, EntryKind kind, std::string_view stage,

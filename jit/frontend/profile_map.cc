@@ -1,0 +1,81 @@
+#include "jit/frontend/profile_map.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace forthsight::jit {
+namespace {
+
+// Of the definitions that share a name, as all nameless ones do.
+constexpr int kMostNamesakes = 64;
+
+// A key without its number or its hash. A name has no spaces.
+std::string_view Stem(std::string_view key) {
+  return key.substr(0, key.find(' '));
+}
+
+}  // namespace
+
+bool ProfileMap::Fits(const profile::Definition& trained,
+                      const vm::Definition& own) const {
+  const vm::SiteInfo* info = vm_.machine().info() + Index(own.first);
+  const auto sites = profile_.SitesOf(trained);
+  return std::all_of(sites.begin(), sites.end(), [&](const auto& site) {
+    return site.position < Index(own.end) - Index(own.first) &&
+           (site.performed ||
+            Stem(profile_.word(site.word).key) ==
+                Stem(vm_.dictionary()[info[site.position].word].key));
+  });
+}
+
+const profile::Definition* ProfileMap::DefinitionOf(vm::CodeId code) const {
+  const vm::Definition& own = vm_.code()[code];
+  const std::string_view key = vm_.dictionary()[own.word].key;
+  if (const auto* exact = profile_.FindDefinition(key, own.body_hash)) {
+    return exact;
+  }
+  const auto stem_of = [&](const profile::Definition& trained) {
+    return Stem(profile_.word(trained.word).key);
+  };
+  const auto& all = profile_.definitions;
+  auto namesake = std::partition_point(
+      all.begin(), all.end(),
+      [&](const auto& trained) { return stem_of(trained) < Stem(key); });
+  const profile::Definition* best = nullptr;
+  for (int left = kMostNamesakes;
+       left > 0 && namesake != all.end() && stem_of(*namesake) == Stem(key);
+       --left, ++namesake) {
+    if ((best == nullptr || namesake->site_count > best->site_count) &&
+        Fits(*namesake, own)) {
+      best = &*namesake;
+    }
+  }
+  return best;
+}
+
+void ProfileMap::Offer(profile::WordId trained, Match match) {
+  if (trained == profile::kNoWord) return;
+  Match& known = matches_[Index(trained)];
+  if (match.evidence > known.evidence) known = match;
+}
+
+vm::WordId ProfileMap::WordOf(profile::WordId word) {
+  matches_.resize(profile_.words.size());
+  for (; words_seen_ < vm_.dictionary().size(); ++words_seen_) {
+    const vm::WordId own{words_seen_};
+    Offer(profile_.FindWord(vm_.dictionary()[own].key), {own, Evidence::kKey});
+  }
+  for (; codes_seen_ < vm_.code().size(); ++codes_seen_) {
+    const vm::Definition& own = vm_.code()[vm::CodeId{codes_seen_}];
+    const profile::Definition* trained = DefinitionOf(vm::CodeId{codes_seen_});
+    if (trained == nullptr) continue;
+    const bool exact =
+        trained->body_hash == own.body_hash &&
+        profile_.word(trained->word).key == vm_.dictionary()[own.word].key;
+    Offer(trained->word,
+          {own.word, exact ? Evidence::kKeyAndHash : Evidence::kInstructions});
+  }
+  return matches_[Index(word)].word;
+}
+
+}  // namespace forthsight::jit

@@ -1,0 +1,49 @@
+// Which of a profile's words and definitions are which of this run's. A key
+// numbers a redefinition, and a body hash covers the keys of the callees, so
+// one more definition of a name, anywhere earlier, changes many of both. Where
+// they fail, the names of the instructions that ran decide.
+
+#ifndef FORTHSIGHT_JIT_FRONTEND_PROFILE_MAP_H_
+#define FORTHSIGHT_JIT_FRONTEND_PROFILE_MAP_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "profile/profile.h"
+#include "vm/vm.h"
+
+namespace forthsight::jit {
+
+class ProfileMap {
+ public:
+  ProfileMap(vm::Vm& vm, const profile::Profile& profile)
+      : vm_(vm), profile_(profile) {}
+
+  // Null if it never ran in training, or has been edited since.
+  const profile::Definition* DefinitionOf(vm::CodeId code) const;
+  // vm::kNoWord if it has not been defined yet.
+  vm::WordId WordOf(profile::WordId word);
+
+ private:
+  // The later, the surer.
+  enum class Evidence : uint8_t { kNone, kKey, kInstructions, kKeyAndHash };
+  struct Match {
+    vm::WordId word = vm::kNoWord;
+    Evidence evidence = Evidence::kNone;
+  };
+
+  bool Fits(const profile::Definition& trained,
+            const vm::Definition& own) const;
+  void Offer(profile::WordId trained, Match match);
+
+  vm::Vm& vm_;
+  const profile::Profile& profile_;
+  // By the profile's word. They cover so many of the VM's words and codes.
+  std::vector<Match> matches_;
+  uint32_t words_seen_ = 0;
+  uint32_t codes_seen_ = 0;
+};
+
+}  // namespace forthsight::jit
+
+#endif  // FORTHSIGHT_JIT_FRONTEND_PROFILE_MAP_H_
