@@ -12,13 +12,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "jit/frontend/profile_map.h"
+#include "jit/ir/ir.h"
 #include "jit/profile_uses.h"
 #include "profile/definition_heat.h"
 #include "vm/engine/cell.h"
 
 namespace forthsight::jit {
-
-#define Knob(name, value) ([] { static const double k = getenv("K_" name) ? atof(getenv("K_" name)) : value; return k; }())
 
 // Without a profile, each definition is taken to be called this often.
 inline constexpr double kGuessedCalls = 60'000;
@@ -55,6 +54,8 @@ struct DefinitionAdvice {
   bool exact_addresses = false;
   // A check that was taken out of one of its loops has kept failing.
   bool keep_checks_in_loops = false;
+  // A counted loop of it has too many rounds to go without seeing requests.
+  bool long_loops = false;
 };
 
 class Advice {

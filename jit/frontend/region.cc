@@ -11,6 +11,7 @@
 #include "jit/frontend/primitives.h"
 #include "jit/frontend/region_order.h"
 #include "jit/frontend/targets.h"
+#include "jit/frontend/unroll.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -126,6 +127,7 @@ class Chooser {
     if (!OrderBlocks(region_.blocks)) {
       return {.refusal = "a loop in it has two ways in"};
     }
+    UnrollLoops(region_.blocks);
     region_.kind = kind_;
     for (int call = 0; records_ && call < calls_seen_.size(); ++call) {
       region_.calls.push_back({calls_seen_.Top(call), calls_seen_.Pop(call)});

@@ -108,8 +108,9 @@ class Builder {
     for (Arrival& arrival : arrivals) Conform(arrival.model, meeting);
     if (!block.loop.empty()) {
       loops_[index] = meeting;
-      function_.blocks[meeting.block].hoists_checks =
-          !advice_.DefinitionAt(block.site).keep_checks_in_loops;
+      const DefinitionAdvice& advice = advice_.DefinitionAt(block.site);
+      function_.blocks[meeting.block].hoists_checks = !advice.keep_checks_in_loops;
+      function_.blocks[meeting.block].may_be_short = !advice.long_loops;
     }
     return {function_, meeting.block, std::move(meeting.state)};
   }

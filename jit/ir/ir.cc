@@ -55,6 +55,8 @@ bool Holds(UCell a, Condition condition, UCell b) {
     case kBelowEqual: return a <= b;
     case kNoCommonBits: return (a & b) == 0;
     case kCommonBits: return (a & b) != 0;
+    case kBitClear: return (a >> (b & 63) & 1) == 0;
+    case kBitSet: return (a >> (b & 63) & 1) != 0;
     case kFloatEqual: return vm::Real(a) == vm::Real(b);
     case kFloatGreater: return vm::Real(a) > vm::Real(b);
     case kFloatGreaterEqual: return vm::Real(a) >= vm::Real(b);

@@ -22,6 +22,8 @@
 
 namespace forthsight::jit {
 
+#define Knob(name, value) ([] { static const double k = getenv("K_" name) ? atof(getenv("K_" name)) : value; return k; }())
+
 inline constexpr int kStacks = vm::Machine::kStacks;
 inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
 // One number for each stack.
@@ -135,7 +137,8 @@ struct Value {
   uint8_t stack = 0;
   uint8_t shift = 0;
   bool is_float = false;
-  // It is in no block: only exits need it, and they work it out themselves.
+  // It is in no block: only exits or selects need it, and they work it out
+  // themselves.
   bool deferred = false;
   int32_t exit = -1;
 
@@ -158,6 +161,7 @@ enum class Reason : uint8_t {
   kUnusualOperand,
   kDeclined,  // By a direct call.
   kHoistedCheck,
+  kLongLoop,
   kOtherTarget,
 };
 
@@ -202,6 +206,8 @@ struct Block {
   int32_t events = 0;
   // For the head of a loop: its checks may be made once, before it.
   bool hoists_checks = false;
+  // And it need not look for requests, if its rounds prove to be few enough.
+  bool may_be_short = false;
   std::vector<Phi> phis;
   // Empty once the block is found to be unreachable.
   std::vector<ValueId> code;

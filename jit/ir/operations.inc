@@ -31,6 +31,10 @@ OPERATION(Divide, "divide", "ii", kPure | kTraps)
 OPERATION(DivideUnsigned, "divide_unsigned", "iii", kPure | kTraps)
 // The number of the highest bit that is set. a is not 0.
 OPERATION(HighestBit, "highest_bit", "i", kPure)
+// (a << shift) + number + b.
+OPERATION(AddAddress, "add_address", "ii", kPure | kAddresses)
+// b if the deferred comparison c holds, and otherwise a.
+OPERATION(Select, "select", "iii", kPure)
 // A Forth flag.
 OPERATION(Compare, "compare", "xx", kPure | kTests | kDeferrable)
 

@@ -105,16 +105,16 @@ class Verifier {
     return second == first;
   }
 
-  void Use(ValueId id, Place at, bool by_exit = false) {
+  void Use(ValueId id, Place at, bool works_it_out = false) {
     if (!Require(id >= 0 && id < std::ssize(places_), "lacks an operand"))
       return;
     const Value& value = function_[id];
     if (value.op == Opcode::kConstant) return;
-    if (value.deferred && by_exit) {
+    if (value.deferred && works_it_out) {
       Require(value.Is(kDeferrable),
               "leaves its exit a value that it cannot work out");
-      Use(value.a, at, by_exit);
-      return Use(value.b, at, by_exit);
+      Use(value.a, at, works_it_out);
+      return Use(value.b, at, works_it_out);
     }
     const Place defined = places_[id];
     Require(value.Is(kGives), "uses what has no result");
@@ -132,7 +132,7 @@ class Verifier {
       ++nth;
       if (operand == kNoValue && std::islower(kind) == 0) continue;
       if (!Require(kind != '\0', "has an operand too many")) return;
-      Use(operand, at);
+      Use(operand, at, value.op == Opcode::kSelect && nth == 3);
       if (!flaw_.empty() || (kind == 'x' && !value.Is(kTests))) continue;
       Require(function_[operand].is_float ==
                   (kind == 'x' ? IsFloat(value.condition) : kind == 'f'),
@@ -160,7 +160,7 @@ class Verifier {
       subject_ = Traits(value.op).text;
       CheckOperands(value, {block_, position});
       for (const PendingItem& item : function_.ItemsOf(value)) {
-        Use(item.value, {block_, position}, /*by_exit=*/true);
+        Use(item.value, {block_, position}, /*works_it_out=*/true);
         Require(item.position < function_.exits[value.exit].tops[item.stack],
                 "leaves an item above the top of its stack");
       }

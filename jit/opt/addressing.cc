@@ -5,9 +5,17 @@
 namespace forthsight::jit {
 namespace {
 
+// By a sum of two values, what a guard has tested of it: the same plus a
+// constant. An access that starts from that leaves the sum with one use.
+using Checked = absl::flat_hash_map<ValueId, Sum>;
+
 void FoldAddress(const Function& function, const Processor& processor,
-                 Value& access) {
-  const auto [base, offset] = AsSum(function, access.a);
+                 const Checked& checked, Value& access) {
+  auto [base, offset] = AsSum(function, access.a);
+  if (const auto found = checked.find(base); found != checked.end()) {
+    base = found->second.base;
+    offset = vm::Signed(*Fold(Opcode::kSubtract, offset, found->second.offset));
+  }
   const int64_t largest = processor.largest_displacement;
   if (offset < -largest || offset > largest) return;
   access.a = base;
@@ -24,10 +32,17 @@ void FoldAddress(const Function& function, const Processor& processor,
 }  // namespace
 
 void FoldAddresses(Function& function, const Setting& setting) {
+  Checked checked;
   for (const Block& block : function.blocks) {
+    checked.clear();
     for (const ValueId id : block.code) {
-      if (function[id].Is(kAddresses))
-        FoldAddress(function, setting.processor, function[id]);
+      Value& value = function[id];
+      if (value.Is(kAddresses))
+        FoldAddress(function, setting.processor, checked, value);
+      if (value.op != Opcode::kGuard) continue;
+      const auto [base, offset] = AsSum(function, value.a);
+      if (offset != 0 && base != kNoValue && function[base].op == Opcode::kAdd)
+        checked[base] = {value.a, offset};
     }
   }
 }

@@ -176,6 +176,12 @@ ValueId Algebra::Rewrite(const Value& value) {
   if (value.op == kReinterpret && function_[value.a].op == kReinterpret) {
     return function_[value.a].a;
   }
+  // A shift looks at only the low six bits of its count.
+  if (value.op == kShiftLeft || value.op == kShiftRight) {
+    const Value count = function_[value.b];
+    if (count.op == kAnd && count.b == function_.Constant(63))
+      return Make(value.op, value.a, count.a);
+  }
   if (value.is_float || !b_constant) return kNoValue;
   if (const auto by = static_cast<UCell>(function_[value.b].number);
       value.op == kDivideUnsigned && std::has_single_bit(by)) {
@@ -294,6 +300,13 @@ Test Algebra::Simplify(Test test) {
   if (IsFloat(test.condition)) return test;
   if (function_.IsConstant(test.a) && !function_.IsConstant(test.b)) {
     test = {test.b, Traits(test.condition).mirrored, test.a};
+  }
+  // x + c u< c, as +LOOP asks, is x u>= -c.
+  if (const Sum sum = AsSum(function_, test.a);
+      (test.condition == kBelow || test.condition == kAboveEqual) &&
+      sum.base != kNoValue && sum.offset > 0 && function_.IsConstant(test.b) &&
+      function_[test.b].number == sum.offset) {
+    return {sum.base, Opposite(test.condition), function_.Constant(-sum.offset)};
   }
   if (!IsEquality(test.condition) || test.b != function_.Constant(0))
     return test;

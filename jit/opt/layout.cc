@@ -32,7 +32,7 @@ Layout LayOut(const Function& function, const Allocation& allocation) {
         !MovesAfter(function, allocation, index).empty()) {
       continue;
     }
-    // The head of a loop is never empty: it looks for requests.
+    // No loop is all empty: it counts its rounds, or looks for requests.
     const int next = block.successors[0];
     layout.landing[index] = next < index ? next : layout.landing[next];
   }

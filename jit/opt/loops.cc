@@ -20,6 +20,8 @@ constexpr double kRoundsToRepay = 6;
 constexpr int64_t kMostRounds = int64_t{1} << 32;
 constexpr int64_t kLongestStride = 1 << 16;
 constexpr int64_t kLargestBound = int64_t{1} << 48;
+// The instructions that a loop may run without looking for requests.
+constexpr int64_t kLongestSilence = int64_t{1} << 25;
 
 class Hoister {
  public:
@@ -73,11 +75,18 @@ class Hoister {
     std::sort(members_.begin(), members_.end());
     varies_in_.resize(function_.values.size());
     writes_.clear();
+    size_ = 0;
+    even_ = true;
     for (const int member : members_) {
+      size_ += std::ssize(blocks_[member].code);
+      if (member != head_ && std::ranges::max(blocks_[member].predecessors) >= member)
+        even_ = false;
       for (const Phi& phi : blocks_[member].phis) varies_in_[phi.value] = head_;
       for (const ValueId id : blocks_[member].code) {
         if (function_[id].Is(kCalls)) return false;
         if (function_[id].Is(kWrites)) writes_.push_back(id);
+        if (function_[id].Is(kDirect) || function_[id].op == Opcode::kRoll)
+          even_ = false;
         varies_in_[id] = head_;
       }
     }
@@ -130,7 +139,7 @@ class Hoister {
     return PutBefore(function_.Add({op, a, b, c}));
   }
 
-  void CheckBefore(Value check) {
+  void CheckBefore(Value check, Reason reason = Reason::kHoistedCheck) {
     Exit exit = function_.exits[at_head_];
     const uint32_t first =
         std::exchange(exit.first_item, function_.pending.size());
@@ -143,7 +152,7 @@ class Hoister {
       if (phi != phis.end()) item.value = phi->inputs[way_in_];
       function_.pending.push_back(item);
     }
-    exit.reason = Reason::kHoistedCheck;
+    exit.reason = reason;
     exit.events = blocks_[before_].events;
     check.exit = static_cast<int32_t>(function_.exits.size());
     function_.exits.push_back(exit);
@@ -164,12 +173,28 @@ class Hoister {
       return true;
     }
     if (steady && value.op == Opcode::kLoad) return HoistLoad(id, value);
+    if (value.op == Opcode::kCheckRequests) return BoundRounds();
     if (!checks) return false;
     if (value.op == Opcode::kDivide && IsSteady(value.b) && IsLong())
       MultiplyInstead(id, block);
     if (value.op != Opcode::kGuard) return false;
     if (!steady) return HoistMovingCheck(value);
     GuardBefore(value.a, value.condition, value.b);
+    return true;
+  }
+
+  ValueId LaterRounds() {
+    return Before(Opcode::kAdd,
+                  Before(Opcode::kSubtract, index_->limit, index_->first), K(-1));
+  }
+
+  // Gives whether the loop is now sure to end before a request has waited long.
+  bool BoundRounds() {
+    if (!index_ || !even_ || !blocks_[head_].may_be_short || Knob("BR", 1) == 0) return false;
+    const int64_t most = kLongestSilence / size_;
+    if (function_.IsConstant(index_->limit) && function_[index_->limit].number > most)
+      return false;
+    CheckBefore({.op = Opcode::kGuard, .a = LaterRounds(), .b = K(most), .condition = Condition::kAboveEqual}, Reason::kLongLoop);
     return true;
   }
 
@@ -234,9 +259,7 @@ class Hoister {
     if (!stride) return false;
     ValueId& later = index_->later_rounds;
     if (later == kNoValue) {
-      later = Before(Opcode::kAdd,
-                     Before(Opcode::kSubtract, index_->limit, index_->first),
-                     K(-1));
+      later = LaterRounds();
       GuardBefore(Before(Opcode::kShiftRight, later,
                          K(std::countr_zero(uint64_t{kMostRounds}))),
                   Condition::kNotEqual, K(0));
@@ -294,6 +317,9 @@ class Hoister {
   int32_t at_head_ = -1;
   std::vector<int> members_;
   std::vector<ValueId> writes_;
+  // Its instructions, and whether they bound the time of a round.
+  int64_t size_ = 0;
+  bool even_ = true;
   std::optional<Index> index_;
 };
 

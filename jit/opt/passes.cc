@@ -5,8 +5,10 @@
 #include "jit/ir/verifier.h"
 #include "jit/opt/addressing.h"
 #include "jit/opt/cleanup.h"
+#include "jit/opt/fuse.h"
 #include "jit/opt/journal.h"
 #include "jit/opt/loops.h"
+#include "jit/opt/selects.h"
 #include "jit/opt/simplify.h"
 
 namespace forthsight::jit {
@@ -15,6 +17,7 @@ std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
       {"simplify", Simplify},        {"loops", HoistFromLoops},
       {"addressing", FoldAddresses}, {"cleanup", RemoveUnusedValues},
+      {"fuse", Fuse}, {"selects", MakeSelects},
       {"journal", PlaceTallies},
   };
   return kPasses;

@@ -10,6 +10,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "jit/ir/ir.h"
+
 namespace forthsight::jit {
 
 inline int64_t Nanoseconds() {
@@ -31,10 +33,10 @@ class Budget {
   // Whether to compile what has been visited this often. The warmer it is, the
   // larger the share of the running time that may go to compiling.
   bool Allows(uint32_t visits, uint32_t hot_at) const {
-    if (visits / kPaysItsWay >= hot_at) return true;
+    if (visits / Knob("PW", 16) >= hot_at) return true;
     const int64_t running = Nanoseconds() - start_ - spent_;
     return spent_ <
-           kAdvance + running / (visits >= hot_at ? kHotShare : kColdShare);
+           Knob("AD", 6e6) + running / (visits >= hot_at ? Knob("HS", 3) : Knob("CS", 10));
   }
   void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
 

@@ -24,6 +24,24 @@ constexpr uint32_t kVisitsPerHandBack = 16;
 constexpr int kShortRunsToRest = 4;
 // A region that has been discarded this often stops leaving things out.
 constexpr uint32_t kVersionsBeforeWary = 3;
+// How much longer than the least a run must be if it ends by handing back, and
+// if it does so at a word that is not worth compiling, whose data is then cold.
+constexpr int64_t kCostOfHandingBack = 4;
+constexpr int64_t kCostOfColdCallee = 50;
+constexpr size_t kStepsPerHandBack = 32;
+
+// Whether all that it can do is a few steps, and then hand back for good.
+bool IsFutile(const Region& region) {
+  size_t steps = 0;
+  for (const RegionBlock& block : region.blocks) {
+    if (block.Calls() || block.end == RegionBlock::kReturn ||
+        !block.loop.empty() || block.reason != Reason::kExpected) {
+      return false;
+    }
+    steps += block.steps.size();
+  }
+  return steps < kStepsPerHandBack;
+}
 
 }  // namespace
 
@@ -114,11 +132,14 @@ bool Entries::Call(Entry& entry) {
                      (options_.profile != nullptr && options_.uses.early &&
                       advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
                      IsAffordable(entry);
-  return worth && Compile(entry);
+  if (worth && Compile(entry)) return true;
+  cold_callee_at_ = statistics_.runs;
+  return false;
 }
 
 void Entries::Judge(Entry& entry, int64_t nanoseconds, bool handed_back) {
-  if (nanoseconds >= options_.short_run_nanoseconds * (handed_back ? 4 : 1)) {
+  const int64_t cost = !handed_back ? 1 : cold_callee_at_ == statistics_.runs ? kCostOfColdCallee : kCostOfHandingBack;
+  if (nanoseconds >= options_.short_run_nanoseconds * cost) {
     entry.short_runs = 0;
   } else if (entry.short_runs < kShortRunsToRest - 1) {
     ++entry.short_runs;
@@ -190,6 +211,8 @@ bool Entries::Translate(Entry& entry) {
           : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind,
  entry.version >= kVersionsBeforeWary);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
+  if (options_.short_run_nanoseconds > 0 && options_.mode == Mode::kHot && IsFutile(region))
+    return Refuse(entry, "it would hand back at once");
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
   log_.Dump(entry.site, entry.kind, "before optimising", function);
@@ -306,6 +329,7 @@ void Entries::Learn(Entry& entry, const Exit& exit) {
   if (reason == Reason::kColdPath) advice.keep_cold_paths = true;
   if (reason == Reason::kAddressCheck) advice.exact_addresses = true;
   if (reason == Reason::kHoistedCheck) advice.keep_checks_in_loops = true;
+  if (reason == Reason::kLongLoop) advice.long_loops = true;
   if (reason == Reason::kUnusualOperand || reason == Reason::kDeclined ||
  reason == Reason::kOtherTarget) {
     advice.at(exit.site).unusual = true;

@@ -120,6 +120,8 @@ class Entries {
   Advice advice_;
   Log log_;
   Statistics statistics_;
+  // The last run in which compiled code called a word that got none.
+  uint64_t cold_callee_at_ = 0;
 
   std::unique_ptr<CodeMemory> memory_;
   std::unique_ptr<BackEnd> back_end_;

@@ -31,6 +31,8 @@ const char* Explain(Reason reason) {
       return "a built-in's usual case does not apply";
     case Reason::kHoistedCheck:
       return "a check that was taken out of a loop fails";
+    case Reason::kLongLoop:
+      return "a loop has very many rounds";
     case Reason::kOtherTarget:
       return "an indirect call has another target";
   }

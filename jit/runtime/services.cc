@@ -113,9 +113,13 @@ const Gate* Services::Step(Visit& visit, const SlowSite& slow) {
 }
 
 Services::Landing& Services::AddLanding(Visit& visit, const SlowSite& slow) {
-  return landings_.emplace_back(
-      Landing{&slow, visit.left_at(), ReturnAddressAt(visit.left_at()),
-              visit.exposure(), vm_.starters().size()});
+  Landing& landing = landings_.emplace_back();
+  landing.opener = &slow;
+  landing.stack = visit.left_at();
+  landing.return_address = ReturnAddressAt(visit.left_at());
+  if (machine_.journal != nullptr) landing.exposure = visit.exposure();
+  landing.starters = vm_.starters().size();
+  return landing;
 }
 
 const Gate* Services::OpenCatch(Visit& visit, const SlowSite& slow) {

@@ -45,11 +45,17 @@ class Emitter {
       }
       a_.bind(labels_[block_]);
       Stretch(0, function_[block.code.front()].events);
+      depth_in_rax_ = -1;
       for (const ValueId id : block.code) {
         const Value& value = function_[id];
         // A signal comes after the instruction that took the time.
         Stretch(1, value.events);
         Instruction(id, value);
+        if (value.op != Opcode::kStackLoad && value.op != Opcode::kStackStore) {
+          depth_in_rax_ = -1;
+        } else if (Depth(value.stack).isMem()) {
+          depth_in_rax_ = value.stack;
+        }
         const bool moves_cursors = value.op == Opcode::kTally ||
                                    value.op == Opcode::kRenew ||
                                    value.op == Opcode::kRenewOrLeave;
@@ -126,7 +132,7 @@ class Emitter {
   x86::Mem StackPlace(const Value& value) {
     asmjit::Operand depth = Depth(value.stack);
     if (depth.isMem()) {
-      operands_.Copy(rax, depth);
+      if (depth_in_rax_ != value.stack) operands_.Copy(rax, depth);
       depth = rax;
     }
     return StackCell(value.stack, depth.as<x86::Gp>(), value.number);
@@ -159,6 +165,10 @@ class Emitter {
   void Store(const Value& value) {
     const x86::Mem place = MemoryPlace(value);
     if (value.width == Width::kCell) return operands_.Load(place, value.b);
+    if (value.width == Width::kU8 && function_.IsConstant(value.b)) {
+      a_.mov(place, static_cast<int8_t>(function_[value.b].number));
+      return;
+    }
     const x86::Gp from = operands_.InRegister(value.b, rdx);
     a_.mov(place, value.width == Width::kU8    ? x86::Gp(from.r8())
                   : value.width == Width::kU16 ? x86::Gp(from.r16())
@@ -369,6 +379,8 @@ class Emitter {
   int block_ = 0;
   // The block that is written after this one.
   int next_ = -1;
+  // The stack whose depth the last instructions have left there, or -1.
+  int depth_in_rax_ = -1;
   MachineCode code_;
   // These are written after all the blocks.
   std::vector<Renewal> renewals_;

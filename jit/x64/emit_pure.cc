@@ -24,11 +24,13 @@ x86::CondCode CodeFor(Condition condition) {
     case Condition::kGreaterEqual: return kGE;
     case Condition::kGreater: return kG;
     case Condition::kLessEqual: return kLE;
+    case Condition::kBitSet:
     case Condition::kBelow: return kB;
     case Condition::kBelowEqual: return kBE;
     case Condition::kAbove:
     case Condition::kFloatGreater: return kA;
     case Condition::kAboveEqual:
+    case Condition::kBitClear:
     case Condition::kFloatGreaterEqual: return kAE;
     case Condition::kNoCommonBits: return kZ;
     case Condition::kCommonBits:
@@ -54,6 +56,8 @@ class PureEmitter {
     // clang-format off
     switch (value_.op) {
       case Opcode::kAdd: return Add();
+      case Opcode::kAddAddress: return AddAddress();
+      case Opcode::kSelect: return Select();
       case Opcode::kSubtract: return Subtract();
       case Opcode::kMultiply: return Multiply();
       case Opcode::kAnd: return TwoAddress(Inst::kIdAnd, true);
@@ -128,6 +132,22 @@ class PureEmitter {
     return result_;
   }
 
+  Operand AddAddress() {
+    const x86::Gp scaled = operands_.InRegister(value_.a, rax);
+    a_.lea(result_, x86::ptr(operands_.InRegister(value_.b, rdx), scaled,
+                             value_.shift, static_cast<int32_t>(value_.number)));
+    return result_;
+  }
+
+  Operand Select() {
+    const x86::CondCode holds = EmitTest(a_, operands_, function_[value_.c]);
+    const bool swap = operands_.IsIn(value_.b, result_);
+    operands_.Load(result_, swap ? value_.b : value_.a);
+    a_.emit(Inst::cmovccFromCond(swap ? x86::negateCond(holds) : holds), result_,
+            operands_.NotImmediate(swap ? value_.a : value_.b, rdx));
+    return result_;
+  }
+
   Operand Subtract() {
     if (!function_.IsConstant(value_.a) || function_[value_.a].number != 0) {
       return TwoAddress(Inst::kIdSub, false);
@@ -171,11 +191,12 @@ class PureEmitter {
   }
 
   Operand Choose(InstId take_second) {
-    operands_.Load(rax, value_.a);
-    const Operand second = operands_.NotImmediate(value_.b, rdx);
-    a_.emit(Inst::kIdCmp, rax, second);
-    a_.emit(take_second, rax, second);
-    return rax;
+    const bool swap = operands_.IsIn(value_.b, result_);
+    operands_.Load(result_, swap ? value_.b : value_.a);
+    const Operand second = operands_.NotImmediate(swap ? value_.a : value_.b, rdx);
+    a_.emit(Inst::kIdCmp, result_, second);
+    a_.emit(take_second, result_, second);
+    return result_;
   }
 
   Operand MultiplyHigh(InstId instruction) {
@@ -323,6 +344,10 @@ x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
                    operands.IsImmediate(value.b)
                        ? operands.Any(value.b, rdx)
                        : operands.InRegister(value.b, rdx));
+  } else if (value.condition == Condition::kBitClear ||
+             value.condition == Condition::kBitSet) {
+    const x86::Gp bits = operands.InRegister(value.a, rax);
+    assembler.bt(bits, operands.InRegister(value.b, rdx));
   } else {
     const Operand second = operands.Any(value.b, rdx);
     assembler.emit(Inst::kIdCmp,

@@ -155,7 +155,9 @@ WordId Dictionary::FromToken(Cell token) const {
 
 WordId Dictionary::Executable(Cell token) const {
   const UCell index = static_cast<UCell>(token) - kExecutionTokenBase;
-  if (index >= size()) return kNoWord;
+  if (index >= machine_.word_count) return kNoWord;
+  // No synonym has this action.
+  if (machine_.actions()[index].op == Op::kCall) return static_cast<WordId>(index);
   const WordId word = words_[index].meaning;
   return ActionOf(word).op == Op::kInvalid ? kNoWord : word;
 }

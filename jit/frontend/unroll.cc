@@ -1,0 +1,88 @@
+#include "jit/frontend/unroll.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "jit/frontend/region_order.h"
+
+namespace forthsight::jit {
+namespace {
+
+using vm::Op;
+
+#define kMostRounds Knob("UR", 8)
+// In Forth instructions, for all the rounds of one loop.
+#define kLargestCopy Knob("UC", 200)
+// As often as a loop must be entered, for each instruction that is copied.
+constexpr double kEntriesPerInstruction = 100;
+
+// The rounds of the loop that the block opens with two literals and DO, or 0.
+int RoundsAfter(const RegionBlock& block) {
+  const auto last = block.steps.rbegin();
+  if (block.end != RegionBlock::kGoto || block.steps.size() < 3 ||
+      last[0].action.op != Op::kDo || last[1].action.op != Op::kLiteral ||
+      last[2].action.op != Op::kLiteral) {
+    return 0;
+  }
+  const vm::UCell rounds = last[2].action.operand - last[1].action.operand;
+  return rounds <= kMostRounds ? static_cast<int>(rounds) : 0;
+}
+
+bool IsWorthCopying(const std::vector<RegionBlock>& blocks, int head,
+                    int rounds, double entries) {
+  int size = 0;
+  for (const int member : blocks[head].loop) {
+    const RegionBlock& block = blocks[member];
+    if (block.Calls() || (member != head && !block.loop.empty())) return false;
+    if (!block.steps.empty() && block.steps.back().action.op == Op::kPlusLoop)
+      return false;
+    size += rounds * static_cast<int>(block.steps.size());
+  }
+  return size > 0 && size <= kLargestCopy &&
+         entries >= size * kEntriesPerInstruction;
+}
+
+// Gives the first block of a copy of one round, which goes on to `next`.
+int CopyRound(std::vector<RegionBlock>& blocks, const std::vector<int>& loop,
+              double share, int next) {
+  const int first = static_cast<int>(blocks.size());
+  for (const int member : loop) {
+    RegionBlock copy = blocks[member];
+    copy.frequency *= share;
+    for (RegionEdge& edge : copy.edges) {
+      edge.frequency *= share;
+      const auto inside = std::find(loop.begin(), loop.end(), edge.to);
+      if (inside == loop.end()) continue;
+      edge.to = inside == loop.begin()
+                    ? next
+                    : first + static_cast<int>(inside - loop.begin());
+    }
+    blocks.push_back(std::move(copy));
+  }
+  return first;
+}
+
+}  // namespace
+
+void UnrollLoops(std::vector<RegionBlock>& blocks) {
+  const size_t count = blocks.size();
+  for (size_t opener = 0; opener < count; ++opener) {
+    const int rounds = RoundsAfter(blocks[opener]);
+    if (rounds == 0) continue;
+    int next = blocks[opener].edges[0].to;
+    const double entries = blocks[next].frequency;
+    const int head = blocks[next].edges[0].to;
+    if (!IsWorthCopying(blocks, head, rounds, entries)) continue;
+    const std::vector<int> loop = blocks[head].loop;
+    const double share = entries / std::max(blocks[head].frequency, entries);
+    for (int round = 0; round < rounds; ++round) {
+      next = CopyRound(blocks, loop, share, next);
+    }
+    blocks[opener].edges[0].to = next;
+  }
+  if (blocks.size() == count) return;
+  for (RegionBlock& block : blocks) block.loop.clear();
+  OrderBlocks(blocks);
+}
+
+}  // namespace forthsight::jit

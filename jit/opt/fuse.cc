@@ -1,0 +1,115 @@
+#include "jit/opt/fuse.h"
+
+#include <utility>
+#include <vector>
+
+namespace forthsight::jit {
+namespace {
+
+class Fuser {
+ public:
+  Fuser(Function& function, const Processor& processor)
+      : function_(function),
+        processor_(processor),
+        uses_(function.values.size()),
+        block_of_(function.values.size(), -1) {}
+
+  void Run() {
+    for (block_ = 0; block_ < std::ssize(function_.blocks); ++block_) Count();
+    for (block_ = 0; block_ < std::ssize(function_.blocks); ++block_) {
+      std::vector<ValueId>& code = function_.blocks[block_].code;
+      // Backwards, so that what is absorbed is still as an exit can use it.
+      for (auto id = code.rbegin(); id != code.rend(); ++id) {
+        Value& value = function_[*id];
+        if (value.deferred) continue;
+        if (value.op == Opcode::kAdd) FuseSum(value);
+        if (value.Is(kTests)) FuseBitTest(value);
+      }
+      std::erase_if(code, [&](ValueId id) { return function_[id].deferred; });
+    }
+  }
+
+ private:
+  void Count() {
+    const Block& block = function_.blocks[block_];
+    for (const Phi& phi : block.phis) {
+      for (const ValueId input : phi.inputs) ++uses_[input];
+    }
+    for (const ValueId id : block.code) {
+      block_of_[id] = block_;
+      const Value& value = function_[id];
+      for (const ValueId operand : {value.a, value.b, value.c}) {
+        if (operand != kNoValue) ++uses_[operand];
+      }
+    }
+  }
+
+  // Whether it is an `op` that only the instruction in hand needs computed.
+  bool IsOwn(ValueId id, Opcode op) const {
+    return function_[id].op == op && uses_[id] == 1 && block_of_[id] == block_;
+  }
+  const Value& Absorb(ValueId id) {
+    function_[id].deferred = true;
+    return function_[id];
+  }
+
+  bool IsScaled(ValueId id) const {
+    if (!IsOwn(id, Opcode::kShiftLeft)) return false;
+    const Value& shift = function_[id];
+    return function_.IsConstant(shift.b) &&
+           function_[shift.b].number <= processor_.largest_shift;
+  }
+
+  void FuseSum(Value& sum) {
+    if (function_.IsConstant(sum.b)) {
+      const int64_t offset = function_[sum.b].number;
+      const int64_t largest = processor_.largest_displacement;
+      if (offset < -largest || offset > largest ||
+          !IsOwn(sum.a, Opcode::kAdd) ||
+          function_.IsConstant(function_[sum.a].b)) {
+        return;
+      }
+      const Value& terms = Absorb(sum.a);
+      sum.op = Opcode::kAddAddress;
+      sum.number = offset;
+      sum.a = terms.a;
+      sum.b = terms.b;
+    }
+    if (IsScaled(sum.b)) std::swap(sum.a, sum.b);
+    if (!IsScaled(sum.a)) return;
+    const Value& shift = Absorb(sum.a);
+    sum.op = Opcode::kAddAddress;
+    sum.shift = function_[shift.b].number;
+    sum.a = shift.a;
+  }
+
+  bool IsOneBit(ValueId id) const {
+    const Value& shift = function_[id];
+    return IsOwn(id, Opcode::kShiftLeft) && function_.IsConstant(shift.a) &&
+           function_[shift.a].number == 1;
+  }
+
+  void FuseBitTest(Value& test) {
+    const bool set = test.condition == Condition::kCommonBits;
+    if (!set && test.condition != Condition::kNoCommonBits) return;
+    if (IsOneBit(test.a)) std::swap(test.a, test.b);
+    if (!IsOneBit(test.b)) return;
+    test.b = Absorb(test.b).b;
+    test.condition = set ? Condition::kBitSet : Condition::kBitClear;
+  }
+
+  Function& function_;
+  const Processor& processor_;
+  // By value. Those of exits do not count.
+  std::vector<int> uses_;
+  std::vector<int> block_of_;
+  int block_ = 0;
+};
+
+}  // namespace
+
+void Fuse(Function& function, const Setting& setting) {
+  Fuser(function, setting.processor).Run();
+}
+
+}  // namespace forthsight::jit
