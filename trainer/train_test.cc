@@ -116,9 +116,10 @@ TEST(TrainTest, TellsACompilerOfEntriesBranchesAndTargets) {
   EXPECT_EQ(branch.taken, 40U);
   EXPECT_EQ(branch.not_taken, 80U);
   using ::testing::FieldsAre;
-  EXPECT_THAT(heat.instructions.at(3).targets,
-              ::testing::ElementsAre(FieldsAre(profile.FindWord("one"), 60U),
-                                     FieldsAre(profile.FindWord("depth"), 20U)));
+  EXPECT_THAT(
+      heat.instructions.at(3).targets,
+      ::testing::ElementsAre(FieldsAre(profile.FindWord("one"), 60U),
+                             FieldsAre(profile.FindWord("depth"), 20U)));
 }
 
 // Else every profile that users have kept would lose its sites.

@@ -53,7 +53,8 @@ DefinitionAdvice Advice::Gather(vm::CodeId code) {
 }
 
 bool Advice::Measure(vm::CodeId code, DefinitionAdvice& advice) {
-  const profile::Definition* trained = map_ ? map_->DefinitionOf(code) : nullptr;
+  const profile::Definition* trained =
+      map_ ? map_->DefinitionOf(code) : nullptr;
   if (trained == nullptr) return false;
   profile::DefinitionHeat heat =
       profile::HeatOf(*profile_, *trained, advice.sites.size());

@@ -12,7 +12,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "jit/frontend/profile_map.h"
-#include "jit/ir/ir.h"
 #include "jit/profile_uses.h"
 #include "profile/definition_heat.h"
 #include "vm/engine/cell.h"
@@ -20,7 +19,7 @@
 namespace forthsight::jit {
 
 // Without a profile, each definition is taken to be called this often.
-inline constexpr double kGuessedCalls = 60'000;
+inline constexpr double kGuessedCalls = 120'000;
 
 struct SiteAdvice {
   double executions = 0;

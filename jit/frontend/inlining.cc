@@ -12,11 +12,11 @@ struct InliningLimits {
   int callee;
   int region;
 };
-[[maybe_unused]] constexpr InliningLimits kProfiledLimits = {250, 2000};
-[[maybe_unused]] constexpr InliningLimits kGuessedLimits = {50, 500};
+constexpr InliningLimits kProfiledLimits = {250, 2000};
+constexpr InliningLimits kGuessedLimits = {50, 500};
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
-constexpr double kCallsPerInstruction = 1500;
+constexpr double kCallsPerInstruction = 3000;
 
 }  // namespace
 
@@ -39,8 +39,8 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
   const bool informed = advice.uses().inlining;
   const InliningLimits limits =
       informed && advice.DefinitionAt(call.region_entry).profiled
-          ? InliningLimits{(int)Knob("PC", 250), (int)Knob("PR", 2000)}
-          : InliningLimits{(int)Knob("GC", 50), (int)Knob("GR", 500)};
+          ? kProfiledLimits
+          : kGuessedLimits;
   const double frequency = informed ? call.frequency : kGuessedCalls;
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
@@ -51,7 +51,7 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
     return frequency > least ? nullptr : "called: it is cold";
   }
   if (size > limits.callee) return "called: it is too large";
-  if (frequency < size * Knob("CI", 1500)) {
+  if (frequency < size * kCallsPerInstruction) {
     return "called: it is too cold for its size";
   }
   return nullptr;

@@ -61,8 +61,7 @@ class Translator {
   ValueId Int(Opcode op, ValueId a, ValueId b, ValueId c = kNoValue) {
     // So that `-2 cells +loop` is seen to have a constant step.
     Function& function = model_.function();
-    if (function.IsConstant(a) && function.IsConstant(b) &&
-        !Has(op, kTraps)) {
+    if (function.IsConstant(a) && function.IsConstant(b) && !Has(op, kTraps)) {
       if (const auto folded = Fold(op, function[a].number, function[b].number))
         return K(vm::Signed(*folded));
     }

@@ -414,8 +414,8 @@ class Chooser {
     const Op op = machine_.info()[Index(from)].op;
     if (ClosesLoop(op) && to.site <= from) return {Repeat(to), frequency};
     DefinitionAdvice& definition = advice_.DefinitionAt(from);
-    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths && !wary_ &&
-        definition.at(from).executions >= kRunsToTrust &&
+    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
+        !wary_ && definition.at(from).executions >= kRunsToTrust &&
         definition.at(to.site).executions == 0) {
       Note(from, "has a side left out", 0, definition.at(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};
@@ -515,7 +515,7 @@ class Chooser {
          {callee, shape, call.point.locals, shape,
           call.frequency / Calls(callee),
           records_ ? calls_seen_.Push(call.point.calls, site + 1) : 0,
- call.point.named});
+          call.point.named});
   }
 
   void Indirect(int block, const Point& point, Action action) {

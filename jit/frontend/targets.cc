@@ -5,6 +5,9 @@
 namespace forthsight::jit {
 namespace {
 
+constexpr size_t kMostTargets = 8;
+// Of the calls that the guards before it let through.
+constexpr double kLeastShareOfTheRest = 0.15;
 // Once it has been wrong.
 constexpr double kShareOfAGuess = 0.9;
 
@@ -16,8 +19,8 @@ vm::WordId NamedAfter(vm::Vm& vm, vm::Action action, vm::WordId named) {
         vm.dictionary().Executable(vm::Signed(action.operand));
     return word != vm::kNoWord ? word : named;
   }
-  const bool puts_away = action.op == vm::Op::kStoreAt ||
-                         action.op == vm::Op::kComma;
+  const bool puts_away =
+      action.op == vm::Op::kStoreAt || action.op == vm::Op::kComma;
   return puts_away ? vm::kNoWord : named;
 }
 
@@ -41,12 +44,13 @@ std::vector<Target> LikelyTargets(vm::Vm& vm, Advice& advice, vm::SiteId site,
     const Target target = {advice.WordOf(trained.word), count / own.executions,
                            count};
     // The counts are those of all the callers together, and this is one's own.
-    if (named != vm::kNoWord && target.word == named) return {{named, 1, count}};
-    if (targets.size() < Knob("MT", 8) && count >= Knob("MS", 0.15) * rest) {
+    if (named != vm::kNoWord && target.word == named)
+      return {{named, 1, count}};
+    if (targets.size() < kMostTargets && count >= kLeastShareOfTheRest * rest) {
       targets.push_back(target);
       rest -= count;
     }
-    if (targets.size() >= Knob("MT", 8) && named == vm::kNoWord) break;
+    if (targets.size() >= kMostTargets && named == vm::kNoWord) break;
   }
   return targets;
 }

@@ -10,11 +10,11 @@ namespace {
 
 using vm::Op;
 
-#define kMostRounds Knob("UR", 8)
+constexpr vm::UCell kMostRounds = 8;
 // In Forth instructions, for all the rounds of one loop.
-#define kLargestCopy Knob("UC", 200)
+constexpr int kLargestCopy = 200;
 // As often as a loop must be entered, for each instruction that is copied.
-constexpr double kEntriesPerInstruction = 100;
+constexpr double kEntriesPerInstruction = 200;
 
 // The rounds of the loop that the block opens with two literals and DO, or 0.
 int RoundsAfter(const RegionBlock& block) {

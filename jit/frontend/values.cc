@@ -109,7 +109,8 @@ class Builder {
     if (!block.loop.empty()) {
       loops_[index] = meeting;
       const DefinitionAdvice& advice = advice_.DefinitionAt(block.site);
-      function_.blocks[meeting.block].hoists_checks = !advice.keep_checks_in_loops;
+      function_.blocks[meeting.block].hoists_checks =
+          !advice.keep_checks_in_loops;
       function_.blocks[meeting.block].may_be_short = !advice.long_loops;
     }
     return {function_, meeting.block, std::move(meeting.state)};

@@ -22,8 +22,6 @@
 
 namespace forthsight::jit {
 
-#define Knob(name, value) ([] { static const double k = getenv("K_" name) ? atof(getenv("K_" name)) : value; return k; }())
-
 inline constexpr int kStacks = vm::Machine::kStacks;
 inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
 // One number for each stack.

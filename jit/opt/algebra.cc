@@ -306,7 +306,8 @@ Test Algebra::Simplify(Test test) {
       (test.condition == kBelow || test.condition == kAboveEqual) &&
       sum.base != kNoValue && sum.offset > 0 && function_.IsConstant(test.b) &&
       function_[test.b].number == sum.offset) {
-    return {sum.base, Opposite(test.condition), function_.Constant(-sum.offset)};
+    return {sum.base, Opposite(test.condition),
+            function_.Constant(-sum.offset)};
   }
   if (!IsEquality(test.condition) || test.b != function_.Constant(0))
     return test;

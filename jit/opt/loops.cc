@@ -79,7 +79,8 @@ class Hoister {
     even_ = true;
     for (const int member : members_) {
       size_ += std::ssize(blocks_[member].code);
-      if (member != head_ && std::ranges::max(blocks_[member].predecessors) >= member)
+      if (member != head_ &&
+          std::ranges::max(blocks_[member].predecessors) >= member)
         even_ = false;
       for (const Phi& phi : blocks_[member].phis) varies_in_[phi.value] = head_;
       for (const ValueId id : blocks_[member].code) {
@@ -185,16 +186,22 @@ class Hoister {
 
   ValueId LaterRounds() {
     return Before(Opcode::kAdd,
-                  Before(Opcode::kSubtract, index_->limit, index_->first), K(-1));
+                  Before(Opcode::kSubtract, index_->limit, index_->first),
+                  K(-1));
   }
 
   // Gives whether the loop is now sure to end before a request has waited long.
   bool BoundRounds() {
-    if (!index_ || !even_ || !blocks_[head_].may_be_short || Knob("BR", 1) == 0) return false;
+    if (!index_ || !even_ || !blocks_[head_].may_be_short) return false;
     const int64_t most = kLongestSilence / size_;
-    if (function_.IsConstant(index_->limit) && function_[index_->limit].number > most)
+    if (function_.IsConstant(index_->limit) &&
+        function_[index_->limit].number > most)
       return false;
-    CheckBefore({.op = Opcode::kGuard, .a = LaterRounds(), .b = K(most), .condition = Condition::kAboveEqual}, Reason::kLongLoop);
+    CheckBefore({.op = Opcode::kGuard,
+                 .a = LaterRounds(),
+                 .b = K(most),
+                 .condition = Condition::kAboveEqual},
+                Reason::kLongLoop);
     return true;
   }
 

@@ -15,9 +15,12 @@ namespace forthsight::jit {
 
 std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
-      {"simplify", Simplify},        {"loops", HoistFromLoops},
-      {"addressing", FoldAddresses}, {"cleanup", RemoveUnusedValues},
-      {"fuse", Fuse}, {"selects", MakeSelects},
+      {"simplify", Simplify},
+      {"loops", HoistFromLoops},
+      {"addressing", FoldAddresses},
+      {"cleanup", RemoveUnusedValues},
+      {"fuse", Fuse},
+      {"selects", MakeSelects},
       {"journal", PlaceTallies},
   };
   return kPasses;

@@ -9,9 +9,9 @@ namespace forthsight::jit {
 namespace {
 
 // A branch whose rarer side has less than this is left to be predicted.
-#define kLeastShare Knob("SS", 0.15)
+constexpr double kLeastShare = 0.1;
 // Of both sides, and the selects.
-#define kMostInstructions Knob("SI", 6)
+constexpr size_t kMostInstructions = 6;
 
 bool CanRunAnyway(const Value& value) {
   if (value.op == Opcode::kLoad) return value.a == kNoValue;
@@ -40,9 +40,9 @@ bool Convert(Function& function, Block& block) {
   Block& meeting = function.blocks[stays.successors[0]];
   const auto input = [&](Phi& phi, int side) -> ValueId& {
     const auto& from = meeting.predecessors;
-    return phi.inputs[std::find(from.begin(), from.end(),
-                                block.successors[side]) -
-                      from.begin()];
+    return phi
+        .inputs[std::find(from.begin(), from.end(), block.successors[side]) -
+                from.begin()];
   };
   size_t instructions = stays.code.size() + goes.code.size() - 2;
   for (Phi& phi : meeting.phis) {

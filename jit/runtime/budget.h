@@ -10,8 +10,6 @@
 #include <chrono>
 #include <cstdint>
 
-#include "jit/ir/ir.h"
-
 namespace forthsight::jit {
 
 inline int64_t Nanoseconds() {
@@ -33,18 +31,19 @@ class Budget {
   // Whether to compile what has been visited this often. The warmer it is, the
   // larger the share of the running time that may go to compiling.
   bool Allows(uint32_t visits, uint32_t hot_at) const {
-    if (visits / Knob("PW", 16) >= hot_at) return true;
-    const int64_t running = Nanoseconds() - start_ - spent_;
-    return spent_ <
-           Knob("AD", 6e6) + running / (visits >= hot_at ? Knob("HS", 3) : Knob("CS", 10));
+    if (visits / kPaysItsWay >= hot_at) return true;
+    const double warmth = static_cast<double>(visits) / hot_at;
+    const double share = warmth < 1 ? kColdShare : kHotShare * warmth;
+    const auto running = static_cast<double>(Nanoseconds() - start_ - spent_);
+    return static_cast<double>(spent_ - kAdvance) < running * share;
   }
   void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
 
  private:
-  static constexpr int64_t kAdvance = 6'000'000;
-  static constexpr int64_t kColdShare = 10;
-  static constexpr int64_t kHotShare = 3;
-  static constexpr uint32_t kPaysItsWay = 16;
+  static constexpr int64_t kAdvance = 5'000'000;
+  static constexpr double kColdShare = 0.05;
+  static constexpr double kHotShare = 0.25;
+  static constexpr uint32_t kPaysItsWay = 8;
 
   const int64_t start_ = Nanoseconds();
   int64_t spent_ = 0;

@@ -20,7 +20,7 @@ constexpr double kHotEvents = 5000;
 constexpr double kEventsPerHotCall = 40;
 
 // Handing back costs as much as this many visits of the interpreter.
-constexpr uint32_t kVisitsPerHandBack = 16;
+constexpr uint32_t kVisitsPerHandBack = 48;
 constexpr int kShortRunsToRest = 4;
 // A region that has been discarded this often stops leaving things out.
 constexpr uint32_t kVersionsBeforeWary = 3;
@@ -49,7 +49,8 @@ Entries::Entries(vm::Vm& vm, const Options& options)
     : vm_(vm),
       machine_(vm.machine()),
       options_(options),
-      advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr, options.uses),
+      advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr,
+              options.uses),
       log_(vm, options) {}
 
 Entries::~Entries() {
@@ -95,7 +96,9 @@ void Entries::SetPatience(Entry& entry, SiteId end) {
                                          Index(end) - Index(entry.site));
   entry.visits = 0;
   // A profile may make a word hot at its first visit.
-  Skip(entry, word && options_.profile != nullptr && options_.uses.early ? 0 : entry.hot_at - 1);
+  Skip(entry, word && options_.profile != nullptr && options_.uses.early
+                  ? 0
+                  : entry.hot_at - 1);
 }
 
 void Entries::Skip(Entry& entry, uint32_t visits) {
@@ -138,7 +141,10 @@ bool Entries::Call(Entry& entry) {
 }
 
 void Entries::Judge(Entry& entry, int64_t nanoseconds, bool handed_back) {
-  const int64_t cost = !handed_back ? 1 : cold_callee_at_ == statistics_.runs ? kCostOfColdCallee : kCostOfHandingBack;
+  const int64_t cost = !handed_back ? 1
+                       : cold_callee_at_ == statistics_.runs
+                           ? kCostOfColdCallee
+                           : kCostOfHandingBack;
   if (nanoseconds >= options_.short_run_nanoseconds * cost) {
     entry.short_runs = 0;
   } else if (entry.short_runs < kShortRunsToRest - 1) {
@@ -209,9 +215,10 @@ bool Entries::Translate(Entry& entry) {
       entry.kind == EntryKind::kPrimitive
           ? PrimitiveRegion(vm_, processor, entry.primitive, entry.site)
           : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind,
- entry.version >= kVersionsBeforeWary);
+                         entry.version >= kVersionsBeforeWary);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
-  if (options_.short_run_nanoseconds > 0 && options_.mode == Mode::kHot && IsFutile(region))
+  if (options_.short_run_nanoseconds > 0 && options_.mode == Mode::kHot &&
+      IsFutile(region))
     return Refuse(entry, "it would hand back at once");
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
@@ -244,7 +251,7 @@ bool Entries::Translate(Entry& entry) {
   ++statistics_.regions;
   statistics_.code_bytes += code.bytes.size();
   log_.Compiled(entry.site, region, code.bytes,
- advice_.DefinitionAt(entry.site).events);
+                advice_.DefinitionAt(entry.site).events);
   return true;
 }
 
@@ -331,7 +338,7 @@ void Entries::Learn(Entry& entry, const Exit& exit) {
   if (reason == Reason::kHoistedCheck) advice.keep_checks_in_loops = true;
   if (reason == Reason::kLongLoop) advice.long_loops = true;
   if (reason == Reason::kUnusualOperand || reason == Reason::kDeclined ||
- reason == Reason::kOtherTarget) {
+      reason == Reason::kOtherTarget) {
     advice.at(exit.site).unusual = true;
   }
   // A cautious check fails only when the stack really is too shallow.

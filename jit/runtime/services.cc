@@ -13,16 +13,18 @@ Helpers Services::helpers() {
             return static_cast<Services*>(self)->CompileCallee(
                 *static_cast<Entry*>(gate));
           },
-          [](void* self, const SlowSite* site) {
-            return static_cast<Services*>(self)->SlowStep(*site);
-          },
-          [](void* self, Cell token) {
-            return static_cast<Services*>(self)->CallIndirect(token);
-          },
-          [](void* self, uint32_t exit, const vm::UCell* homes) {
-            static_cast<Services*>(self)->TakeExit(exit, homes);
-          },
-          [](void* self) { return static_cast<Services*>(self)->Renew(); }};
+          [](void* self, const SlowSite* site) __attribute__((flatten)){
+              return static_cast<Services*>(self)->SlowStep(*site);
+}
+,
+    [](void* self, Cell token) {
+      return static_cast<Services*>(self)->CallIndirect(token);
+    },
+    [](void* self, uint32_t exit, const vm::UCell* homes) {
+      static_cast<Services*>(self)->TakeExit(exit, homes);
+    },
+    [](void* self) { return static_cast<Services*>(self)->Renew(); }
+};  // namespace forthsight::jit
 }
 
 const Gate* Services::GoOn(Visit& visit, const Gate* gate) {
@@ -143,9 +145,16 @@ const Gate* Services::OpenCatch(Visit& visit, const SlowSite& slow) {
     machine_.target = vm::kNoWord;
     return entries_.At(machine_.Destination(action));
   }
+  return RunCaught(visit, action);
+}
+
+// For a word that is not a colon definition.
+const Gate* Services::RunCaught(Visit& visit, vm::Action action) {
+  const int64_t& return_depth = machine_.depth[kReturnStack];
   FrameWatch watch(machine_);
   const int64_t depth = return_depth;
-  code = Watching(watch, [&] { return vm_.engine().StepCarefully(action); });
+  const Cell code =
+      Watching(watch, [&] { return vm_.engine().StepCarefully(action); });
   if (!CanLand() || !watch.Kept()) return HandBack(visit, code);
   landings_.back().code = code;
   if (code != 0 || (machine_.site == vm::kFinishSite && watch.Intact())) {

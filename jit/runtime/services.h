@@ -68,19 +68,20 @@ class Services {
 
   template <typename Work>
   vm::Cell Watching(FrameWatch& watch, Work work);
-  const Gate* Step(Visit& visit, const SlowSite& slow);
+  [[gnu::noinline]] const Gate* Step(Visit& visit, const SlowSite& slow);
   const Gate* PerformCarefully(Visit& visit, vm::WordId word);
   const Gate* OpenCatch(Visit& visit, const SlowSite& slow);
-  const Gate* OpenTry(Visit& visit, const SlowSite& slow);
-  const Gate* EndTry(Visit& visit, const SlowSite& slow);
+  [[gnu::noinline]] const Gate* RunCaught(Visit& visit, vm::Action action);
+  [[gnu::noinline]] const Gate* OpenTry(Visit& visit, const SlowSite& slow);
+  [[gnu::noinline]] const Gate* EndTry(Visit& visit, const SlowSite& slow);
   const Gate* Close(Visit& visit);
   Landing& AddLanding(Visit& visit, const SlowSite& slow);
   bool CanLand() const;
 
   // The three ways for a visit to end.
   const Gate* GoOn(Visit& visit, const Gate* gate = nullptr);
-  const Gate* Throw(Visit& visit, vm::Cell code);
-  const Gate* HandBack(Visit& visit, vm::Cell code = 0);
+  [[gnu::noinline]] const Gate* Throw(Visit& visit, vm::Cell code);
+  [[gnu::noinline]] const Gate* HandBack(Visit& visit, vm::Cell code = 0);
 
   vm::SiteId CallingSite() const;
 

@@ -134,8 +134,9 @@ class PureEmitter {
 
   Operand AddAddress() {
     const x86::Gp scaled = operands_.InRegister(value_.a, rax);
-    a_.lea(result_, x86::ptr(operands_.InRegister(value_.b, rdx), scaled,
-                             value_.shift, static_cast<int32_t>(value_.number)));
+    a_.lea(result_,
+           x86::ptr(operands_.InRegister(value_.b, rdx), scaled, value_.shift,
+                    static_cast<int32_t>(value_.number)));
     return result_;
   }
 
@@ -143,8 +144,8 @@ class PureEmitter {
     const x86::CondCode holds = EmitTest(a_, operands_, function_[value_.c]);
     const bool swap = operands_.IsIn(value_.b, result_);
     operands_.Load(result_, swap ? value_.b : value_.a);
-    a_.emit(Inst::cmovccFromCond(swap ? x86::negateCond(holds) : holds), result_,
-            operands_.NotImmediate(swap ? value_.a : value_.b, rdx));
+    a_.emit(Inst::cmovccFromCond(swap ? x86::negateCond(holds) : holds),
+            result_, operands_.NotImmediate(swap ? value_.a : value_.b, rdx));
     return result_;
   }
 
@@ -193,7 +194,8 @@ class PureEmitter {
   Operand Choose(InstId take_second) {
     const bool swap = operands_.IsIn(value_.b, result_);
     operands_.Load(result_, swap ? value_.b : value_.a);
-    const Operand second = operands_.NotImmediate(swap ? value_.a : value_.b, rdx);
+    const Operand second =
+        operands_.NotImmediate(swap ? value_.a : value_.b, rdx);
     a_.emit(Inst::kIdCmp, result_, second);
     a_.emit(take_second, result_, second);
     return result_;

@@ -69,7 +69,7 @@ Cell Catches::StartRegion(bool first, Action& action) {
   return Start(Compiler::WordOf(Runtime::kExit), first ? 1 : 2, action);
 }
 
-Cell Catches::Open(Action& action) {
+[[gnu::flatten]] Cell Catches::Open(Action& action) {
   const bool full = open_.size() == kMaxCatches;
   if (action.op == Op::kTry) {
     // A region that cannot start would be tried again for ever.

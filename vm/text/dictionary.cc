@@ -157,7 +157,8 @@ WordId Dictionary::Executable(Cell token) const {
   const UCell index = static_cast<UCell>(token) - kExecutionTokenBase;
   if (index >= machine_.word_count) return kNoWord;
   // No synonym has this action.
-  if (machine_.actions()[index].op == Op::kCall) return static_cast<WordId>(index);
+  if (machine_.actions()[index].op == Op::kCall)
+    return static_cast<WordId>(index);
   const WordId word = words_[index].meaning;
   return ActionOf(word).op == Op::kInvalid ? kNoWord : word;
 }
