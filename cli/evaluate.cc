@@ -64,16 +64,15 @@ absl::Status Evaluate(const Profile& profile, const TraceFlags& traces,
   return status;
 }
 
-std::string SideBySide(const Profile& profile, const std::vector<Score>& scores,
-                       uint64_t best_hits) {
+std::string SideBySide(const std::vector<Score>& scores, uint64_t best_hits) {
   const Counters& first = scores[0].counters;
   std::string text = absl::StrFormat(
       "%d transitions, of which %d are decisions; %.2f%% of events matched the "
-      "profile\n%-10s %-29s   %-29s\n%-10s %9s %9s %9s   %9s %9s %9s %17s\n",
+      "profile\n%-10s %-29s   %-29s\n%-10s %9s %9s %9s   %9s %9s %9s %12s\n",
       first.transitions, first.decisions, 100 * first.matched(), "",
       " ------ all transitions -----", " --------- decisions --------",
       "predictor", "accuracy", "coverage", "right", "accuracy", "coverage",
-      "right", "modelled net ns");
+      "right", "break-even");
   const auto shares = [](const profile::Tally& tally, uint64_t chances) {
     if (chances == 0) return absl::StrFormat("%9s %9s %9s", "-", "-", "-");
     return absl::StrFormat("%8.2f%% %8.2f%% %8.2f%%", 100 * tally.accuracy(),
@@ -82,14 +81,15 @@ std::string SideBySide(const Profile& profile, const std::vector<Score>& scores,
   };
   for (const auto& [kind, counters] : scores) {
     const profile::LinkCounters total = counters.Total();
-    absl::StrAppendFormat(&text, "%-10s %s   %s %17.0f\n", PredictorName(kind),
+    absl::StrAppendFormat(&text, "%-10s %s   %s %12s\n", PredictorName(kind),
                           shares(total.by_distance[0], counters.transitions),
                           shares(counters.on_decisions, counters.decisions),
-                          total.NetSaving(profile.knobs));
+                          BreakEvenText(total));
   }
   absl::StrAppendFormat(
       &text,
-      "The best table of one successor per word, fitted to these very "
+      "Break-even is the ns that a hit must save for each ns that a miss "
+      "costs.\nThe best table of one successor per word, fitted to these very "
       "events, would get %.2f%% right.\n",
       100 * Share(best_hits, first.transitions));
   return text;
@@ -106,7 +106,7 @@ absl::Status PrintAll(const EvaluateFlags& flags, const Profile& profile,
       });
   if (!counts.ok()) return counts.status();
   const uint64_t best_hits = trainer::BestWordTableHits(*counts);
-  if (!flags.json) return Print(SideBySide(profile, scores, best_hits));
+  if (!flags.json) return Print(SideBySide(scores, best_hits));
 
   nlohmann::ordered_json json;
   json["predictor"] = "all";

@@ -156,17 +156,17 @@ std::string SettingName(const Knobs& knobs) {
 std::string Line(const SweepScore& score, const SweepResult& result) {
   const profile::Tally& tally = score.links.by_distance[0];
   return absl::StrFormat(
-      "%8.2f%% %8.2f%% %17.0f  %s\n", 100 * tally.accuracy(),
+      "%8.2f%% %8.2f%% %11s  %s\n", 100 * tally.accuracy(),
       100 * profile::Share(tally.attempts, result.transitions),
-      score.net_saving, SettingName(score.knobs));
+      BreakEvenText(score.links), SettingName(score.knobs));
 }
 
 std::string SweepText(const SweepResult& result, int scoring_cost) {
   std::string text = absl::StrFormat(
       "%d settings, scored on %s.\n\nThe accuracy/coverage frontier:\n"
-      "%9s %9s %17s  %s\n",
+      "%9s %9s %11s  %s\n",
       result.scores.size(), NamesOf(result.held_out).phrase, "accuracy",
-      "coverage", "modelled net ns", "setting");
+      "coverage", "break-even", "setting");
   // Points within a hundredth of each other in coverage get one line.
   std::map<int, const SweepScore*> frontier;
   for (const SweepScore& score : result.scores) {
@@ -177,8 +177,13 @@ std::string SweepText(const SweepResult& result, int scoring_cost) {
     }
   }
   for (const auto& [percent, score] : frontier) text += Line(*score, result);
-  absl::StrAppendFormat(&text, "\nThe best, with a miss costing %d ns:\n%s",
-                        scoring_cost, Line(result.scores.front(), result));
+  absl::StrAppendFormat(
+      &text,
+      "\nBreak-even is the ns that a hit must save for each ns that a miss "
+      "costs.\n"
+      "The best, supposing that a hit saves %d ns and a miss costs %d:\n%s",
+      result.scores.front().knobs.hit_saving, scoring_cost,
+      Line(result.scores.front(), result));
   return text;
 }
 

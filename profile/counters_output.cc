@@ -85,6 +85,13 @@ std::string JsonText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string BreakEvenText(const LinkCounters& links) {
+  if (links.credited == 0) return "-";
+  uint64_t misses = 0;
+  for (const Tally& tally : links.by_distance) misses += tally.misses();
+  return absl::StrFormat("%.3f", Share(misses, links.credited));
+}
+
 std::string CountersText(const Profile& profile, PredictorKind kind,
                          const Counters& counters, int top) {
   const Knobs& knobs = profile.knobs;
@@ -101,24 +108,24 @@ std::string CountersText(const Profile& profile, PredictorKind kind,
   if (counters.decisions > 0) {
     AppendTally("decisions", counters.on_decisions, counters.decisions, text);
   }
-  absl::StrAppendFormat(
-      &text,
-      "  Modelled, not timed: %.0f ns saved, %.0f ns lost, %.0f ns net\n",
-      total.Saved(knobs).ToDouble(), total.Cost(knobs).ToDouble(),
-      total.NetSaving(knobs));
+  if (total.credited > 0) {
+    absl::StrAppendFormat(&text,
+                          "  Break-even: a hit must save %s ns for each ns "
+                          "that a miss costs\n",
+                          BreakEvenText(total));
+  }
 
   std::vector<uint32_t> words = BusiestWords(counters);
   words.resize(std::min<size_t>(words.size(), std::max(top, 0)));
   if (words.empty()) return text;
-  absl::StrAppendFormat(&text, "\n  %13s %13s %13s %9s %16s  %s\n", "attempts",
-                        "hits", "misses", "accuracy", "modelled net ns",
-                        "word");
+  absl::StrAppendFormat(&text, "\n  %13s %13s %13s %9s %11s  %s\n", "attempts",
+                        "hits", "misses", "accuracy", "break-even", "word");
   for (const uint32_t word : words) {
     const LinkCounters& links = counters.words[word];
     const Tally& tally = links.by_distance[0];
-    absl::StrAppendFormat(&text, "  %13d %13d %13d %8.2f%% %16.0f  %s\n",
+    absl::StrAppendFormat(&text, "  %13d %13d %13d %8.2f%% %11s  %s\n",
                           tally.attempts, tally.hits, tally.misses(),
-                          100 * tally.accuracy(), links.NetSaving(knobs),
+                          100 * tally.accuracy(), BreakEvenText(links),
                           Printable(profile.words[word].key));
   }
   return text;

@@ -21,6 +21,11 @@ nlohmann::ordered_json CountersJson(const Profile& profile, PredictorKind kind,
 // Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonText(const nlohmann::ordered_json& json);
 
+// What a hit must save for each nanosecond that a miss costs, or "-" if nothing
+// hit. It follows from the counts alone, so people get it in place of the
+// modelled accounts, which look like time and are not.
+std::string BreakEvenText(const LinkCounters& links);
+
 // The totals, then the `top` words that made the most attempts.
 std::string CountersText(const Profile& profile, PredictorKind kind,
                          const Counters& counters, int top);
