@@ -1,21 +1,35 @@
-#include "cli/replay.h"
-
 #include <iostream>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "cli/commands.h"
 #include "cli/lookups.h"
 #include "cli/print.h"
+#include "cli/program.h"
+#include "cli/top.h"
+#include "profile/predictor.h"
 #include "profile/profile_file.h"
 #include "proto/output_file.h"
+#include "replay/name_finder.h"
 #include "replay/replayer.h"
 #include "replay/staleness.h"
 #include "replay/summary.h"
 
 namespace forthsight::cli {
 namespace {
+
+struct ReplayFlags {
+  // The path of the profile.
+  std::string profile;
+  profile::PredictorKind predictor = profile::PredictorKind::kWord;
+  bool adaptive = false;
+  replay::LookupOptions lookups = {.cache = true, .pipelining = true};
+  // Where to write the counters as JSON; empty for nowhere.
+  std::string stats;
+  TopFlag top{10};
+};
 
 // Gives nothing if no statistics are asked for.
 absl::StatusOr<std::optional<proto::OutputFile>> CreateStats(
@@ -26,8 +40,6 @@ absl::StatusOr<std::optional<proto::OutputFile>> CreateStats(
   if (!file.ok()) return file.status();
   return std::optional(*std::move(file));
 }
-
-}  // namespace
 
 absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
   auto stats = CreateStats(flags, program.Files());
@@ -64,6 +76,8 @@ absl::StatusOr<int> Replay(const Program& program, const ReplayFlags& flags) {
   if (!status.ok()) return status;
   return exit_code;
 }
+
+}  // namespace
 
 void AddReplay(Command& root) {
   Command command = root.Subcommand(

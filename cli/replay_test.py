@@ -50,6 +50,14 @@ class ReplayTest(unittest.TestCase):
             self.assertGreater(live["hits"], 0)
             self.assertEqual({key: live[key] for key in evaluated}, evaluated)
 
+    def test_people_get_the_break_even_and_no_modelled_time(self) -> None:
+        counts = stats(*PROGRAM)
+        break_even = f"{counts['misses'] / counts['hits']:.3f}"
+        for text in (replay(*PROGRAM).stderr,
+                     invoke("evaluate", "--profile=p", "t", "--predictor=all").stdout):
+            self.assertIn(f" {break_even}", text)
+            self.assertNotRegex(text, r"(?i)modelled|\d{4} ns")
+
     def test_each_lookup_aid_has_a_switch(self) -> None:
         for flag, off, on in (("--no-hot-words-cache", "cache", "pipelining"),
                               ("--no-lookup-pipelining", "pipelining", "cache")):
@@ -129,12 +137,30 @@ class TuneTest(unittest.TestCase):
         self.assertCountEqual(os.listdir("out"),
                               ["program.fstrace", "program.fsprofile", "program.html"])
 
-    def test_only_a_run_that_is_long_enough_gets_a_ratio(self) -> None:
-        for code in ("", "25 ms"):
-            last_line = invoke("tune", "-e", code).stderr.splitlines()[-1]
-            plain_ms = float(last_line.split()[2])
-            if plain_ms != 20:  # It is rounded.
-                self.assertEqual("times as fast" in last_line, plain_ms > 20, last_line)
+    def test_repeat_gives_the_pairs_of_timed_runs(self) -> None:
+        done = invoke("tune", "--repeat", "3", "-e", 's" echo >>runs" system 25 ms')
+        self.assertEqual(Path("runs").read_text(), "\n" * 7)
+        self.assertRegex(done.stderr, r"times as fast as the default run.*\n.* 3 runs of each")
+
+    def test_it_learns_and_counts_what_train_and_evaluate_do(self) -> None:
+        program = (f"{PROGRAMS}/json.fs", "-e", "check")
+        for knobs in ((), ("--depth", "2", "--context", "2", "--history", "4")):
+            said = invoke("tune", "--repeat", "1", *knobs, *program).stderr
+            invoke("train", "-o", "p", "json.fstrace", *knobs).check_returncode()
+            self.assertEqual(Path("json.fsprofile").read_bytes(), Path("p").read_bytes())
+            scores = invoke("evaluate", "--profile", "p", "json.fstrace").stdout
+            self.assertIn("Break-even", scores)
+            self.assertIn(scores.partition("\n\n")[0], said)
+
+    def test_a_file_that_is_a_pipe_is_refused_before_anything_runs(self) -> None:
+        os.mkdir("lib")
+        os.mkfifo("lib/pipe.fs")
+        for arguments in (("lib/pipe.fs",), ("-I", "lib", "pipe.fs")):
+            done = invoke("tune", "-o", "out", "-e", "1 .", *arguments)
+            self.assertEqual((done.returncode, done.stdout), (2, ""))
+            self.assertIn("can be read only once", done.stderr)
+        self.assertFalse(os.path.exists("out"))
+        self.assertIn("is a pipe", invoke("tune", "/dev/null", "--", "lib/pipe.fs").stderr)
 
 
 if __name__ == "__main__":

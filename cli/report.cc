@@ -1,6 +1,5 @@
-#include "cli/report.h"
-
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "cli/analysis.h"
@@ -12,6 +11,16 @@
 #include "report/html.h"
 
 namespace forthsight::cli {
+namespace {
+
+// All are paths.
+struct ReportFlags {
+  std::string output;
+  std::string trace;
+  std::string profile;  // If empty, one is trained on the trace.
+  bool allow_incomplete = false;
+  std::string baseline;
+};
 
 absl::Status WriteReport(const ReportFlags& flags) {
   auto output = proto::OutputFile::Create(
@@ -39,6 +48,8 @@ absl::Status WriteReport(const ReportFlags& flags) {
   options.baseline = &*baseline;
   return CommitAndSay(*output, report::HtmlReport(*analysis, options));
 }
+
+}  // namespace
 
 void AddReport(Command& root) {
   Command command =

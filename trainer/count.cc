@@ -244,6 +244,10 @@ class TraceCounter {
   std::vector<SiteId> sites_;
 };
 
+bool Walks(const profile::Knobs& knobs) {
+  return knobs.run_length() > 2 || knobs.history > 0;
+}
+
 }  // namespace
 
 profile::Profile CountFromEdges(const trace::Trace& trace,
@@ -256,17 +260,21 @@ profile::Profile CountFromEdges(const trace::Trace& trace,
 absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,
                                             const Work& work) {
-  const bool walks = knobs.run_length() > 2 || knobs.history > 0;
-  const double share_of_walk = walks ? 0.9 : 0;
+  const double share_of_walk = Walks(knobs) ? 0.9 : 0;
   absl::StatusOr<trace::EdgeCounts> edges =
       CountEdges(trace, work.Part(1 - share_of_walk));
   if (!edges.ok()) return edges.status();
+  return CountTrace(trace, *std::move(edges), knobs, work.Part(share_of_walk));
+}
 
+absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
+                                            trace::EdgeCounts edges,
+                                            const profile::Knobs& knobs,
+                                            const Work& work) {
   TraceCounter counter(trace);
-  counter.AddEdgeCounts(std::exchange(*edges, {}), /*only_decisions=*/false);
-  if (walks) {
-    const absl::Status status =
-        counter.AddRunsAndHistories(knobs, work.Part(share_of_walk));
+  counter.AddEdgeCounts(std::exchange(edges, {}), /*only_decisions=*/false);
+  if (Walks(knobs)) {
+    const absl::Status status = counter.AddRunsAndHistories(knobs, work);
     if (!status.ok()) return status;
   }
   profile::Profile profile = std::move(counter).Build();

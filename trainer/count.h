@@ -19,6 +19,12 @@ absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,
                                             const Work& work = {});
 
+// The same, for a caller that has counted the edges already.
+absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
+                                            trace::EdgeCounts edges,
+                                            const profile::Knobs& knobs,
+                                            const Work& work);
+
 // Just enough to score the default knobs, from edges that have been counted
 // already: the words, and of the sites only the decisions.
 profile::Profile CountFromEdges(const trace::Trace& trace,
