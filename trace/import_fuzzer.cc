@@ -1,5 +1,5 @@
-// Fuzzes the text importer. Where the text is cut must not matter, and whatever
-// is accepted must make a whole trace that can be dumped.
+// Fuzzes the text importer, plain and detailed. Where the text is cut must not
+// matter, and whatever is accepted must make a whole trace that can be dumped.
 
 #include <cstddef>
 #include <cstdint>
@@ -16,10 +16,11 @@
 namespace forthsight::trace {
 namespace {
 
-std::optional<std::string> Import(std::string_view text, size_t cut) {
+std::optional<std::string> Import(std::string_view text, bool detail,
+                                  size_t cut) {
   std::string file;
   WordWriter writer(proto::AppendTo(file));
-  TextImporter importer("input", writer, text.starts_with("opcode"));
+  TextImporter importer("input", writer, detail);
   if (!importer.Feed(text.substr(0, cut)).ok() ||
       !importer.Feed(text.substr(cut)).ok() || !importer.Finish().ok()) {
     return std::nullopt;
@@ -27,9 +28,9 @@ std::optional<std::string> Import(std::string_view text, size_t cut) {
   return file;
 }
 
-void Check(std::string_view text) {
-  const std::optional<std::string> file = Import(text, 0);
-  if (file != Import(text, text.size() / 2)) std::abort();
+void Check(std::string_view text, bool detail) {
+  const std::optional<std::string> file = Import(text, detail, 0);
+  if (file != Import(text, detail, text.size() / 2)) std::abort();
   if (!file) return;
   const auto trace = Trace::Open(proto::InputFile::FromBytes("output", *file));
   std::string dump;
@@ -43,6 +44,9 @@ void Check(std::string_view text) {
 }  // namespace forthsight::trace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  forthsight::trace::Check({reinterpret_cast<const char*>(data), size});
+  for (const bool detail : {false, true}) {
+    forthsight::trace::Check({reinterpret_cast<const char*>(data), size},
+                             detail);
+  }
   return 0;
 }

@@ -26,6 +26,8 @@ seed() {
   local forthsight=bazel-bin/forthsight trace=$folder/seed.fstrace file
   sed -E 's/t\{|->|\}t|^-[0-9]+ throws//g' vm/tests/*.fs |
     split --lines=8 - "$folder/interpreter/lines-"
+  sed -E 's/^(show|require) //' vm/tests/current/*.fs |
+    split --lines=4 - "$folder/interpreter/current-"
   # Each built-in name, in libFuzzer's quoting.
   $forthsight run -e words | tr -s ' ' '\n' | sed -E '/^$/d; s/["\\]/\\&/g; s/.*/" & "/' \
     >"$folder/interpreter.dict"
@@ -33,8 +35,11 @@ seed() {
   $forthsight record -o "$trace" replay/profile_fuzzer.fs >/dev/null
   $forthsight train -o "$folder/seed.fsprofile" "$trace" --context 3 --history 4
   $forthsight dump testdata/frozen/v1-imported.fstrace >"$folder/import/dump"
+  cp testdata/frozen/*.txt "$folder/import"
   for file in "$trace" testdata/frozen/*.fstrace; do seed_with_records reader "$file"; done
-  seed_with_records profile "$folder/seed.fsprofile"
+  for file in "$folder/seed.fsprofile" testdata/frozen/*.fsprofile; do
+    seed_with_records profile "$file"
+  done
 }
 
 fuzz() {
