@@ -101,6 +101,12 @@ class GforthTest(unittest.TestCase):
 
     def test_a_word_that_is_left_out_says_why(self) -> None:
         self.assertIn("headers or threaded code", self.call("-e", "' dup >DOES-CODE")[2])
+        for use in ("DOCOL:", "postpone ;code"):
+            code, output, errors = self.call("-e", f": f {use} ; 1 . f")
+            self.assertEqual((code, output), (1, "1 "))
+            self.assertIn("leaves it out", errors)
+        self.assertIn("assembler", self.call("-e", ": f ;code rax push")[2])
+        self.assertIn("(THROW -9)", self.call("-e", "' dup >body @")[2])
         self.assertIn("did you mean free-closure?", self.call("-e", "free-closrue")[2])
 
     def test_see_names_locals(self) -> None:

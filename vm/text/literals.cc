@@ -3,6 +3,7 @@
 #include "vm/text/numbers.h"
 #include "vm/text/utf8.h"
 #include "vm/vm.h"
+#include "vm/words/gforth/left_out.h"
 #include "vm/words/values.h"
 
 namespace forthsight::vm {
@@ -168,6 +169,19 @@ bool TakeAccess(Vm& vm, std::string_view name, Use use) {
   return true;
 }
 
+// A word of gforth's that is left out fails when the code that names it runs,
+// so a program loads although a part that it never uses has one. What follows
+// ;CODE is not Forth, so that cannot wait.
+bool TakeLeftOut(Vm& vm, std::string_view name, Use use) {
+  if (use == Use::kInterpret || WhyLeftOut(name).empty() ||
+      (use == Use::kCompile && name.starts_with(';'))) {
+    return false;
+  }
+  UseString(vm, name, Use::kCompile);
+  vm.late().Compile("(left-out)");
+  return true;
+}
+
 bool TakeScaled(Vm& vm, std::string_view name, Use use) {
   const std::optional<double> real = ParseScaledFloat(name);
   if (!real || vm.memory().Fetch(kBaseAddress) != 10) return false;
@@ -236,7 +250,7 @@ WordId FindLateOrTakeLiteral(Vm& vm, std::string_view name, Use use) {
   if (word == kNoWord) word = FindQualified(vm, name);
   if (word != kNoWord) return word;
   for (const auto take : {TakeString, TakeToken, TakeAccess, TakeBody,
-                          TakeEnvironment, TakeScaled}) {
+                          TakeEnvironment, TakeScaled, TakeLeftOut}) {
     if (take(vm, name, use)) return kNoWord;
   }
   vm.Fail(kUndefinedWord, name);

@@ -128,14 +128,18 @@ std::string FindSourceFile(Vm& vm, std::string_view name) {
 
 bool IsBuiltInLibraryFile(std::string_view path) {
   constexpr std::string_view kNames[] = {
-      "ansi.fs",     "assert.fs",   "blocks.fs",  "closures.fs",
-      "debugs.fs",   "ekey.fs",     "environ.fs", "except.fs",
-      "extend.fs",   "float.fs",    "forward.fs", "glocals.fs",
-      "look.fs",     "marker.fs",   "mkdir.fs",   "quotes.fs",
-      "random.fs",   "search.fs",   "see.fs",     "set-compsem.fs",
-      "stagediv.fs", "str-exec.fs", "string.fs",  "struct-val.fs",
-      "struct.fs",   "struct0x.fs", "stuff.fs",   "substitute.fs",
-      "table.fs",    "utf-8.fs",    "vt100.fs"};
+      "ansi.fs",       "assert.fs",     "blocks.fs",      "closures.fs",
+      "debugs.fs",     "edot.fs",       "ekey.fs",        "environ.fs",
+      "errors.fs",     "except.fs",     "extend.fs",      "float.fs",
+      "forward.fs",    "glocals.fs",    "hash.fs",        "iloops.fs",
+      "look.fs",       "marker.fs",     "mkdir.fs",       "obsolete.fs",
+      "quotes.fs",     "random.fs",     "rec-body.fs",    "rec-env.fs",
+      "rec-scope.fs",  "rec-string.fs", "rec-tick.fs",    "rec-to.fs",
+      "search.fs",     "see.fs",        "set-compsem.fs", "smartdots.fs",
+      "source.fs",     "stagediv.fs",   "str-exec.fs",    "string.fs",
+      "struct-val.fs", "struct.fs",     "struct0x.fs",    "stuff.fs",
+      "substitute.fs", "table.fs",      "to.fs",          "utf-8.fs",
+      "varues.fs",     "vt100.fs"};
   const fs::path file(path);
   std::error_code ignored;
   // Only a current gforth's library has this file.

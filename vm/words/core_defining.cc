@@ -38,11 +38,12 @@ void BeginDoes(Vm& vm) {
   BeginNameless(vm, [&vm, word](WordId code) { SetDoes(vm, word, code); });
 }
 
-// ( xt -- addr )
+// ( xt -- addr ) A word without data gets an address of its own outside memory,
+// since programs for gforth compare the bodies of any two words.
 void ToBody(Vm& vm) {
-  const Word& word = vm.dictionary()[vm.PopWord()];
-  if (word.body == 0) vm.Fail(kNotCreated, word.name);
-  vm.PushUnsigned(word.body);
+  const WordId word = vm.PopWord();
+  const Address body = vm.dictionary()[word].body;
+  vm.Push(body != 0 ? Signed(body) : ~ExecutionToken(word));
 }
 
 // ( "name" -- )

@@ -47,3 +47,5 @@ show cs-vocabulary exact  in exact : Ab 1 ;  "Ab" ' exact >wordlist find-name-in
 show cs-wordlist constant list  list in-wordlist variable x  "x" list find-name-in 0<>
 show forth-wordlist .voc  0 [: forth-wordlist = - ;] map-vocs
 show : t also environment context @ previous ; t environment-wordlist =
+show : one ; : two ;  ' one >body ' one >body =  ' one >body ' two >body =  ' dup >body here =
+show : unused-part body> postpone branch postpone ;code ;  1

@@ -60,6 +60,9 @@ void DeclareDebugging(LateWords& words) {
     vm.late().Perform("(~~)");
   });
   words.Compiling("warning\"", CompileWarning);
+  // ( c-addr u -- )
+  words.Add("(left-out)",
+            [](Vm& vm) { vm.Fail(kUndefinedWord, vm.PopText()); });
   words.Define({
       {"(debug-line)", "cr type printdebugdata cr"},
       {"(~~)", "`(debug-line) debug-fid outfile-execute"},

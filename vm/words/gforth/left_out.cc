@@ -22,7 +22,8 @@ constexpr struct {
      "simple-see-range see-code xt-see-code see-code-range replace-word "
      "intsem: wordlist-struct lp@ lp! lp0 lp+ lp- lp+! lp+n >l f>l @local0 "
      "@local1 @local2 @local3 @localn f@localn !localn fp@ fp! fp0 up! "
-     "next-section previous-section extra-section savesystem "},
+     "next-section previous-section extra-section savesystem .addr. smart. "
+     "hashbits hashdouble "},
     {"is part of gforth's assembler or C interface",
      " code ;code end-code abi-code ;abi-code assembler init-asm flush-icache "
      "discode disasm \\c c-library c++-library c-library-name end-c-library "
@@ -36,7 +37,10 @@ constexpr struct {
      " rec-forth rec-sequence: get-recs set-recs rec-name rec-number rec-float "
      "rec-none translate: translate-name translate-cell translate-none "
      "forth-recognize forth-recognizer get-recognizers set-recognizers "
-     "before-line before-word line-end-hook .-is-dcell? "},
+     "recs rec-local rec-scope rec-string rec-to rec-tick rec-dtick rec-body "
+     "rec-env rec-meta rec-filter translate-dcell translate-float "
+     "translate-string rectype rectype: before-line before-word line-end-hook "
+     ".-is-dcell? "},
 };
 
 }  // namespace
