@@ -288,13 +288,15 @@ class HistoryTest(WithTraces):
         self.assertEqual(end.split("\t")[0], str(show("t")["events"] - 9))
         whole = Path("t").read_bytes()
         frames = [found.start() for found in re.finditer(re.escape(b"\x28\xb5\x2f\xfd"), whole)]
-        # The checksum of the first segment that has a frame to itself.
-        at = frames[3] - 1
+        # Notices and segments take turns there, and a segment is the larger.
+        middle = frames[len(frames) // 2:][:3]
+        start, stop = max(zip(middle, middle[1:]), key=lambda frame: frame[1] - frame[0])
+        at = stop - 1
         Path("damaged").write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])
         self.fails(3, "corrupt", "dump", "damaged")
         self.assertEqual(forthsight("dump", "--where", "--last", "9", "damaged"), end)
         # A notice whose segment is missing, or torn.
-        for size in (frames[4], frames[4] + 20):
+        for size in (start, start + 20):
             Path("cut").write_bytes(whole[:size])
             last = forthsight("dump", "--where", "--last", "1", "--allow-incomplete", "cut")
             self.assertEqual(last.split("\t")[0], str(show("cut")["events"] - 1))
