@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <random>
 #include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -201,6 +203,31 @@ TEST_F(CTraceTest, AFunctionMayBeDefinedAfterItsCall) {
   EXPECT_EQ(Close().events(), 1);
 }
 
+TEST_F(CTraceTest, StraightCodeMayBeToldByItsEnds) {
+  const auto file = [&](bool by_ends) {
+    std::mt19937 random(1);
+    const uint32_t first = Define("f", std::vector<uint32_t>(100, kAdd));
+    for (int run = 0; run < 5000; ++run) {
+      const uint32_t start = first + random() % 50;
+      const uint32_t last = start + random() % 50;
+      if (random() % 4 == 0) forthsight_call(&trace_);
+      forthsight_at(&trace_, start);
+      if (random() % 99 == 0) forthsight_depth(&trace_);
+      if (by_ends) {
+        forthsight_through(&trace_, last);
+        continue;
+      }
+      for (uint32_t site = start; site < last;) forthsight_at(&trace_, ++site);
+    }
+    EXPECT_GT(Close().events(), 100'000);
+    std::stringstream bytes;
+    bytes << std::ifstream(path_).rdbuf();
+    Open();
+    return bytes.str();
+  };
+  EXPECT_TRUE(file(true) == file(false));
+}
+
 TEST_F(CTraceTest, BadUseIsNamedAndLeavesNoFile) {
   const auto site = [&] {
     return Define("f", {kAdd, FORTHSIGHT_OPERAND, kLeave});
@@ -217,6 +244,14 @@ TEST_F(CTraceTest, BadUseIsNamedAndLeavesNoFile) {
        [&] { at(site() + 2), at(site() + 3), Define("g", {kAdd}); }},
       {"is an operand", [&] { at(site()), at(site() + 1); }},
       {"is an operand", [&] { at(site() + 1); }},
+      {"is an operand",
+       [&] { at(site()), forthsight_through(&trace_, site() + 2); }},
+      {"in no function",
+       [&] { at(site() + 2), forthsight_through(&trace_, site()); }},
+      {"in no function",
+       [&] {
+         site(), forthsight_call(&trace_), forthsight_through(&trace_, site());
+       }},
       {"bare opcode", [&] { site(), add(kAdd); }},
       {"after events", [&] { add(kAdd), site(); }},
       {"only 6", [&] { add(kOpcodeCount); }},

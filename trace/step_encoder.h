@@ -66,10 +66,26 @@ class StepEncoder {
     uint32_t straight = 0;
     // That of the next instruction, or 0.
     uint32_t next = 0;
-    SiteId site = kNone;
+    // The GO step that leads here, packed, from the low byte up.
+    uint32_t go = 0;
     WordId function = kNone;
   };
 
+  struct Output {
+    char* end;
+    uint32_t events;
+  };
+
+  static bool AreEvents(std::span<const Slot> slots, Report report);
+  // Writes the steps that lead to `slot` from the last event, and gives their
+  // end.
+  char* GoTo(const Slot& slot, char* to);
+  // Takes the report that GoTo() has led to, and those after it that are events
+  // of the same function. Gives the first that it left.
+  const Report* AddWithinFunction(const Report* next, const Report* last,
+                                  Output& output) const;
+  // Takes a report that is not events. Gives what is wrong with it, or null.
+  const char* AddMark(Report report);
   // Why a report is neither a mark nor instructions.
   const char* ProblemWith(Report report) const;
 

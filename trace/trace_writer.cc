@@ -38,6 +38,18 @@ void Fill(const State& from, pb::TraceState& to) {
   }
 }
 
+constexpr size_t kHeadBytes = 2 * kVarintBytes;
+
+// The tag and length of a field of `size` bytes. An empty field has none.
+std::string HeadOf(uint32_t field, size_t size) {
+  if (size == 0) return {};
+  constexpr uint32_t kLengthDelimited = 2;
+  uint8_t head[kHeadBytes];
+  return {head, CodedOutputStream::WriteVarint64ToArray(
+                    size, CodedOutputStream::WriteTagToArray(
+                              field << 3 | kLengthDelimited, head))};
+}
+
 // A packed field, as the library would write it. That goes over the numbers
 // three times, which is slower than machine code makes targets and escapes.
 class Packed {
@@ -59,20 +71,13 @@ class Packed {
 
   // With its tag and length; nothing if it has no numbers.
   std::string_view Finish() {
-    uint8_t* const numbers = bytes_.get() + kHeadBytes;
-    if (next_ == numbers) return {};
-    constexpr uint32_t kLengthDelimited = 2;
-    uint8_t head[kHeadBytes];
-    uint8_t* end = CodedOutputStream::WriteTagToArray(
-        field_ << 3 | kLengthDelimited, head);
-    end = CodedOutputStream::WriteVarint64ToArray(next_ - numbers, end);
-    return {reinterpret_cast<char*>(std::copy_backward(head, end, numbers)),
-            reinterpret_cast<char*>(next_)};
+    char* const numbers = reinterpret_cast<char*>(bytes_.get()) + kHeadBytes;
+    char* const end = reinterpret_cast<char*>(next_);
+    const std::string head = HeadOf(field_, end - numbers);
+    return {std::copy_backward(head.begin(), head.end(), numbers), end};
   }
 
  private:
-  static constexpr size_t kHeadBytes = 2 * kVarintBytes;
-
   const uint32_t field_;
   const std::unique_ptr<uint8_t[]> bytes_;
   uint8_t* next_;
@@ -86,7 +91,6 @@ void AddSegment(const Segment& from, bool with_state,
   to.set_branches(from.branches.substr(0, (from.branch_count + 7) / 8));
   to.set_branch_count(from.branch_count);
   to.set_truncated(from.truncated);
-  to.set_steps(from.packed_steps);
   to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
   to.mutable_words()->Add(from.words.begin(), from.words.end());
   using Fields = pb::TraceSegment;
@@ -106,9 +110,12 @@ void AddSegment(const Segment& from, bool with_state,
     if (mark.HasOperand()) arguments.Add(mark.operand);
     if (mark.HasAmount()) arguments.Add(mark.amount);
   }
-  container.AddField(pb::TraceRecord::kSegmentFieldNumber,
-                     {to.SerializeAsString(), targets.Finish(), gaps.Finish(),
-                      escapes.Finish(), arguments.Finish()});
+  container.AddField(
+      pb::TraceRecord::kSegmentFieldNumber,
+      {to.SerializeAsString(), targets.Finish(), gaps.Finish(),
+       escapes.Finish(), arguments.Finish(),
+       HeadOf(Fields::kStepsFieldNumber, from.packed_steps.size()),
+       from.packed_steps});
 }
 
 void Fill(const Ending& from, pb::TraceEnding& to) {

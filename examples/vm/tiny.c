@@ -59,9 +59,6 @@ enum {
 typedef struct {
   int32_t opcode; /* From OPCODE_COUNT on, a superinstruction. */
   int32_t operand;
-#ifdef TRACE
-  uint32_t site;
-#endif
 } Instruction;
 
 typedef char Name[32];
@@ -280,6 +277,7 @@ static void compile(int size) {
 
 #ifdef TRACE
 static forthsight_trace trace;
+static uint32_t sites[MAX_CODE];
 
 static void open_trace(const char* trace_path) {
 #define AS_OPCODE(name, flow) {#name, FORTHSIGHT_##flow},
@@ -295,7 +293,7 @@ static void open_trace(const char* trace_path) {
         lines + f->start};
     uint32_t site;
     forthsight_define(&trace, &described, &site);
-    for (int i = f->start; i < f->end; ++i) code[i].site = site++;
+    for (int i = f->start; i < f->end; ++i) sites[i] = site++;
   }
 }
 #define TRACED(call) call
@@ -374,7 +372,7 @@ static uint64_t dispatches, hits;
 #define DO_DIV REQUIRE(top > 0, "a divisor must be positive") BINARY(a / b)
 #define DO_MOD REQUIRE(top > 0, "a divisor must be positive") BINARY(a % b)
 #define DO_PRINT printf("%" PRId64 "\n", top); top = *--sp;
-#define DO_JUMP ip = code + OPERAND;
+#define DO_JUMP LEAVE ip = code + OPERAND; LAND
 #define DO_UNLESS { const int64_t flag = top; top = *--sp; if (!flag) { DO_JUMP DISPATCH } }
 #define DO_CALL { \
   const Function* const callee = &functions[OPERAND]; \
@@ -383,13 +381,16 @@ static uint64_t dispatches, hits;
   *sp++ = top; \
   frame = sp - callee->parameters; \
   for (int i = callee->parameters; i < callee->locals; ++i) *sp++ = 0; \
-  ip = code + callee->start; \
-  TRACED(forthsight_call(&trace);) }
-#define DO_RETURN sp = frame; --caller; ip = caller->ip; frame = caller->frame; \
-  TRACED(forthsight_return(&trace);)
-#define DO_HALT return;
+  LEAVE TRACED(forthsight_call(&trace);) ip = code + callee->start; LAND }
+#define DO_RETURN sp = frame; --caller; frame = caller->frame; \
+  LEAVE TRACED(forthsight_return(&trace);) ip = caller->ip; LAND
+#define DO_HALT LEAVE return;
 
-#define BEGIN(opcode) TRACED(forthsight_at(&trace, ip->site);) PREDICT(opcode) ++ip;
+/* The trace is told only where straight code ends, and where the next begins. */
+#define LEAVE TRACED(forthsight_through(&trace, sites[ip - 1 - code]);)
+#define LAND TRACED(forthsight_at(&trace, sites[ip - code]);)
+
+#define BEGIN(opcode) PREDICT(opcode) ++ip;
 #define DISPATCH COUNTED(++dispatches;) goto *kHandlers[ip->opcode];
 
 #define AS_ADDRESS(name, flow) &&do_##name,
@@ -411,7 +412,7 @@ static void run(void) {
 #if defined COUNT && defined PREFETCH
   int32_t predicted = -1;
 #endif
-  DISPATCH
+  LAND DISPATCH
   OPCODES(AS_HANDLER)
   FORTHSIGHT_SUPERINSTRUCTIONS(AS_FUSED_HANDLER, AS_FUSED_PART)
 }

@@ -128,18 +128,27 @@ FORTHSIGHT_INLINE_ void forthsight_add(forthsight_trace* trace,
 
 /* Appends an event, in a trace with functions. */
 FORTHSIGHT_INLINE_ void forthsight_at(forthsight_trace* trace, uint32_t site) {
-  if (FORTHSIGHT_SELDOM_(site != trace->run_.end)) {
+  const uint32_t end = trace->run_.end;
+  if (FORTHSIGHT_SELDOM_(site != end)) {
     struct forthsight_run_* const next = trace->next_run_;
     if (FORTHSIGHT_SELDOM_(next == trace->runs_end_)) {
       forthsight_spill_run_(trace);
     } else {
       /* Not as a whole, which would wait for the two stores that made it. */
-      next->first = trace->run_.first;
+      next->first = *(volatile uint32_t*)&trace->run_.first;
       trace->next_run_ = next + 1;
-      next->end = *(volatile uint32_t*)&trace->run_.end;
+      next->end = end;
     }
     trace->run_.first = site;
   }
+  trace->run_.end = site + 1;
+}
+
+/* Optional, so that straight code costs nothing: appends the events after the
+   last one, up to and including `site`. No operand may lie between. Call it
+   before control goes elsewhere, and forthsight_at() only where it lands. */
+FORTHSIGHT_INLINE_ void forthsight_through(forthsight_trace* trace,
+                                           uint32_t site) {
   trace->run_.end = site + 1;
 }
 
