@@ -47,7 +47,8 @@ LineEditor::LineEditor(vm::Vm& vm)
   el_set(
       editor_, EL_PROMPT, +[](EditLine*) { return ""; });
   el_set(editor_, EL_HIST, history, history_);
-  el_set(editor_, EL_ADDFN, "complete-word", "Complete a word", Complete);
+  // The narrow form would leak its copies of these strings.
+  el_wset(editor_, EL_ADDFN, L"complete-word", L"Complete a word", Complete);
   for (const auto& [keys, command] : kBindings) {
     el_set(editor_, EL_BIND, keys, command, nullptr);
   }

@@ -102,7 +102,7 @@ TEST(EvaluateTest, EqualsTheNaiveModelOnArbitraryControlFlow) {
     hits += ExpectNaiveCounters({make(1500 + seed)}, make(3000),
                                 RandomKnobs(seed + 100));
   }
-  EXPECT_GT(hits, 10000U);
+  EXPECT_GT(hits, 500 * Cases(20));
 }
 
 TEST(EvaluateTest, EqualsTheNaiveModelOnTheShortestTraces) {
