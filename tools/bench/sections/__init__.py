@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 
 from harness import Harness
 from sections import (
-    adaptive, builds, definitions, footprint, lookup, native, other_vms, prediction, tracing,
-    training, workflow,
+    adaptive, builds, definitions, footprint, idioms, lookup, native, other_vms, prediction,
+    profile_gain, tracing, training, workflow,
 )
 from table import Table
 
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "baseline": builds.baseline,
     "workflow": workflow.against_run,
     "interpreter": tracing.interpreter,
+    "time-shares": tracing.time_shares,
     "record-memory": tracing.record_memory,
     "train-memory": training.train_memory,
     "dump-last": training.dump_last,
@@ -32,6 +33,11 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "replay-paths": adaptive.two_paths,
     "native": native.programs,
     "kernels": native.kernels,
+    "idioms": idioms.idioms,
+    "words": idioms.words,
+    "profile-uses": profile_gain.uses,
+    "wrong-profile": profile_gain.wrong,
+    "tune": profile_gain.tune,
     "startup": footprint.startup,
     "memory": footprint.memory,
 }

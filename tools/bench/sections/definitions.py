@@ -1,4 +1,4 @@
-"""How reading a trace grows with the size of the program."""
+"""How running a program and reading its trace grow with the size of the program."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +24,7 @@ def _commands(harness: Harness, workload: Workload, words: int) -> dict[str, Con
     source.write_text(_program(words))
     trace = harness.trace(workload, (source.name, "-e", "main"), str(words))
     profile = trace.with_suffix(".fsprofile")
-    # `train` is first, and leaves the profile for `evaluate`.
+    # `train` leaves the profile for `evaluate`.
     commands: dict[str, list[str | Path]] = {
         "train": ["-o", profile],
         "evaluate": ["--profile", profile],
@@ -32,14 +32,14 @@ def _commands(harness: Harness, workload: Workload, words: int) -> dict[str, Con
         "report": ["-o", "page.html"],
         "export": ["--format", "pprof", "-o", "calls.pb.gz"],
     }
-    return {
+    return {"run": harness.ours((source.name, "-e", "main"), "run")} | {
         name: Contender([harness.forthsight, name, *flags, trace])
         for name, flags in commands.items()
     }
 
 
 def tenfold(harness: Harness) -> Iterator[Table]:
-    """time and memory to read the trace of 200,000 definitions, and of a tenth as many"""
+    """time and memory to run 200,000 definitions and read their trace, and a tenth as many"""
     workload = Workload("definitions", "made up", None, (), ())
     few, many = (_commands(harness, workload, words) for words in (FEW, MANY))
     table = Table(f"{MANY:,} definitions, and that over {FEW:,}")

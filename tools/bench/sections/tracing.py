@@ -1,9 +1,20 @@
 """The interpreter, and what recording and replaying add to it."""
 
+import statistics
 from collections.abc import Iterator
 
-from harness import Harness
-from table import Figure, Table, count, mebibytes, ratio
+from harness import Contender, Harness
+from table import Figure, Table, count, mebibytes, percent, ratio
+from workload import Workload
+
+# Parts that cost very different times for each event.
+PARTS = {
+    "tiny": ": step 3 * 1023 and ;  : tiny 0 100000000 0 do i + step loop pad ! ;",
+    "moves": "create room 8192 allot  : moves 3000000 0 do room room 4096 + 2000 move loop ;",
+    "digits": ": digits 3000000 0 do i 0 <# #s #> 2drop loop ;",
+    "sines": ": sines 0e 5000000 0 do i s>f fsin f+ loop pad f! ;",
+    "errors": ": risky dup 1 and throw ;  : errors 2000000 0 do i ['] risky catch 2drop loop ;",
+}
 
 
 def interpreter(harness: Harness) -> Iterator[Table]:
@@ -54,3 +65,26 @@ def record_memory(harness: Harness) -> Iterator[Table]:
                 "growth": ratio(tenfold, once),
             })
         yield table
+
+
+def time_shares(harness: Harness) -> Iterator[Table]:
+    """the shares that record --time gives unlike parts, against their times alone under run"""
+    workload = Workload("parts", "made up", None, (), ())
+    trace = harness.file(workload, "parts.fstrace")
+    (harness.folder(workload) / "parts.fs").write_text("\n".join(PARTS.values()))
+    alone = {name: harness.ours(("parts.fs", "-e", name), "run") for name in PARTS}
+    race = harness.race(workload, alone | {"none": harness.ours(("parts.fs",), "run")})
+    seconds = {name: race.time(name).value - race.time("none").value for name in PARTS}
+    record = [harness.forthsight, "record", "--time", "-o", trace, "parts.fs"]
+    shares: dict[str, list[float]] = {name: [] for name in PARTS}
+    for _ in range(harness.repeat):
+        harness.run(workload, Contender([*record, "-e", " ".join(PARTS)]))
+        totals = {word["key"]: word["total"]
+                  for word in harness.query("show", trace, "--top=0")["words"]}
+        for name in PARTS:
+            shares[name].append(totals[name] / sum(totals[each] for each in PARTS))
+    table = Table("Each part's share of the time")
+    for name in PARTS:
+        table.add(name, {"alone under run": percent(seconds[name], sum(seconds.values())),
+                         "record --time": percent(statistics.median(shares[name]), 1)})
+    yield table
