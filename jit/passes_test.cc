@@ -88,29 +88,55 @@ TEST_F(PassesTest, OnlyReachingBelowTheRegionsOwnFrameLeaves) {
   EXPECT_EQ(Count(Choose(": t r> drop ;"), RegionBlock::kLeave), 1);
 }
 
-TEST_F(PassesTest, ADeferredWordIsGuardedWithTheGeneralCallBehind) {
+TEST_F(PassesTest, ADeferredWordIsGuardedAndInlined) {
   EXPECT_EQ(Ir(": a 1+ ; defer d ' a is d : t d ;"), R"(
 b0:
   v1 = top
-  check_host_stack
   check_room return 1
   v2 = load [&d]
   branch v2 = 'a then b2 else b1
 b1:
-  stack_store return 0 ^t+1
-  adjust return 1
-  call_indirect t+0 v1 v2
-  v3 = top
-  adjust return -1
-  jump b3
+  leave
 b2:
   check_items data 1
-  v4 = add v1 1
-  jump b3
-b3:
-  v5 = phi b2 v4, b1 v3
-  return v5
+  v3 = add v1 1
+  return v3
 )");
+}
+
+TEST_F(PassesTest, ATokenThatWasNamedEarlierIsTheGuessForExecute) {
+  const Region region = Choose(
+      ": a 1+ ; : each swap 0 do dup >r execute r> loop drop ;"
+      ": t ['] a each ;");
+  EXPECT_EQ(Count(region, RegionBlock::kGuard), 1);
+  EXPECT_EQ(Count(region, RegionBlock::kCallIndirect), 0);
+}
+
+TEST_F(PassesTest, AShortLoopOfKnownLengthIsWrittenOut) {
+  const Function function = Optimised(": t 4 1 do i lshift 1 xor loop ;");
+  EXPECT_EQ(Count(function, kBranch), 0);
+  EXPECT_EQ(Count(function, kXor), 3);
+}
+
+TEST_F(PassesTest, ACheapBranchBecomesASelectAndOneThatMayFailStays) {
+  EXPECT_THAT(Ir(": t dup 9 < if 3 * else 1+ then ;"),
+              HasSubstr("select v3 v2 (compare v1 < 9)"));
+  EXPECT_EQ(Count(Optimised(": t dup 9 < if @ then ;"), kSelect), 0);
+}
+
+TEST_F(PassesTest, ABitOfAnArrayIsTestedInPlace) {
+  EXPECT_THAT(Ir(": t over 6 rshift cells + @ 1 rot 63 and lshift and if 1 "
+                 "exit then 2 ;"),
+              testing::AllOf(HasSubstr("add_address [v3*8 + -65536] v1"),
+                             HasSubstr(" bit0= v2 ")));
+}
+
+TEST_F(PassesTest, OnlyALoopThatMayRunLongLooksForRequests) {
+  EXPECT_EQ(Count(Optimised(": t 0 do i + loop ;"), kCheckRequests), 0);
+  EXPECT_EQ(Count(Optimised(": t 1000000000 0 do i + loop ;"), kCheckRequests),
+            1);
+  EXPECT_EQ(
+      Count(Optimised(": t 0 do 20 0 do i + loop loop ;"), kCheckRequests), 1);
 }
 
 TEST_F(PassesTest, AnExitRebuildsInlinedFramesAndWorksOutWhatOnlyItNeeds) {

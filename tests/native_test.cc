@@ -253,6 +253,17 @@ INSTANTIATE_TEST_SUITE_P(
         ": t 0 swap 0 do i cells here + @ + loop ; 9 t 9 t $7fffffff t",
         ": t 0 -1 0 do i 99 = if leave then i pad + c@ + loop ; t t t",
         ": t 9 0 do pad pad i 7 < and 8 move loop ; t",
+        ": t 0 200 -70 do over 1 i lshift and if 1+ then over 1 i 63 and "
+        "lshift and 0= + loop ; $a5f0000000000f31 t",
+        "create v 9 , 4 , 7 , 1 , : t 0 swap 0 do over i cells + @ 2dup < if "
+        "nip else xor then loop ; v 4 t v 3 t 8 4 t",
+        ": t 5 0 do dup i = if leave then dup i cells + @ drop loop ; here t 3 "
+        "t",
+        ": t 3 0 do r> 1- >r 1+ dup 9 > if leave then loop ; 0 t 0 t",
+        ": a 1 ; : b 2 ; : t ['] a swap if drop ['] b then execute ; : u 40 0 "
+        "do i 30 > t loop ; u",
+        "defer d : t 9 0 do ['] dup ['] d defer! ['] d defer@ >body hex align "
+        "decimal get-current loop ['] t defer@ ; t",
         ": t 0 3000 0 do i 7 and if 1+ then i 3 and 0= if i 16 and if 2* then "
         "then loop ; : u 30 0 do t xor loop ; 0 u"));
 
@@ -277,7 +288,8 @@ TEST(NativeTest, RecursionDeeperThanTheHostStackWorks) {
 
 TEST(NativeTest, AnInterruptStopsCompiledCode) {
   for (const char* endless :
-       {": t begin again ; t", ": t 0 0 do loop ; t",
+       {": t begin again ; t", ": t 0 0 do loop ; t", ": t 0 do loop ; -1 t",
+        ": t begin 999 0 do loop again ; t",
         ": t dup if 1- dup recurse recurse else drop then ; 99 t"}) {
     vm::Sandbox sandbox;
     const auto compiler =
@@ -340,8 +352,11 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
   const auto compiler = NativeCompiler::Attach(
       sandbox.vm(), {.profile = &profile, .log = log, .perf_map = log});
   ASSERT_EQ(sandbox.Run(words + "9000 t"), 0);
-  EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) guarded"));
-  EXPECT_THAT(sandbox.Output(), HasSubstr("often in t (test:2) inlined"));
+  EXPECT_THAT(
+      sandbox.Output(),
+      HasSubstr("often in t (test:2) [9000 of 9000 in training] guarded"));
+  EXPECT_THAT(sandbox.Output(),
+              HasSubstr("often in t (test:2) [9000 in training] inlined"));
   EXPECT_THAT(sandbox.Output(),
               testing::ContainsRegex("\n[0-9a-f]+ [0-9a-f]+ t \\(test:2\\)"));
   EXPECT_THAT(sandbox.Output(), testing::Not(HasSubstr("rare")));
@@ -350,6 +365,42 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
   EXPECT_THAT(sandbox.Output(), HasSubstr("a path that was cold is used"));
   EXPECT_THAT(sandbox.Stack(), testing::ElementsAre(9000, 30001 + 9 * 10000));
   EXPECT_LT(compiler->statistics().exits, 1000);
+}
+
+std::string LogOf(const std::string& source, Options options) {
+  vm::Sandbox sandbox;
+  options.log = sandbox.log();
+  const auto compiler = NativeCompiler::Attach(sandbox.vm(), options);
+  EXPECT_EQ(sandbox.Run(source), 0);
+  return sandbox.Output();
+}
+
+constexpr char kDispatcher[] =
+    ": step 1+ ; variable xt ' step xt ! : t 0 9000 0 do xt @ execute loop ; t";
+
+TEST(NativeTest, AProfileOutlivesAnEarlierDefinitionOfTheSameNames) {
+  const std::string clashing =
+      std::string(": step ; : t ; 0 value xt ") + kDispatcher;
+  const Profile without = TrainOn(kDispatcher);
+  const Profile with = TrainOn(clashing);
+  EXPECT_THAT(
+      LogOf(clashing, {.profile = &without}),
+      HasSubstr("step #2 in t #2 (test:1) [9000 of 9000 in training] guarded"));
+  EXPECT_THAT(
+      LogOf(kDispatcher, {.profile = &with}),
+      HasSubstr("step in t (test:1) [9000 of 9000 in training] guarded"));
+}
+
+TEST(NativeTest, AUseOfTheProfileCanBeTurnedOff) {
+  const Profile profile = TrainOn(kDispatcher);
+  EXPECT_THAT(
+      LogOf(kDispatcher, {.profile = &profile, .uses = {.targets = false}}),
+      HasSubstr("it has no likely target"));
+}
+
+TEST(NativeTest, ALoopTooLongToIgnoreRequestsIsCompiledAgain) {
+  EXPECT_THAT(LogOf(": t 0 swap 0 do i + loop ; 40000000 t", {}),
+              HasSubstr("a loop has very many rounds"));
 }
 
 }  // namespace

@@ -24,12 +24,15 @@ void AddCore(WordSet& words) {
   words.Constant("state", kStateAddress);
   words.Constant("base", kBaseAddress);
   words.Constant("pad", Signed(words.vm().memory().Allot(kPadBytes)));
-  words.Add("decimal", [](Vm& vm) { vm.memory().Store(kBaseAddress, 10); });
-  words.Add("hex", [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
+  AddDirect(words, "decimal", Purity::kWrites,
+            [](Vm& vm) { vm.memory().Store(kBaseAddress, 10); });
+  AddDirect(words, "hex", Purity::kWrites,
+            [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
 
   words.Constant("dp", kDpAddress);
   words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
-  words.Add("align", [](Vm& vm) { vm.memory().Align(); });
+  AddDirect(words, "align", Purity::kWrites,
+            [](Vm& vm) { vm.memory().Align(); });
   AddDirect(words, "fill", Purity::kWrites,
             [](Vm& vm, Stretch bytes, char byte) { Fill(vm, bytes, byte); });
   AddDirect(words, "erase", Purity::kWrites,

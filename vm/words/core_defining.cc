@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/values.h"
 #include "vm/words/word_sets.h"
 
@@ -38,12 +39,16 @@ void BeginDoes(Vm& vm) {
   BeginNameless(vm, [&vm, word](WordId code) { SetDoes(vm, word, code); });
 }
 
+WordId WordOf(Vm& vm, Cell token) {
+  return vm.dictionary()[vm.dictionary().FromToken(token)].meaning;
+}
+
 // ( xt -- addr ) A word without data gets an address of its own outside memory,
 // since programs for gforth compare the bodies of any two words.
-void ToBody(Vm& vm) {
-  const WordId word = vm.PopWord();
+Cell ToBody(Vm& vm, Cell token) {
+  const WordId word = WordOf(vm, token);
   const Address body = vm.dictionary()[word].body;
-  vm.Push(body != 0 ? Signed(body) : ~ExecutionToken(word));
+  return body != 0 ? Signed(body) : ~ExecutionToken(word);
 }
 
 // ( "name" -- )
@@ -125,7 +130,8 @@ void AddCoreDefining(WordSet& words) {
     vm.memory().Comma(value);
   });
   words.Immediate("to", [](Vm& vm) { ParseAndAccess(vm, Access::kTo); });
-  words.Add(">body", ToBody);
+  AddDirect(words, ">body", Purity::kReads,
+            [](Vm& vm, Cell token) { return ToBody(vm, token); });
   words.Immediate("does>", BeginDoes);
   // Its code begins after the EXIT that follows.
   words.Implement(Runtime::kDoes, [](Vm& vm) {
@@ -143,13 +149,13 @@ void AddCoreDefining(WordSet& words) {
   words.Immediate("is", [](Vm& vm) { ParseAndAccess(vm, Access::kIs); });
   words.Immediate("action-of",
                   [](Vm& vm) { ParseAndAccess(vm, Access::kActionOf); });
-  words.Add("defer@", [](Vm& vm) {
-    vm.Push(vm.memory().Fetch(BodyOf(vm, vm.PopWord(), Op::kDefer)));
+  AddDirect(words, "defer@", Purity::kReads, [](Vm& vm, Cell token) {
+    return vm.memory().Fetch(BodyOf(vm, WordOf(vm, token), Op::kDefer));
   });
-  words.Add("defer!", [](Vm& vm) {
-    const Address body = BodyOf(vm, vm.PopWord(), Op::kDefer);
-    vm.memory().Store(body, vm.Pop());
-  });
+  AddDirect(
+      words, "defer!", Purity::kWrites, [](Vm& vm, Cell target, Cell token) {
+        vm.memory().Store(BodyOf(vm, WordOf(vm, token), Op::kDefer), target);
+      });
 }
 
 }  // namespace forthsight::vm

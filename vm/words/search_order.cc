@@ -8,6 +8,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "vm/text/literals.h"
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
@@ -129,8 +130,8 @@ void AddSearchOrder(WordSet& words) {
     vm.Push(Dictionary::ToCell(vm.dictionary().AddWordList(/*table=*/true)));
   });
   words.Add("search-wordlist", SearchWordList);
-  words.Add("get-current", [](Vm& vm) {
-    vm.Push(Dictionary::ToCell(vm.dictionary().current()));
+  AddDirect(words, "get-current", Purity::kReads, [](Vm& vm) {
+    return Dictionary::ToCell(vm.dictionary().current());
   });
   words.Add("set-current",
             [](Vm& vm) { vm.dictionary().set_current(PopList(vm)); });
