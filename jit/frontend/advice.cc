@@ -14,12 +14,18 @@ using vm::SiteId;
 
 // Without a profile, each loop is taken to go round this many times.
 constexpr double kGuessedRounds = 8;
+// Training is often short. The real run is taken to have this many events.
+constexpr double kLeastEvents = 4e8;
+constexpr double kLargestScale = 16;
 
 }  // namespace
 
 Advice::Advice(vm::Vm& vm, const profile::Profile* profile, ProfileUses uses)
     : vm_(vm), profile_(profile), uses_(uses) {
-  if (profile != nullptr) map_.emplace(vm, *profile);
+  if (profile == nullptr) return;
+  map_.emplace(vm, *profile);
+  scale_ = std::clamp(kLeastEvents / static_cast<double>(profile->events() + 1),
+                      1.0, kLargestScale);
 }
 
 DefinitionAdvice& Advice::DefinitionAt(SiteId site) {

@@ -63,6 +63,8 @@ class Advice {
   Advice(vm::Vm& vm, const profile::Profile* profile, ProfileUses uses = {});
 
   const ProfileUses& uses() const { return uses_; }
+  // How many times longer than training this run is taken to be.
+  double scale() const { return scale_; }
   DefinitionAdvice& DefinitionAt(vm::SiteId site);
   SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
   // The instructions that would be compiled for a call of `entry`.
@@ -80,6 +82,7 @@ class Advice {
   vm::Vm& vm_;
   const profile::Profile* profile_;
   const ProfileUses uses_;
+  double scale_ = 1;
   std::optional<ProfileMap> map_;
   std::vector<std::unique_ptr<DefinitionAdvice>> definitions_;
   absl::flat_hash_map<vm::SiteId, int> sizes_;

@@ -41,7 +41,9 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
       informed && advice.DefinitionAt(call.region_entry).profiled
           ? kProfiledLimits
           : kGuessedLimits;
-  const double frequency = informed ? call.frequency : kGuessedCalls;
+  double frequency = informed ? call.frequency : kGuessedCalls;
+  if (informed && advice.DefinitionAt(call.callee).profiled)
+    frequency *= advice.scale();
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
     return "called: the region is full";

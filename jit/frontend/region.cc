@@ -28,9 +28,11 @@ constexpr int kLargestRegion = 20'000;
 // A word keeps this share of its calls, however many seem to have been inlined.
 constexpr double kLeastCallsLeft = 0.05;
 // A branch must have run this often for its unused side to count as cold.
-constexpr double kRunsToTrust = 20;
+constexpr double kRunsToTrust = 500;
 // Targets that have less than this together are left to the engine.
 constexpr double kNegligibleShare = 1e-6;
+// Fewer calls repay neither a guard, nor the risk of having no call behind it.
+constexpr double kCallsToGuard = 30'000;
 // The cells that a loop's region may take from the return stack.
 constexpr int kLoopFrameCells = 16;
 // A loop that piles items on the return stack has endlessly many shapes.
@@ -62,22 +64,6 @@ struct Point {
     return {other, shape, locals, frame, scale, calls, named};
   }
 };
-
-// The block's last step that touches the data stack, or null.
-const Step* LastOnDataStack(const RegionBlock& block, int skipping = 0) {
-  const auto found = std::find_if(
-      block.steps.rbegin() + skipping, block.steps.rend(),
-      [](const Step& step) {
-        const vm::Effect& effect = EffectOf(step);
-        return effect.in[vm::kDataStack] + effect.out[vm::kDataStack] > 0;
-      });
-  return found == block.steps.rend() ? nullptr : &*found;
-}
-
-bool GivesFlag(Op op) {
-  return op == Op::kLiteral || op == Op::kInvert || op == Op::kDup ||
-         Traits(op).effect.gives_flag;
-}
 
 class Chooser {
  public:
@@ -260,8 +246,7 @@ class Chooser {
   // Where paths meet only for a flag to be tested, each gets a test of its own.
   // That folds away if its flag is a literal, and fuses with a comparison.
   void Continue(int block, const Point& point) {
-    const Step* last = LastOnDataStack(Block(block));
-    if (last != nullptr && GivesFlag(last->action.op) && TestsSoon(point)) {
+    if (EndsWithFlag(Block(block).steps) && TestsSoon(point)) {
       return Fill(block, point);
     }
     Goto(block, point);
@@ -288,13 +273,6 @@ class Chooser {
     }
     point.shape = shape;
     return true;
-  }
-
-  // The literal that the block has just pushed, if it has.
-  std::optional<vm::UCell> LastLiteral(int block) {
-    const std::vector<Step>& steps = Block(block).steps;
-    if (steps.empty() || steps.back().action.op != Op::kLiteral) return {};
-    return steps.back().action.operand;
   }
 
   void Fill(int block, Point point) {
@@ -328,7 +306,7 @@ class Chooser {
       }
       action = *step;
       if (action.op == Op::kPick || action.op == Op::kRoll) {
-        action.operand = LastLiteral(block).value_or(kAnyItem);
+        action.operand = LastLiteral(Block(block).steps).value_or(kAnyItem);
         if (action.operand > kDeepestPick) action.operand = kAnyItem;
       }
       if (!OwnsLocal(action, point) || !MoveReturnStack(action.op, point)) {
@@ -432,7 +410,8 @@ class Chooser {
     const int outside = ClosesLoop(action.op) ? 0 : 1;
     if (counted) MoveReturnStack(Op::kUnloop, sides[outside]);
     double taken = advice_.At(site).taken;
-    if (const Step* flag = LastOnDataStack(Block(block), /*skipping=*/1);
+    const std::span<const Step> steps = Block(block).steps;
+    if (const Step* flag = LastOnDataStack(steps.first(steps.size() - 1));
         flag != nullptr && flag->action.op == Op::kLiteral &&
         (action.op == Op::kIf || action.op == Op::kUntil)) {
       taken = flag->action.operand == 0 ? 1 : 0;
@@ -528,7 +507,9 @@ class Chooser {
     for (const auto& [word, share, count] : targets) {
       const std::optional<Action> performed =
           AsGuardedStep(vm_, processor_, word);
-      if (!performed) continue;
+      if (!performed ||
+          (count && frequency * share * advice_.scale() < kCallsToGuard))
+        continue;
       region_.decisions.push_back(
           {site, word, "guarded", count, advice.executions});
       rest = std::max(rest - share, 0.0);
@@ -547,7 +528,8 @@ class Chooser {
       block = miss;
     }
     if (rest == 1) Note(site, "called indirectly: it has no likely target");
-    if (rest < kNegligibleShare && !advice.unusual && !wary_) {
+    if (rest < kNegligibleShare && frequency >= kCallsToGuard &&
+        !advice.unusual && !wary_) {
       End(block, RegionBlock::kLeave, point).reason = Reason::kOtherTarget;
       return;
     }

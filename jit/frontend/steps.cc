@@ -1,5 +1,7 @@
 #include "jit/frontend/steps.h"
 
+#include <algorithm>
+
 #include "jit/frontend/primitives.h"
 #include "vm/vm.h"
 
@@ -52,6 +54,28 @@ SiteId AfterTry(vm::Vm& vm, SiteId end_try) {
     }
   }
   return vm::kStartSite;
+}
+
+const Step* LastOnDataStack(std::span<const Step> steps) {
+  const auto found =
+      std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) {
+        const vm::Effect& effect = EffectOf(step);
+        return effect.in[vm::kDataStack] + effect.out[vm::kDataStack] > 0;
+      });
+  return found == steps.rend() ? nullptr : &*found;
+}
+
+bool EndsWithFlag(std::span<const Step> steps) {
+  const Step* last = LastOnDataStack(steps);
+  if (last == nullptr) return false;
+  const Op op = last->action.op;
+  return op == Op::kLiteral || op == Op::kInvert || op == Op::kDup ||
+         Traits(op).effect.gives_flag;
+}
+
+std::optional<vm::UCell> LastLiteral(std::span<const Step> steps) {
+  if (steps.empty() || steps.back().action.op != Op::kLiteral) return {};
+  return steps.back().action.operand;
 }
 
 }  // namespace forthsight::jit

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "jit/ir/processor.h"
 #include "vm/engine/machine.h"
@@ -37,6 +38,13 @@ struct Step {
 };
 
 const vm::Effect& EffectOf(const Step& step);
+
+// The last of them that touches the data stack, or null.
+const Step* LastOnDataStack(std::span<const Step> steps);
+// Whether what that leaves is probably a flag.
+bool EndsWithFlag(std::span<const Step> steps);
+// The literal that the very last pushes, if it does.
+std::optional<vm::UCell> LastLiteral(std::span<const Step> steps);
 
 // The action of `word` as a step has it, if it is anything but a slow step.
 std::optional<vm::Action> AsStep(vm::Vm& vm, const Processor& processor,

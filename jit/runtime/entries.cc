@@ -23,7 +23,7 @@ constexpr double kEventsPerHotCall = 40;
 constexpr uint32_t kVisitsPerHandBack = 48;
 constexpr int kShortRunsToRest = 4;
 // A region that has been discarded this often stops leaving things out.
-constexpr uint32_t kVersionsBeforeWary = 3;
+constexpr uint32_t kVersionsBeforeWary = 2;
 // How much longer than the least a run must be if it ends by handing back, and
 // if it does so at a word that is not worth compiling, whose data is then cold.
 constexpr int64_t kCostOfHandingBack = 4;
