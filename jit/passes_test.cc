@@ -106,7 +106,7 @@ b2:
 
 TEST_F(PassesTest, ATokenThatWasNamedEarlierIsTheGuessForExecute) {
   const Region region = Choose(
-      ": a 1+ ; : each swap 0 do dup >r execute r> loop drop ;"
+      ": a 1+ ; : each swap 0 do dup >r execute r> loop drop ; "
       ": t ['] a each ;");
   EXPECT_EQ(Count(region, RegionBlock::kGuard), 1);
   EXPECT_EQ(Count(region, RegionBlock::kCallIndirect), 0);
@@ -120,7 +120,7 @@ TEST_F(PassesTest, AShortLoopOfKnownLengthIsWrittenOut) {
 
 TEST_F(PassesTest, ACheapBranchBecomesASelectAndOneThatMayFailStays) {
   EXPECT_THAT(Ir(": t dup 9 < if 3 * else 1+ then ;"),
-              HasSubstr("select v3 v2 (compare v1 < 9)"));
+              HasSubstr("select v2 v3 (compare v1 >= 9)"));
   EXPECT_EQ(Count(Optimised(": t dup 9 < if @ then ;"), kSelect), 0);
 }
 
@@ -161,16 +161,17 @@ b0:
   check_items data 1
   check_room data 2
   check_room return 1
+  v2 = add v1 -1
+  guard v2 u>= 6710886
   jump b1
 b1:
-  v2 = phi b0 0, b3 v4
   v3 = phi b0 0, b3 v5
-  check_requests
-  v4 = add v2 v3
-  v5 = add v3 1
-  branch v5 <> v1 then b3 else b2
+  v4 = phi b0 0, b3 v6
+  v5 = add v3 v4
+  v6 = add v4 1
+  branch v6 <> v1 then b3 else b2
 b2:
-  return v4
+  return v5
 b3:
   jump b1
 )");
@@ -197,19 +198,17 @@ b0:
   guard v4 u>= 1075836928
   jump b1
 b1:
-  v5 = phi b0 0, b3 v10
-  v6 = phi b0 0, b3 v11
-  check_requests
-  v7 = shift_left v6 3
-  v8 = add v2 v7
-  v9 = load [v8]
-  v10 = add v5 v9
-  v11 = add v6 1
-  branch v11 <> 100 then b3 else b2
+  v5 = phi b0 0, b3 v9
+  v6 = phi b0 0, b3 v10
+  v7 = add_address [v6*8] v2
+  v8 = load [v7]
+  v9 = add v5 v8
+  v10 = add v6 1
+  branch v10 <> 100 then b3 else b2
 b2:
   stack_store data -1 v1
   adjust data 1
-  return v10
+  return v9
 b3:
   jump b1
 )");

@@ -185,7 +185,8 @@ TEST_P(ProgramTest, RunsTheSame) {
   const std::string source = GetParam();
   const Profile profile = TrainOn(source);
   ExpectSame(source, {.mode = Mode::kAll, .patience = 1});
-  ExpectSame(source, {.profile = &profile, .patience = 1});
+  ExpectSame(source,
+             {.profile = &profile, .patience = 1, .short_run_nanoseconds = 0});
   ExpectSame(source, {.mode = Mode::kAll}, vm::kMinStackCells);
 }
 
@@ -263,7 +264,7 @@ INSTANTIATE_TEST_SUITE_P(
         ": a 1 ; : b 2 ; : t ['] a swap if drop ['] b then execute ; : u 40 0 "
         "do i 30 > t loop ; u",
         "defer d : t 9 0 do ['] dup ['] d defer! ['] d defer@ >body hex align "
-        "decimal get-current loop ['] t defer@ ; t",
+        "decimal get-current loop ['] dup defer@ ; t",
         ": t 0 3000 0 do i 7 and if 1+ then i 3 and 0= if i 16 and if 2* then "
         "then loop ; : u 30 0 do t xor loop ; 0 u"));
 
