@@ -290,7 +290,7 @@ std::vector<std::string> Analysis::Caveats() const {
 }
 
 std::string Analysis::EventsAreNotTime() const {
-  const char* const remedy = trace.imported() ? "."
+  const char* const remedy = trace.imported() || trace.detailed() ? "."
                              : total().nanoseconds > 0
                                  ? "; `--cost time` shows that."
                                  : "; `record --time` measures that.";

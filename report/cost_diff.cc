@@ -31,7 +31,8 @@ uint64_t Distance(const Both<Cost>& costs, Unit unit) {
 
 bool Differs(const WordChange& word, Unit unit) {
   return Distance(word.self, unit) > 0 || Distance(word.total, unit) > 0 ||
-         Distance(word.own, unit) > 0 || Distance(word.own, Unit::kEvents) > 0;
+         Distance(word.own, unit) > 0 ||
+         Distance(word.calls, Unit::kEvents) > 0;
 }
 
 CostDiff::CostDiff(const Analysis& a, const Analysis& b)
@@ -48,6 +49,7 @@ std::vector<WordChange> CostDiff::Words(Unit unit) const {
       change.self[side] = word.self;
       change.total[side] = word.total;
       change.own[side] = word.own;
+      change.calls[side].events = word.calls();
       ran |= word.calls() > 0 || !word.self.empty() ||
              (word.in_tree() && !word.definition.built_in);
     }

@@ -22,6 +22,7 @@ struct WordChange {
   Both<Cost> self;
   Both<Cost> total;
   Both<Cost> own;
+  Both<Cost> calls;  // As events.
 };
 
 // A line that ran in either run.

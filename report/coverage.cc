@@ -29,22 +29,34 @@ bool IsAmong(std::string_view key,
 
 struct SiteCounts {
   SiteCounts(const trace::Program& program, const trace::EdgeCounts& counts,
-             trace::Position last_event)
-      : runs(program.sites.size()) {
+             trace::Position last_event, SiteId first_entry)
+      : runs(program.sites.size()), entries(program.codes.size()) {
+    if (first_entry != trace::kNone) ++entries[program.sites[first_entry].code];
     if (last_event.target == trace::kNone) ++runs[last_event.site];
     for (const trace::Edge& edge : counts.edges) {
       if (edge.from.target != trace::kNone) continue;
       const uint64_t count = profile::Sum(edge.counts);
       runs[edge.from.site] += count;
-      if (edge.kind == trace::Edge::Kind::kFlow &&
-          program.FlowAt(edge.from) == Flow::kBranch) {
-        ways[edge.from.site][edge.taken ? 1 : 0] += count;
+      if (edge.kind == trace::Edge::Kind::kEnter) {
+        entries[program.sites[edge.to.site].code] += count;
+      }
+      if (edge.kind != trace::Edge::Kind::kFlow ||
+          program.FlowAt(edge.from) != Flow::kBranch) {
+        continue;
+      }
+      FileCoverage::Branch& branch = branches[edge.from.site];
+      if (program.sites[edge.from.site].destination == trace::kStartSite) {
+        branch.landings[int64_t{edge.to.site} - edge.from.site] += count;
+      } else {
+        branch.ways[edge.taken ? 1 : 0] += count;
       }
     }
   }
 
   std::vector<uint64_t> runs;
-  absl::flat_hash_map<SiteId, std::array<uint64_t, 2>> ways;
+  // By code: the calls of another VM's functions, which are not events.
+  std::vector<uint64_t> entries;
+  absl::flat_hash_map<SiteId, FileCoverage::Branch> branches;
 };
 
 // By place in `code`. No test could make the others run, such as the `exit`
@@ -102,11 +114,26 @@ void AddCode(const trace::Program& program, const trace::Code& code,
     branch.key = key;
     branch.backward =
         site.destination != trace::kStartSite && site.destination <= id;
-    if (const auto ways = counts.ways.find(id); ways != counts.ways.end()) {
-      for (const int way : {0, 1}) branch.ways[way] += ways->second[way];
+    if (const auto ran = counts.branches.find(id);
+        ran != counts.branches.end()) {
+      branch.Add(ran->second);
     }
   }
   for (const auto& [line, count] : lines) file.lines[line] += count;
+}
+
+// kNone for a trace of Forth, or one without events.
+SiteId FirstEntry(const trace::Trace& trace) {
+  struct : trace::Visitor {
+    void OnEnter(SiteId, SiteId to) {
+      if (!Done()) site = to;
+    }
+    bool Done() const { return site != trace::kNone; }
+    SiteId site = trace::kNone;
+  } first;
+  // Counting has found any damage.
+  if (trace.detailed()) Walk(trace, first).IgnoreError();
+  return first.site;
 }
 
 bool Fits(const std::string& pattern, const std::string& path) {
@@ -134,7 +161,23 @@ std::string Tidied(const std::filesystem::path& path) {
 
 }  // namespace
 
+void FileCoverage::Branch::Add(const Branch& other) {
+  for (const int way : {0, 1}) ways[way] += other.ways[way];
+  for (const auto& [distance, count] : other.landings)
+    landings[distance] += count;
+  if (landings.empty()) return;
+  // Going on may skip an instruction, as Lua's tests skip their jumps.
+  auto on = landings.upper_bound(0);
+  if (on == landings.end()) --on;
+  const bool went_on = on->first == 1 || landings.size() > 1;
+  ways = {};
+  for (const auto& [distance, count] : landings) {
+    ways[went_on && distance == on->first ? 0 : 1] += count;
+  }
+}
+
 std::string FileCoverage::Branch::Describe() const {
+  if (!landings.empty()) return Printable(key) + " always went the same way";
   using Ways = std::array<const char*, 2>;
   const Ways never =
       IsAmong(key, {"(if)", "(while)", "(until)"})
@@ -155,8 +198,7 @@ void FileCoverage::Add(const FileCoverage& other) {
   }
   for (const auto& [place, branch] : other.branches) {
     const auto [entry, is_new] = branches.try_emplace(place, branch);
-    if (is_new) continue;
-    for (const int way : {0, 1}) entry->second.ways[way] += branch.ways[way];
+    if (!is_new) entry->second.Add(branch);
   }
 }
 
@@ -181,8 +223,9 @@ std::vector<std::pair<uint32_t, uint32_t>> FileCoverage::Missing() const {
 
 std::map<trace::SourceId, FileCoverage> CoverageOf(
     const trace::Program& program, const SourceMap& sources,
-    const trace::EdgeCounts& counts, trace::Position last_event) {
-  const SiteCounts site_counts(program, counts, last_event);
+    const trace::EdgeCounts& counts, trace::Position last_event,
+    SiteId first_entry) {
+  const SiteCounts site_counts(program, counts, last_event, first_entry);
   const std::vector<std::string> names =
       WordNames(program, sources, counts.edges);
   std::map<trace::SourceId, FileCoverage> files;
@@ -202,10 +245,11 @@ std::map<trace::SourceId, FileCoverage> CoverageOf(
     const auto runs = site_counts.runs.begin() + code.first_site;
     const bool ran = std::any_of(runs, runs + code.size,
                                  [](uint64_t count) { return count > 0; });
+    const uint64_t calls = profile::Sum(counts.heat[code.word]) +
+                           site_counts.entries[&code - program.codes.data()];
     file.words
         .try_emplace(definition, FileCoverage::Word{word.key, names[code.word]})
-        .first->second.calls +=
-        std::max<uint64_t>(profile::Sum(counts.heat[code.word]), ran ? 1 : 0);
+        .first->second.calls += std::max<uint64_t>(calls, ran ? 1 : 0);
     AddCode(program, code, definition, site_counts, file);
   }
   return files;
@@ -234,7 +278,8 @@ absl::Status Coverage::Add(const trace::Trace& trace,
 
   const SourceMap sources(trace.program());
   for (const auto& [source, file] :
-       CoverageOf(trace.program(), sources, *counts, last->position)) {
+       CoverageOf(trace.program(), sources, *counts, last->position,
+                  FirstEntry(trace))) {
     if (IsAmong(file.path, {"-e", "<stdin>"})) continue;
     const std::string path = Tidied(file.path);
     if (!filter_.Keeps(path)) continue;

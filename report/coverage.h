@@ -59,7 +59,11 @@ struct FileCoverage {
     bool backward = false;
     // How often it went on to the next instruction, and how often it jumped.
     std::array<uint64_t, 2> ways = {};
+    // Another VM's code does not say where a branch leads, so `ways` follows
+    // from these: how often it landed at each distance.
+    std::map<int64_t, uint64_t> landings;
 
+    void Add(const Branch& other);
     bool one_way() const { return (ways[0] == 0) != (ways[1] == 0); }
     // For one that went one way, printable: "if was never false".
     std::string Describe() const;
@@ -80,10 +84,12 @@ struct FileCoverage {
 };
 
 // Of each source of `sources` that has a definition. `last_event` is the one
-// that no edge leaves.
+// that no edge leaves. `first_entry` is the site of a detailed trace's first
+// event, which no edge enters.
 std::map<trace::SourceId, FileCoverage> CoverageOf(
     const trace::Program& program, const SourceMap& sources,
-    const trace::EdgeCounts& counts, trace::Position last_event);
+    const trace::EdgeCounts& counts, trace::Position last_event,
+    trace::SiteId first_entry = trace::kNone);
 
 // Shell patterns, in which `*` also matches `/`. One fits a file if it matches
 // any run of whole parts of its path: `lib`, `*_test.fs`, `src/*.fs`.

@@ -56,6 +56,7 @@ class PageWriter {
     const std::vector<WordId> in_matrix = First(kMatrixWords, hottest);
     Json json = {{"trace", Printable(trace.path())},
                  {"imported", trace.imported()},
+                 {"otherVm", trace.imported() || trace.detailed()},
                  {"caveats", analysis_.Caveats()},
                  {"total", CostJson(analysis_.total())},
                  {"ending", Ending()},

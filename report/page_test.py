@@ -280,6 +280,17 @@ class ChromiumTest(WithBrowser):
         page.click("td a", "DrawBox")
         self.assertIn("Only the baseline", page.texts(".title")[0])
 
+    def test_the_calls_of_another_vm(self) -> None:
+        code = "opcode 0 return RETURN\nfile f\nfunction 1 f\nsite a 1 RETURN\n"
+        for calls in (2, 7):
+            Path("text").write_text(code + "call\nat a\nreturn\n" * calls)
+            forthsight("import", "--detail", "-o", f"calls{calls}", "text")
+        page = self.open("calls7", "--baseline", "calls2")
+        page.visit("changes")
+        self.assertEqual(self.column("Words", 5)[0], "+5")
+        page.visit("word/f")
+        self.assertRegex(page.texts(".figure")[0], "Calls7.*2 before")
+
     def in_view(self, selector: str) -> Any:
         return self.browser.evaluate(
             f"{{ const node = document.querySelector({json.dumps(selector)});"

@@ -14,6 +14,7 @@ constexpr size_t kMaxNeighbours = 40;
 
 void PutCosts(const WordSummary& word, PageJson& page) {
   page["own"] = CostJson(word.own);
+  if (word.entries > 0) page["entries"] = word.entries;
   if (!word.in_tree()) return;
   page["self"] = CostJson(word.self);
   page["total"] = CostJson(word.total);

@@ -41,7 +41,7 @@ class DiffView {
       }
       json["self"] = Pair(word.self);
       json["total"] = Pair(word.total);
-      json["calls"] = {word.own[0].events, word.own[1].events};
+      json["calls"] = {word.calls[0].events, word.calls[1].events};
       json["own"] = Pair(word.own);
       words.push_back(std::move(json));
     }
@@ -149,7 +149,7 @@ class DiffView {
       const std::string& shown = run.words[id].name;
       if (word.in_tree()) {
         AddRow(definitions, word.self,
-               {Change(word.total), Change(word.own, Unit::kEvents), shown,
+               {Change(word.total), Change(word.calls, Unit::kEvents), shown,
                 run.Where(id)});
       } else if (Distance(word.own, b_.unit) > 0) {
         AddRow(leaves, word.own, {shown, run.Where(id)});

@@ -72,8 +72,24 @@ class OtherVmsTest(unittest.TestCase):
         self.assertRegex(self.shell("forthsight diff t2 t5"), r"\+18 .* odd")
         self.shell("forthsight coverage --lcov lcov t5")
         self.assertRegex((self.folder / "lcov").read_text(), r"DA:3,5\n(.*\n)*DA:5,0\n")
+        self.assertIn("FNDA:5,odd\n", (self.folder / "lcov").read_text())
+        changes = {word["key"]: word["calls"] for word in self.query("diff t2 t5")["words"]}
+        self.assertEqual((changes["odd"], changes["main"]), ([2, 5], [1, 1]))
+        self.assertNotIn("record --time", self.shell("forthsight show t5"))
         for kind in ("pprof", "dot", "perfetto"):
             self.assertIn("odd", self.shell(f"forthsight export --format {kind} -o - t5 | zcat -f | strings -n 3"))
+
+    def test_a_branch_goes_both_ways_if_it_lands_in_two_places(self) -> None:
+        # As in Lua, the test skips the jump after it, or does that jump itself.
+        code = ("opcode 0 branch TEST\nopcode 1 jump JUMP\nopcode 2 return RETURN\nfile f\nfunction 1 f\n"
+                "site test 1 TEST\nsite jump 1 JUMP\nsite then 2 RETURN\nsite else 3 RETURN\n")
+        for way, times in (("then", 3), ("else", 2)):
+            (self.folder / "text").write_text(code + f"call\nat test\nat {way}\nreturn\n" * times)
+            self.shell(f"forthsight import --detail -o {way} text")
+            self.assertIn("TEST always went the same way", self.shell(f"forthsight coverage {way}"))
+        (file,) = self.query("coverage then else")["files"]
+        self.assertEqual([(way["went_on"], way["jumped"]) for way in file["branch_counts"]], [(3, 2)])
+        self.assertEqual([word["calls"] for word in file["word_counts"]], [5])
 
     def test_the_library_shows_only_its_own_names(self) -> None:
         names = self.shell(f"nm -gj --defined-only {self.prefix}/lib/libforthsight.a").split()

@@ -37,7 +37,7 @@ function changesPage() {
         costColumn('Self before', before('self')),
         costColumn('Self now', now('self')),
         changeColumn('Total change', change('total', unit)),
-        changeColumn('Calls change', change('own', EVENTS), grouped),
+        changeColumn('Calls change', (id) => callsOf(id) - callsIn(word(id).before), grouped),
         placeColumn('Defined at', word),
       ], words.rows, {sortBy: 'Self change', limit: 15})),
     !data.imported && card('Lines',

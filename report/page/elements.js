@@ -42,7 +42,9 @@ const heatStyle = (share) => `--heat: ${(0.08 + 0.82 * Math.sqrt(share)).toFixed
 const lists = () => data.byUnit[unit];
 const word = (id) => data.words[id];
 const nameOf = (id) => word(id).name;
-const callsOf = (id) => word(id).own[EVENTS];
+// A call of another VM's function is no event, but an entry.
+const callsIn = (run) => (run ? run.own[EVENTS] + (run.entries ?? 0) : 0);
+const callsOf = (id) => callsIn(word(id));
 const wordLink = (id) => element('a', {class: 'name', href: linkTo(`word/${id}`)}, nameOf(id));
 const placeText = ({source, line, wasAt}) =>
   (source ? `${data.sources[source].name}:${line}` : wasAt ? `was at ${wasAt}` : '');

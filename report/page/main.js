@@ -12,7 +12,7 @@ const pages = {
 const main = document.querySelector('main');
 const header = document.querySelector('header');
 
-let timeAdvice = data.imported ? '' : ': forthsight record --time measures that';
+let timeAdvice = data.otherVm ? '' : ': forthsight record --time measures that';
 if (timed) timeAdvice = ': choose Time above to see that';
 
 function drawPage() {

@@ -113,10 +113,10 @@ function wordPage(...parts) {
       element('a', {href: linkTo('words')}, 'List the words'));
   }
   const shown = word(id);
-  const was = (part, text) => data.baseline &&
-    ` · ${shown.before ? `${text(shown.before[part] ?? NO_COST)} before` : 'new'}`;
+  const was = (text) => data.baseline && ` · ${shown.before ? `${text(shown.before)} before` : 'new'}`;
   const costFigure = (label, part) => [label, costText(shown[part] ?? NO_COST),
-    [`${percent(shareOf(shown[part] ?? NO_COST))} of ${unitName()}`, was(part, costText)]];
+    [`${percent(shareOf(shown[part] ?? NO_COST))} of ${unitName()}`,
+      was((run) => costText(run[part] ?? NO_COST))]];
   const recursion = `Total cost in ${unitName()}. A recursive call's is part of the outer call's.`;
   const children = [...data.words.keys()].filter((other) => word(other).definer === id);
   const remark = (text) => element('span', {class: 'quiet'}, text);
@@ -125,7 +125,7 @@ function wordPage(...parts) {
       placeLink(shown) || (shown.builtIn && remark('Built in')),
       shown.gone && remark(' · Only the baseline has this word.'),
       shown.key && remark([' · Key ', element('code', {}, shown.key)])),
-    figures(['Calls', grouped(callsOf(id)), ['in this run', was('own', (own) => grouped(own[EVENTS]))]],
+    figures(['Calls', grouped(callsOf(id)), ['in this run', was((run) => grouped(callsIn(run)))]],
       ...((shown.total || shown.before?.total) && !data.imported
         ? [costFigure('Self', 'self'), costFigure('Total', 'total')]
         : [costFigure('Cost', 'own')])),
