@@ -1,9 +1,11 @@
-// gforth's SP@, SP! and SP0, and the same for the return stack.
+// gforth's SP@, SP! and SP0, and the same for the return and
+// floating-point stacks.
 
 #include <memory>
 #include <string>
 
 #include "vm/vm.h"
+#include "vm/words/gforth/families.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -63,6 +65,18 @@ void AddPointer(WordSet& words, const std::string& name, StackKind stack) {
 }
 
 }  // namespace
+
+void DeclareStackPointer(LateWords& words) {
+  const auto copy = std::make_shared<StackCopy>(kFloatStack);
+  words.Add("fp@", [copy](Vm& vm) { copy->Fetch(vm); });
+  words.Add("fp!", [copy](Vm& vm) { copy->Store(vm); });
+  words.Data("(fp0)", Op::kLiteral);
+  words.Add("fp0", [copy](Vm& vm) {
+    const Address cell = vm.late().BodyOf("(fp0)");
+    vm.memory().Store<Address>(cell, copy->Bottom(vm));
+    vm.PushUnsigned(cell);
+  });
+}
 
 void AddStackPointer(WordSet& words) {
   AddPointer(words, "sp", kDataStack);

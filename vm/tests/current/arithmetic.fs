@@ -50,3 +50,5 @@ show 2variable kept  "abc" save-mem kept 2!  kept free-mem-var  kept 2@
 show buffer%  pad init-buffer  10 pad adjust-buffer  4 pad adjust-buffer  pad 2@ nip
 show 1 wfield: fa lfield: fb xfield: fc  0 fa 0 fb 0 fc
 show 8 extend-structure longer field: more end-structure  longer 0 more
+show 1e 2e fp@ 3e 4e fp!  fp0 @ fp@ -  fp@ f@
+show 1e 2e fp0 @ fp! fdepth

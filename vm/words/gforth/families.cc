@@ -7,6 +7,7 @@ namespace forthsight::vm {
 void DeclareFamilies(LateWords& words) {
   DeclareArithmetic(words);
   DeclareMemory(words);
+  DeclareStackPointer(words);
   DeclareText(words);
   DeclareHeapStrings(words);
   DeclareControl(words);

@@ -28,6 +28,7 @@ void DeclareIncluding(LateWords& words);
 void DeclareMemory(LateWords& words);
 void DeclareNameTokens(LateWords& words);
 void DeclareOutput(LateWords& words);
+void DeclareStackPointer(LateWords& words);
 void DeclareSystem(LateWords& words);
 void DeclareText(LateWords& words);
 void DeclareValues(LateWords& words);
