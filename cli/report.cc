@@ -1,9 +1,11 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/memory.h"
 #include "cli/print.h"
 #include "cli/traces.h"
 #include "profile/profile_file.h"
@@ -26,6 +28,7 @@ absl::Status WriteReport(const ReportFlags& flags) {
   auto output = proto::OutputFile::Create(
       flags.output, {flags.trace, flags.profile, flags.baseline});
   if (!output.ok()) return output.status();
+  ReturnLargeBlocksWhenFreed();
   const auto trace = OpenAndWarn(flags.trace, flags.allow_incomplete);
   if (!trace.ok()) return trace.status();
   std::optional<profile::Profile> profile;
@@ -34,8 +37,11 @@ absl::Status WriteReport(const ReportFlags& flags) {
     if (!loaded.ok()) return loaded.status();
     profile = *std::move(loaded);
   }
-  const auto analysis = AnalyzeWithProgress(*trace);
+  auto analysis = AnalyzeWithProgress(*trace);
   if (!analysis.ok()) return analysis.status();
+  // The page shows no lookups, and they take as much memory as the words do.
+  analysis->counts.lookup_heat = std::vector<trace::FoldCounts>();
+  analysis->counts.lookup_transitions = std::vector<trace::Succession>();
   report::ReportOptions options = {profile ? &*profile : nullptr,
                                    flags.profile};
   if (flags.baseline.empty()) {

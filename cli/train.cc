@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/commands.h"
 #include "cli/knobs.h"
+#include "cli/memory.h"
 #include "cli/progress.h"
 #include "profile/profile_file.h"
 #include "trainer/train.h"
@@ -37,6 +38,7 @@ absl::Status TrainAndWrite(const TraceFlags& traces, const std::string& output,
   absl::StatusOr<proto::OutputFile> file =
       proto::OutputFile::Create(output, traces.paths);
   if (!file.ok()) return file.status();
+  ReturnLargeBlocksWhenFreed();
   const absl::StatusOr<profile::Profile> profile =
       WithProgress("Training", traces.threads, [&](const trainer::Work& work) {
         return trainer::Train(traces.paths,

@@ -192,6 +192,7 @@ class SitePredictor final : public ChainingPredictor {
     for (const Word& word : profile_.words) {
       target_outcomes_.push_back(OutcomeOfTarget(word.key));
     }
+    rows_.reserve(profile_.sites.size());
     for (const Site& site : profile_.sites) {
       SiteRow& row = rows_.emplace_back();
       row.word = site.word;

@@ -24,12 +24,6 @@ using profile::Sum;
 // At most a hundred timer samples.
 constexpr uint64_t kBriefNanoseconds = 100'000'000;
 
-// The word whose definition holds `site`, or kNone.
-WordId OwnerOf(const trace::Program& program, trace::SiteId site) {
-  const trace::CodeId code = program.sites[site].code;
-  return code == kNone ? kNone : program.codes[code].word;
-}
-
 void AddWords(Analysis& analysis) {
   std::vector<WordSummary>& words = analysis.words;
   std::vector<std::string> names =
@@ -112,14 +106,12 @@ std::vector<NeighbourTable::Pair> TargetsOf(const Analysis& analysis) {
   return targets;
 }
 
-// Gives what each position cost to its site and its word. Returns the same by
-// word and the definition that it is in.
+// Gives what each position cost to its site and its word. Returns what the
+// edges do not tell of it, by word and the definition that it is in.
 std::vector<NeighbourTable::Pair> AddPositions(Analysis& analysis) {
   const trace::Program& program = analysis.program();
   analysis.site_costs.resize(program.sites.size());
   std::vector<NeighbourTable::Pair> users;
-  users.reserve(analysis.counts.edges.size() + analysis.tree.samples.size() +
-                1);
   const auto add = [&](trace::Position position, const Cost& cost) {
     const WordId word = program.WordAt(position);
     if (word == kNone) return;
@@ -131,7 +123,8 @@ std::vector<NeighbourTable::Pair> AddPositions(Analysis& analysis) {
   };
   // An edge leaves every event but the last.
   for (const trace::Edge& edge : analysis.counts.edges) {
-    add(edge.from, {.events = Sum(edge.counts)});
+    if (OwnerOf(program, edge.from.site) == kNone) continue;
+    analysis.site_costs[edge.from.site].events += Sum(edge.counts);
   }
   add(analysis.tree.last_event, {.events = 1});
   for (const auto& [position, nanoseconds] : analysis.tree.samples) {
@@ -216,8 +209,9 @@ absl::StatusOr<Analysis> Analyze(const trace::Trace& trace,
   AddWords(analysis);
   AddBodies(analysis);
   analysis.neighbours = NeighbourTable(
+      trace.program(),
       trace.imported() ? std::span<const Call>() : analysis.tree.calls,
-      analysis.counts.transitions, TargetsOf(analysis), AddPositions(analysis));
+      analysis.counts, TargetsOf(analysis), AddPositions(analysis));
   AddLines(analysis);
 
   const std::optional<trace::Ending>& ending = trace.program().ending;

@@ -2,8 +2,6 @@
 
 #include "absl/strings/str_replace.h"
 #include "report/page_data.h"
-#include "trainer/count.h"
-#include "trainer/tables.h"
 
 namespace forthsight::report {
 namespace {
@@ -22,12 +20,6 @@ constexpr char kScript[] =
 }  // namespace
 
 std::string HtmlReport(const Analysis& analysis, ReportOptions options) {
-  profile::Profile own;
-  if (options.profile == nullptr) {
-    own = trainer::CountFromEdges(analysis.trace, analysis.counts);
-    trainer::DeriveTables(own);
-    options.profile = &own;
-  }
   // Without any `<`, no name can end the element that holds the data.
   const std::string data =
       absl::StrReplaceAll(PageData(analysis, options), {{"<", "\\u003c"}});

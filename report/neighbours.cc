@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include "profile/profile.h"
@@ -10,13 +12,15 @@
 namespace forthsight::report {
 namespace {
 
-template <typename Row>
-std::vector<uint32_t> IndexBy(std::span<const Row> rows, WordId Row::*word) {
+template <typename Row, typename WordOf>
+std::vector<uint32_t> IndexBy(std::span<const Row> rows, WordOf word_of) {
   std::vector<uint32_t> index(rows.size());
   std::iota(index.begin(), index.end(), 0);
-  std::stable_sort(index.begin(), index.end(), [&](uint32_t a, uint32_t b) {
-    return rows[a].*word < rows[b].*word;
-  });
+  std::vector<WordId> words;
+  words.reserve(rows.size());
+  for (const Row& row : rows) words.push_back(std::invoke(word_of, row));
+  std::stable_sort(index.begin(), index.end(),
+                   [&](uint32_t a, uint32_t b) { return words[a] < words[b]; });
   return index;
 }
 
@@ -39,11 +43,10 @@ std::vector<NeighbourTable::Pair> Summed(
   return pairs;
 }
 
-// Makes a neighbour of each row that `key_of` gives `word` for.
+// Makes something of each row that `key_of` gives `word` for.
 template <typename Rows, typename KeyOf, typename Make>
-std::vector<Neighbour> Gather(const Rows& sorted, WordId word, KeyOf key_of,
-                              Make make) {
-  std::vector<Neighbour> list;
+auto Gather(const Rows& sorted, WordId word, KeyOf key_of, Make make) {
+  std::vector<std::decay_t<decltype(make(sorted[0]))>> list;
   auto row = std::partition_point(
       sorted.begin(), sorted.end(),
       [&](const auto& each) { return key_of(each) < word; });
@@ -55,16 +58,38 @@ std::vector<Neighbour> Gather(const Rows& sorted, WordId word, KeyOf key_of,
 
 }  // namespace
 
-NeighbourTable::NeighbourTable(std::span<const Call> calls,
-                               std::span<const trace::Succession> transitions,
+NeighbourTable::NeighbourTable(const trace::Program& program,
+                               std::span<const Call> calls,
+                               const trace::EdgeCounts& counts,
                                std::vector<Pair> targets,
                                std::vector<Pair> users)
-    : calls_(calls),
-      transitions_(transitions),
+    : program_(&program),
+      calls_(calls),
+      transitions_(counts.transitions),
       by_callee_(IndexBy(calls, &Call::callee)),
-      by_successor_(IndexBy(transitions, &trace::Succession::to)),
+      by_successor_(IndexBy(transitions_, &trace::Succession::to)),
+      edges_(counts.edges),
+      by_word_(IndexBy(
+          edges_,
+          [&](const trace::Edge& edge) { return program.WordAt(edge.from); })),
       targets_(Summed(std::move(targets))),
       users_(Summed(std::move(users))) {}
+
+std::vector<NeighbourTable::Pair> NeighbourTable::UsersOf(WordId word) const {
+  std::vector<Pair> users = Gather(
+      by_word_, word,
+      [&](uint32_t i) { return program_->WordAt(edges_[i].from); },
+      [&](uint32_t i) {
+        return Pair{word,
+                    OwnerOf(*program_, edges_[i].from.site),
+                    {profile::Sum(edges_[i].counts)}};
+      });
+  std::erase_if(users, [](const Pair& pair) { return pair.word == kNone; });
+  const std::vector<Pair> others =
+      Gather(users_, word, std::mem_fn(&Pair::of), std::identity());
+  users.insert(users.end(), others.begin(), others.end());
+  return Summed(std::move(users));
+}
 
 std::vector<Neighbour> NeighbourTable::Of(WordId word,
                                           Relation relation) const {
@@ -101,7 +126,7 @@ std::vector<Neighbour> NeighbourTable::Of(WordId word,
         return Neighbour{pair.word, pair.cost.events};
       });
     case Relation::kUsers:
-      return Gather(users_, word, of, [](const Pair& pair) {
+      return Gather(UsersOf(word), word, of, [](const Pair& pair) {
         return Neighbour{pair.word, pair.cost.events, pair.cost};
       });
   }

@@ -14,6 +14,12 @@
 
 namespace forthsight::report {
 
+// The word whose definition holds `site`, or kNone.
+inline WordId OwnerOf(const trace::Program& program, trace::SiteId site) {
+  const trace::CodeId code = program.sites[site].code;
+  return code == kNone ? kNone : program.codes[code].word;
+}
+
 // A word that has to do with another, and how often.
 struct Neighbour {
   WordId word = kNone;
@@ -43,20 +49,28 @@ class NeighbourTable {
   };
 
   NeighbourTable() = default;
-  // The spans must outlive it. Pairs may come in any order, and in pieces.
-  NeighbourTable(std::span<const Call> calls,
-                 std::span<const trace::Succession> transitions,
-                 std::vector<Pair> targets, std::vector<Pair> users);
+  // The program, the calls and the counts' lists must outlive it. `users` are
+  // those that the edges do not tell. Pairs may come in any order, and in
+  // pieces.
+  NeighbourTable(const trace::Program& program, std::span<const Call> calls,
+                 const trace::EdgeCounts& counts, std::vector<Pair> targets,
+                 std::vector<Pair> users);
 
   // In no useful order.
   std::vector<Neighbour> Of(WordId word, Relation relation) const;
 
  private:
+  std::vector<Pair> UsersOf(WordId word) const;
+
+  const trace::Program* program_ = nullptr;
   std::span<const Call> calls_;
   std::span<const trace::Succession> transitions_;
   // Indexes into those two, in order of the second word.
   std::vector<uint32_t> by_callee_;
   std::vector<uint32_t> by_successor_;
+  std::span<const trace::Edge> edges_;
+  // Indexes into those, in order of the word that they leave.
+  std::vector<uint32_t> by_word_;
   std::vector<Pair> targets_;
   std::vector<Pair> users_;
 };

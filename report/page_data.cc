@@ -12,8 +12,10 @@
 #include "report/page_sources.h"
 #include "report/page_words.h"
 #include "report/text.h"
+#include "trainer/count.h"
 #include "trainer/evaluate.h"
 #include "trainer/insight.h"
+#include "trainer/tables.h"
 
 namespace forthsight::report {
 namespace {
@@ -39,17 +41,30 @@ std::vector<Unit> UnitsOf(const Analysis& analysis, const Analysis* baseline) {
 class PageWriter {
  public:
   // `diff` may be null.
-  PageWriter(const Analysis& analysis, const profile::Profile& profile,
-             const CostDiff* diff)
+  PageWriter(const Analysis& analysis, const CostDiff* diff)
       : analysis_(analysis),
         program_(analysis.program()),
-        profile_(profile),
         diff_(diff),
-        counters_(trainer::EvaluateEdges(profile, program_, analysis.counts)),
         units_(UnitsOf(analysis, diff == nullptr ? nullptr : diff->runs[0])),
         words_(analysis, diff, units_) {}
 
-  Json Write(const std::string& profile_path) {
+  Json Write(const ReportOptions& options) {
+    // The coverage behind these and the profile are each large, and so are
+    // never held together.
+    Json sources = PageSources(analysis_, words_);
+    profile::Profile own;
+    if (options.profile == nullptr) {
+      own = trainer::CountFromEdges(analysis_.trace, analysis_.counts);
+      trainer::DeriveTables(own);
+    }
+    const profile::Profile& profile =
+        options.profile != nullptr ? *options.profile : own;
+    const profile::Counters counters =
+        trainer::EvaluateEdges(profile, program_, analysis_.counts);
+    Json prediction = Prediction(profile, counters, options.profile_path);
+    // What is left needs only its words.
+    own.sites = std::vector<profile::Site>();
+
     const trace::Trace& trace = analysis_.trace;
     const std::vector<WordId> hottest = analysis_.Hottest();
     const std::vector<WordId> never_ran = analysis_.NeverRan();
@@ -66,11 +81,14 @@ class PageWriter {
                  {"matrixWords", words_.Mention(in_matrix)},
                  {"matrix", analysis_.Matrix(in_matrix)},
                  {"nodes", Nodes()},
-                 {"sources", PageSources(analysis_, words_)},
-                 {"prediction", Prediction(profile_path)}};
+                 {"sources", std::move(sources)},
+                 {"prediction", std::move(prediction)},
+                 // An object that grows copies all that it holds.
+                 {"byUnit", Json::array()},
+                 {"words", nullptr}};
     for (const Unit unit : units_) json["byUnit"].push_back(Lists(unit));
     if (diff_ != nullptr) json["baseline"] = Baseline();
-    json["words"] = words_.Pages(profile_, counters_);
+    json["words"] = words_.Pages(profile, counters);
     return json;
   }
 
@@ -194,18 +212,20 @@ class PageWriter {
     return Cut(std::move(rows), all);
   }
 
-  Json Prediction(const std::string& profile_path) {
+  Json Prediction(const profile::Profile& profile,
+                  const profile::Counters& counters,
+                  const std::string& profile_path) {
     Json curve = Json::array();
     for (const trainer::CurvePoint& point :
-         trainer::AccuracyCurve(profile_, program_, analysis_.counts)) {
+         trainer::AccuracyCurve(profile, program_, analysis_.counts)) {
       curve.push_back({{"threshold", point.threshold.ToDouble()},
                        {"accuracy", point.tally.accuracy()},
                        {"coverage", point.coverage}});
     }
     Json sites = Json::array();
-    for (const trainer::MispredictedSite& site :
-         First(kMaxSites, trainer::MispredictedSites(profile_, program_,
-                                                     analysis_.counts))) {
+    for (const trainer::MispredictedSite& site : First(
+             kMaxSites,
+             trainer::MispredictedSites(profile, program_, analysis_.counts))) {
       const trace::SiteId at = site.position.site;
       Json json = LineJson(analysis_.sources.LineOf(at));
       json["word"] =
@@ -217,22 +237,20 @@ class PageWriter {
       json["predicted"] = Printable(site.predicted);
       sites.push_back(json);
     }
-    const profile::Tally tally = counters_.Total().by_distance[0];
+    const profile::Tally tally = counters.Total().by_distance[0];
     return {{"profile", Printable(profile_path)},
-            {"sameRun", profile_.events() == analysis_.trace.events()},
-            {"transitions", counters_.transitions},
+            {"sameRun", profile.events() == analysis_.trace.events()},
+            {"transitions", counters.transitions},
             {"attempts", tally.attempts},
             {"hits", tally.hits},
-            {"matched", counters_.matched()},
+            {"matched", counters.matched()},
             {"curve", curve},
             {"sites", sites}};
   }
 
   const Analysis& analysis_;
   const trace::Program& program_;
-  const profile::Profile& profile_;
   const CostDiff* const diff_;
-  const profile::Counters counters_;
   const std::vector<Unit> units_;
   PageWords words_;
 };
@@ -242,9 +260,7 @@ class PageWriter {
 std::string PageData(const Analysis& analysis, const ReportOptions& options) {
   std::optional<CostDiff> diff;
   if (options.baseline != nullptr) diff.emplace(*options.baseline, analysis);
-  return PageWriter(analysis, *options.profile, diff ? &*diff : nullptr)
-      .Write(options.profile_path)
-      .dump();
+  return PageWriter(analysis, diff ? &*diff : nullptr).Write(options).dump();
 }
 
 }  // namespace forthsight::report

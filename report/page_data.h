@@ -11,8 +11,8 @@
 
 namespace forthsight::report {
 
-// A cost is [events, nanoseconds], and a word is its number. `options` must
-// have a profile; an empty path means that it was trained for the occasion.
+// A cost is [events, nanoseconds], and a word is its number. Without a profile
+// in `options`, one is trained for the occasion.
 std::string PageData(const Analysis& analysis, const ReportOptions& options);
 
 }  // namespace forthsight::report

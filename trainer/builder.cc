@@ -120,20 +120,30 @@ void ProfileBuilder::AddTransition(WordId from, const Successor& to) {
   profile_.words[Index(from)].successors.push_back(to);
 }
 
+uint32_t ProfileBuilder::DefinitionOf(WordId word, uint64_t body_hash) {
+  const auto [found, added] = definition_ids_.try_emplace(
+      {word, body_hash}, profile_.definitions.size());
+  if (added) profile_.definitions.push_back({word, body_hash});
+  return found->second;
+}
+
+SiteId ProfileBuilder::AddNewSite(WordId definition, uint64_t body_hash,
+                                  uint32_t position, bool performed,
+                                  WordId word) {
+  profile::Site& site = profile_.sites.emplace_back();
+  site.definition = DefinitionOf(definition, body_hash);
+  site.position = position;
+  site.performed = performed;
+  site.word = word;
+  return SiteId{static_cast<uint32_t>(profile_.sites.size() - 1)};
+}
+
 SiteId ProfileBuilder::AddSite(WordId definition, uint64_t body_hash,
                                uint32_t position, bool performed, WordId word) {
-  const auto [owner, is_new] = definition_ids_.try_emplace(
-      {definition, body_hash}, profile_.definitions.size());
-  if (is_new) profile_.definitions.push_back({definition, body_hash});
   const auto [found, added] = site_ids_.try_emplace(
-      {owner->second, position, performed, word}, profile_.sites.size());
-  if (added) {
-    profile::Site& site = profile_.sites.emplace_back();
-    site.definition = owner->second;
-    site.position = position;
-    site.performed = performed;
-    site.word = word;
-  }
+      {DefinitionOf(definition, body_hash), position, performed, word},
+      profile_.sites.size());
+  if (added) AddNewSite(definition, body_hash, position, performed, word);
   return SiteId{found->second};
 }
 

@@ -34,6 +34,10 @@ class ProfileBuilder {
   profile::SiteId AddSite(profile::WordId definition, uint64_t body_hash,
                           uint32_t position, bool performed,
                           profile::WordId word);
+  // For a site that is given once, and never to AddSite(). It needs no index.
+  profile::SiteId AddNewSite(profile::WordId definition, uint64_t body_hash,
+                             uint32_t position, bool performed,
+                             profile::WordId word);
   void AddTransition(profile::SiteId from, const profile::SiteSuccessor& to);
   // Calls into the definition that holds `site`.
   void AddEntries(profile::SiteId site, uint64_t entries);
@@ -56,6 +60,7 @@ class ProfileBuilder {
     profile::SiteSuccessor to;
   };
 
+  uint32_t DefinitionOf(profile::WordId word, uint64_t body_hash);
   void BuildWords();
   void BuildSites();
   void BuildNames();

@@ -1,7 +1,11 @@
 #include "trainer/count.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -36,6 +40,15 @@ using profile::WordId;
 Step StepOfDecision(const Event& from, const Event& to) {
   if (from.decision == Decision::kIndirect) return Step::kIndirect;
   return to.Follows(from) ? Step::kNotTaken : Step::kTaken;
+}
+
+// Gives the system the pages under rows that will not be read again.
+void Discard(absl::Span<trace::Edge> rows) {
+  const auto page = static_cast<size_t>(getpagesize());
+  void* start = rows.data();
+  size_t bytes = rows.size() * sizeof(trace::Edge);
+  if (std::align(page, page, start, bytes) == nullptr) return;
+  madvise(start, bytes - bytes % page, MADV_DONTNEED);
 }
 
 // Counts each decision that is made at a site, with the decisions before it.
@@ -104,26 +117,35 @@ class TraceCounter {
       : trace_(trace),
         program_(trace.program()),
         words_(program_.words.size(), profile::kNoWord),
-        sites_(program_.sites.size(), profile::kNoSite) {}
+        sites_(program_.sites.size(), profile::kNoSite),
+        shares_word_(program_.words.size()) {
+    std::vector<bool> has_code(program_.words.size());
+    for (const trace::Code& code : program_.codes) {
+      if (has_code[code.word]) shares_word_[code.word] = true;
+      has_code[code.word] = true;
+    }
+  }
 
-  void AddEdgeCounts(const trace::EdgeCounts& counts, bool only_decisions) {
-    builder_.Reserve(program_.words.size(), counts.edges.size());
-    for (uint32_t word = 0; word < counts.heat.size(); ++word) {
-      if (const uint64_t heat = Sum(counts.heat[word]); heat > 0) {
-        words_[word] = builder_.AddNewWord(program_.words[word].key, heat);
-      }
-    }
-    for (const trace::Succession& transition : counts.transitions) {
-      builder_.AddTransition(WordOf(transition.from),
-                             {WordOf(transition.to), transition.counts});
-    }
+  void AddDecisions(const trace::EdgeCounts& counts) {
+    AddWords(counts);
     for (const trace::Edge& edge : counts.edges) {
-      if (!only_decisions ||
-          EventAt(program_, edge.from).decision != Decision::kNone) {
+      if (EventAt(program_, edge.from).decision != Decision::kNone)
         AddEdge(edge);
-      }
     }
-    if (!only_decisions) AddLookups(counts);
+  }
+
+  // The counts are as large as the profile, so they go as it grows.
+  void TakeEdgeCounts(trace::EdgeCounts counts) {
+    AddWords(counts);
+    AddLookups(counts);
+    std::vector<trace::Edge> edges = std::move(counts.edges);
+    counts = {};
+    constexpr size_t kBatch = 1 << 14;
+    for (size_t first = 0; first < edges.size(); first += kBatch) {
+      const auto batch = absl::MakeSpan(edges).subspan(first, kBatch);
+      for (const trace::Edge& edge : batch) AddEdge(edge);
+      Discard(batch);
+    }
   }
 
   absl::Status AddRunsAndHistories(const profile::Knobs& knobs,
@@ -147,6 +169,19 @@ class TraceCounter {
   profile::Profile Build() && { return std::move(builder_).Build(); }
 
  private:
+  void AddWords(const trace::EdgeCounts& counts) {
+    builder_.Reserve(program_.words.size(), counts.edges.size());
+    for (uint32_t word = 0; word < counts.heat.size(); ++word) {
+      if (const uint64_t heat = Sum(counts.heat[word]); heat > 0) {
+        words_[word] = builder_.AddNewWord(program_.words[word].key, heat);
+      }
+    }
+    for (const trace::Succession& transition : counts.transitions) {
+      builder_.AddTransition(WordOf(transition.from),
+                             {WordOf(transition.to), transition.counts});
+    }
+  }
+
   WordId WordOf(trace::WordId word) {
     if (words_[word] == profile::kNoWord) {
       words_[word] = builder_.AddNewWord(program_.words[word].key);
@@ -161,9 +196,12 @@ class TraceCounter {
       return sites_[event.site];
     }
     const trace::Code& code = program_.codes[id];
-    const SiteId site = builder_.AddSite(WordOf(code.word), code.body_hash,
-                                         event.site - code.first_site,
-                                         event.performed, WordOf(event.word));
+    const auto add = event.performed || shares_word_[code.word]
+                         ? &ProfileBuilder::AddSite
+                         : &ProfileBuilder::AddNewSite;
+    const SiteId site = (builder_.*add)(WordOf(code.word), code.body_hash,
+                                        event.site - code.first_site,
+                                        event.performed, WordOf(event.word));
     if (!event.performed) sites_[event.site] = site;
     return site;
   }
@@ -242,6 +280,8 @@ class TraceCounter {
   // By the trace's number. A word that never ran stays out of the profile.
   std::vector<WordId> words_;
   std::vector<SiteId> sites_;
+  // By word: whether it has several codes, whose sites may be the same ones.
+  std::vector<bool> shares_word_;
 };
 
 bool Walks(const profile::Knobs& knobs) {
@@ -253,7 +293,7 @@ bool Walks(const profile::Knobs& knobs) {
 profile::Profile CountFromEdges(const trace::Trace& trace,
                                 const trace::EdgeCounts& edges) {
   TraceCounter counter(trace);
-  counter.AddEdgeCounts(edges, /*only_decisions=*/true);
+  counter.AddDecisions(edges);
   return std::move(counter).Build();
 }
 
@@ -272,7 +312,7 @@ absl::StatusOr<profile::Profile> CountTrace(const trace::Trace& trace,
                                             const profile::Knobs& knobs,
                                             const Work& work) {
   TraceCounter counter(trace);
-  counter.AddEdgeCounts(std::exchange(edges, {}), /*only_decisions=*/false);
+  counter.TakeEdgeCounts(std::move(edges));
   if (Walks(knobs)) {
     const absl::Status status = counter.AddRunsAndHistories(knobs, work);
     if (!status.ok()) return status;

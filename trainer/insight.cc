@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -66,15 +65,22 @@ std::vector<MispredictedSite> MispredictedSites(
   const std::unique_ptr<profile::Predictor> predictor =
       profile::Predictor::Make(profile::PredictorKind::kSite, binding);
 
-  std::map<trace::Position, MispredictedSite> by_position;
+  std::vector<MispredictedSite> sites;
+  const auto drop_if_always_hit = [&] {
+    if (!sites.empty() && sites.back().not_hit() == 0) sites.pop_back();
+  };
   for (const trace::Edge& edge : counts.edges) {
     const profile::Event from = EventAt(program, edge.from);
     if (from.decision == profile::Decision::kNone ||
         from.site < trace::kFirstCodeSite) {
       continue;
     }
-    MispredictedSite& site = by_position[edge.from];
-    site.position = edge.from;
+    // The edges from one position lie together.
+    if (sites.empty() || sites.back().position != edge.from) {
+      drop_if_always_hit();
+      sites.emplace_back().position = edge.from;
+    }
+    MispredictedSite& site = sites.back();
     site.decisions += profile::Sum(edge.counts);
     const profile::Chain& chain = predictor->Predict(from, {});
     if (chain.length == 0) continue;
@@ -82,11 +88,7 @@ std::vector<MispredictedSite> MispredictedSites(
     site.tally.Add(chain.words[0] == binding.word(program.WordAt(edge.to)),
                    profile::Sum(edge.counts));
   }
-
-  std::vector<MispredictedSite> sites;
-  for (auto& [position, site] : by_position) {
-    if (site.not_hit() > 0) sites.push_back(std::move(site));
-  }
+  drop_if_always_hit();
   std::stable_sort(sites.begin(), sites.end(),
                    [](const MispredictedSite& a, const MispredictedSite& b) {
                      return a.not_hit() > b.not_hit();
