@@ -211,11 +211,11 @@ class CoverageTest(WithTraces):
             Path(path).write_text(": used ; used\n" + (": idle ;" if path == "src/a.fs" else ""))
         forthsight("record", "-o", "t", *paths, "-e", ": typed ;")
         for flags, kept in (
-            ([], paths), (["--include", "./src/"], paths[:2]), (["--exclude", "src2"], paths[:2]),
-            (["--include=src", "--exclude=*_test.fs"], paths[:1]),
-            (["--include", "b.fs", "--include", "a.fs"], paths[::2]),
+            ("", paths), ("--include ./src/", paths[:2]), ("--exclude src2", paths[:2]),
+            ("--include=src --exclude=*_test.fs", paths[:1]),
+            ("--include b.fs --include a.fs", paths[::2]),
         ):
-            self.assertEqual([file["file"] for file in coverage("t", *flags)["files"]], kept, flags)
+            self.assertEqual([file["file"] for file in coverage("t", *flags.split())["files"]], kept, flags)
         for limit, code in (("75", 0), ("75.01", 4), ("101", 2)):
             self.assertEqual(exit_code("coverage", "t", "--fail-under", limit), code)
         self.fails(2, "--include scr adds no file", "coverage", "t", "--include=scr")
@@ -304,9 +304,9 @@ class HistoryTest(WithTraces):
     def test_the_end_of_a_long_run(self) -> None:
         source = "\n".join([*PRELUDE, ": Early ;", ": step coin if 1 else 2 then drop ;",
                             ": main early 1 seed ! 200000 0 do step loop 0 0 / ;  main"]).encode()
-        for trace, flags in (("all", []), ("end", ["--last", "4K"])):
+        for trace, flags in (("all", ""), ("end", "--last 4K")):
             Path("long.fs").write_bytes(source)
-            self.assertEqual(exit_code("record", "-o", trace, *flags, "long.fs"), 1)
+            self.assertEqual(exit_code("record", "-o", trace, *flags.split(), "long.fs"), 1)
         whole, end = show("all"), show("end")
         self.assertGreater(end["skipped_events"], 0)
         self.assertEqual(end["ending"], whole["ending"])

@@ -97,10 +97,12 @@ def main() -> None:
     # Moving the descriptor keeps out the output of child processes too.
     with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace") as output:
         os.dup2(2, 1)
-        tracer = Detailed(output) if detail else Plain(output)
+        tracer: Detailed | Plain = Detailed(output) if detail else Plain(output)
 
         def trace(frame: FrameType, event: str, _: Any) -> Callable[..., Any]:
             tracer.note(frame, event)
+            # Python 3.13 gives opcodes only for a frame that has its tracer already.
+            frame.f_trace = trace
             frame.f_trace_opcodes = True
             frame.f_trace_lines = False
             return trace
@@ -110,6 +112,8 @@ def main() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
 
         os.register_at_fork(after_in_child=fall_silent)
+        # Python 3.12 gives them only if some frame has asked before tracing starts.
+        sys._getframe().f_trace_opcodes = True
         sys.settrace(trace)
         try:
             runpy.run_path(sys.argv[0], run_name="__main__")
