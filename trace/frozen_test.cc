@@ -7,7 +7,9 @@
 
 #include "gtest/gtest.h"
 #include "trace/dump.h"
+#include "trace/edge_counts.h"
 #include "trace/reader.h"
+#include "trace/testing/naive_counts.h"
 #include "trace/walker.h"
 
 namespace forthsight::trace {
@@ -104,6 +106,7 @@ TEST(FrozenTrace, Detailed) {
   EXPECT_EQ(Dump(trace), round + round + "RETURN\n");
   EXPECT_EQ(Places(trace, 6), "1:1\n2:2\n2:3\n2:3\n1:1\n1:1\n");
   EXPECT_EQ(trace.program().sources.at(1).lines.at(2), "outer: goto inner");
+  EXPECT_TRUE(CountEdges(trace).value() == CountEdgesNaively(trace).value());
 }
 
 }  // namespace

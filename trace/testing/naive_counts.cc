@@ -28,6 +28,10 @@ struct Logger : Visitor {
   void OnStrayReturn(Position, SiteId, uint32_t) {
     next.kind = Edge::Kind::kStrayReturn;
   }
+  void OnEnter(SiteId, SiteId) { next.kind = Edge::Kind::kEnter; }
+  void OnLeap(SiteId) {
+    if (!next.taken) next.kind = Edge::Kind::kLeap;
+  }
   void OnStart(Position, TargetId) { next.kind = Edge::Kind::kStart; }
   void OnFinish(Position, uint32_t) { finished = true; }
   void OnSegment(const Segment& segment) {
