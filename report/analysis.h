@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "report/call_tree.h"
@@ -78,7 +79,7 @@ struct Analysis {
   std::vector<WordSummary> words;
   // It points into `tree` and `counts`, so an Analysis is moved, never copied.
   NeighbourTable neighbours;
-  std::map<Line, LineSummary> lines;
+  absl::btree_map<Line, LineSummary> lines;
   // By SiteId: its events, with those of the words that it performed.
   std::vector<Cost> site_costs;
   // Where a THROW or a signal ended the run.

@@ -5,12 +5,12 @@
 #define FORTHSIGHT_REPORT_SOURCE_MAP_H_
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "trace/program.h"
 
 namespace forthsight::report {
@@ -40,7 +40,7 @@ class SourceMap {
     // Printable: the end of the path, as short as tells it from all others.
     std::string short_name;
     // The lines that were read, by number.
-    std::map<uint32_t, std::string_view> text;
+    absl::btree_map<uint32_t, std::string_view> text;
   };
 
   // The program must outlive this.

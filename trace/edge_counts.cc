@@ -16,6 +16,7 @@ namespace {
 
 // Fewer do not repay a further thread, which has tables of its own.
 constexpr uint64_t kLeastEventsPerThread = uint64_t{1} << 20;
+constexpr uint64_t kLeastEventsPerThreadAndSite = 32;
 constexpr int kMaxThreads = 8;
 
 absl::Status CheckSuccessions(const Trace& trace, const CountOptions& options,
@@ -245,9 +246,11 @@ class Dealer {
 
 int ThreadCount(const Trace& trace, const CountOptions& options) {
   if (options.threads > 0) return std::min(options.threads, kMaxThreads);
-  const uint64_t useful =
-      std::min<uint64_t>(trace.events() / kLeastEventsPerThread,
-                         std::thread::hardware_concurrency());
+  const uint64_t least_events = std::max<uint64_t>(
+      kLeastEventsPerThread,
+      kLeastEventsPerThreadAndSite * trace.program().sites.size());
+  const uint64_t useful = std::min<uint64_t>(
+      trace.events() / least_events, std::thread::hardware_concurrency());
   return static_cast<int>(std::clamp<uint64_t>(useful, 1, kMaxThreads));
 }
 

@@ -1,5 +1,6 @@
 #include "trainer/folds.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -42,6 +43,10 @@ std::vector<profile::Run> RunsInFolds(const profile::Profile& profile,
     for (const profile::Run& run : profile.runs) add(run.words, run.folds);
     return runs;
   }
+  size_t most = 0;
+  for (const profile::Word& word : profile.words)
+    most += word.successors.size();
+  runs.reserve(most);
   for (uint32_t i = 0; i < profile.words.size(); ++i) {
     for (const profile::Successor& next : profile.words[i].successors) {
       add({next.word, profile::WordId{i}, kNoWord, kNoWord, kNoWord},
