@@ -67,7 +67,7 @@ class ManualTest(unittest.TestCase):
         checkout = Path("README.md").resolve().parent
         links = [
             (page, link)
-            for page in [checkout / "README.md", *checkout.glob("docs/*.md")]
+            for page in [*checkout.glob("*.md"), *checkout.glob("docs/*.md")]
             for link in re.findall(r"\]\(([^):]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
         ]
         self.assertGreater(len(links), 30)

@@ -37,7 +37,7 @@ mkdir -p -- "$prefix/lib/pkgconfig"
 release=$("$binary" --version | sed -n '1s/^forthsight //p')
 sed "s/@RELEASE@/$release/" "$here/forthsight.pc.in" >"$prefix/lib/pkgconfig/forthsight.pc"
 
-put "$share/doc/forthsight" "$checkout/README.md"
+put "$share/doc/forthsight" "$checkout"/{README,CHANGELOG}.md
 put "$share/doc/forthsight/docs" "$checkout"/docs/*.{md,png}
 
 # What is inside the binary, each with the Debian package that has its notices.

@@ -32,7 +32,7 @@ maintainer="${DEBFULLNAME:-forthsight maintainers} <${DEBEMAIL:-maintainers@fort
 gzip -9n >"$root/usr/share/doc/forthsight/changelog.gz" <<END
 forthsight ($release) unstable; urgency=medium
 
-  * Release $release.
+  * Release $release. CHANGELOG.md, beside this file, lists the changes.
 
  -- $maintainer  $(date --rfc-email --utc --date="@${SOURCE_DATE_EPOCH:-$EPOCHSECONDS}")
 END

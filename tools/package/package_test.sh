@@ -21,6 +21,7 @@ grep -q 'LESSER GENERAL' forthsight-*/share/doc/forthsight/third-party/glibc/LGP
 PATH=$PWD/root/usr/bin:$PATH
 share=root/usr/share
 [[ $(forthsight --version) == "forthsight $(dpkg-deb --field ./*.deb Version)"$'\ntrace format '* ]]
+grep -qx "## $(dpkg-deb --field ./*.deb Version)" $share/doc/forthsight/CHANGELOG.md
 
 zcat $share/man/man1/forthsight.1.gz | groff -man -Tascii -P-cbou -ww -rLL=400n >man.txt 2>warnings
 diff warnings /dev/null
