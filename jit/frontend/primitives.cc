@@ -331,6 +331,7 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kTwoLocalStore: SetLocal(operand_, a); SetLocal(operand_ + 1, b); break;
     case Op::kLocalAddress: result = LocalAddress(); break;
     case Op::kPick: result = Pick(a); break;
+    case Op::kFPick: result = model_.Get(vm::kFloatStack, static_cast<int>(operand_)); break;
     case Op::kRoll: if (step_.action.operand == kAnyItem) CheckItem(a); break;
     case Op::kDepth: result = DataDepth(); break;
 
@@ -483,7 +484,7 @@ bool StandsAlone(Op op) {
   const vm::Effect& effect = Traits(op).effect;
   return Traits(op).flow == vm::Flow::kPlain && op != Op::kInvalid &&
          op != Op::kFinish && op != Op::kQuestionDup && op != Op::kPick &&
-         op != Op::kRoll &&
+         op != Op::kFPick && op != Op::kRoll &&
          effect.in[vm::kReturnStack] + effect.out[vm::kReturnStack] == 0;
 }
 

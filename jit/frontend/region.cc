@@ -37,7 +37,6 @@ constexpr double kCallsToGuard = 30'000;
 constexpr int kLoopFrameCells = 16;
 // A loop that piles items on the return stack has endlessly many shapes.
 constexpr int kShapesPerSite = 3;
-constexpr vm::UCell kDeepestPick = 24;
 // The most instructions that are copied to give a flag a test of its own.
 constexpr int kLongestWayToTest = 8;
 
@@ -296,7 +295,8 @@ class Chooser {
       if (unusual && (action.op == Op::kThrow || action.op == Op::kAbortIf)) {
         return Throw(block, point);
       }
-      const std::optional<Action> step = AsStep(vm_, processor_, word, action);
+      std::optional<Action> step = AsStep(vm_, processor_, word, action);
+      if (step) step = WithItem(*step, Block(block).steps);
       if (!step || (unusual && action.op == Op::kHost)) {
         End(block,
             action.op == Op::kCatch ? RegionBlock::kCatch
@@ -305,10 +305,6 @@ class Chooser {
         return Goto(block, point.At(site + 1));
       }
       action = *step;
-      if (action.op == Op::kPick || action.op == Op::kRoll) {
-        action.operand = LastLiteral(Block(block).steps).value_or(kAnyItem);
-        if (action.operand > kDeepestPick) action.operand = kAnyItem;
-      }
       if (!OwnsLocal(action, point) || !MoveReturnStack(action.op, point)) {
         Note(site, "left to the engine: it reaches below its frame");
         End(block, RegionBlock::kLeave, point);

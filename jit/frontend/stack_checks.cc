@@ -27,6 +27,8 @@ void Add(Demand& demand, const Step& step) {
   const int operand = static_cast<int>(action.operand);
   if (action.op == Op::kPick || action.op == Op::kRoll) {
     if (action.operand != kAnyItem) NeedItems(demand, kDataStack, operand + 2);
+  } else if (action.op == Op::kFPick) {
+    NeedItems(demand, vm::kFloatStack, operand + 1);
   } else if (action.op == Op::kLocals) {
     NeedRoom(demand, kLocalsStack, operand);
     demand.growth[kLocalsStack] += operand;

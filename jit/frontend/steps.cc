@@ -73,9 +73,16 @@ bool EndsWithFlag(std::span<const Step> steps) {
          Traits(op).effect.gives_flag;
 }
 
-std::optional<vm::UCell> LastLiteral(std::span<const Step> steps) {
-  if (steps.empty() || steps.back().action.op != Op::kLiteral) return {};
-  return steps.back().action.operand;
+std::optional<Action> WithItem(Action action, std::span<const Step> before) {
+  constexpr vm::UCell kDeepestItem = 24;
+  const Op op = action.op;
+  if (op != Op::kPick && op != Op::kRoll && op != Op::kFPick) return action;
+  if (!before.empty() && before.back().action.op == Op::kLiteral &&
+      before.back().action.operand <= kDeepestItem) {
+    return Action{op, before.back().action.operand};
+  }
+  if (op == Op::kFPick) return {};
+  return Action{op, kAnyItem};
 }
 
 }  // namespace forthsight::jit

@@ -19,9 +19,9 @@ namespace forthsight::jit {
 // In place of the constant argument of PICK or ROLL.
 inline constexpr vm::UCell kAnyItem = ~vm::UCell{0};
 
-// An instruction. For PICK and ROLL the operand is their constant argument; for
-// ?DUP it is 1 if the branch that follows has been made part of it; and for
-// Op::kHost it is a vm::DirectCall.
+// An instruction. For PICK, ROLL and FPICK the operand is their constant
+// argument; for ?DUP it is 1 if the branch that follows has been made part of
+// it; and for Op::kHost it is a vm::DirectCall.
 struct Step {
   vm::SiteId site;
   vm::Action action;
@@ -43,8 +43,10 @@ const vm::Effect& EffectOf(const Step& step);
 const Step* LastOnDataStack(std::span<const Step> steps);
 // Whether what that leaves is probably a flag.
 bool EndsWithFlag(std::span<const Step> steps);
-// The literal that the very last pushes, if it does.
-std::optional<vm::UCell> LastLiteral(std::span<const Step> steps);
+// Gives PICK, ROLL or FPICK its operand, and leaves other actions as they are.
+// An FPICK that does not follow a literal is a slow step.
+std::optional<vm::Action> WithItem(vm::Action action,
+                                   std::span<const Step> before);
 
 // The action of `word` as a step has it, if it is anything but a slow step.
 std::optional<vm::Action> AsStep(vm::Vm& vm, const Processor& processor,

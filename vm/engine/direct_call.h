@@ -22,8 +22,7 @@ struct DirectCall {
   Effect effect;
   Purity purity;
   // Takes its inputs from `arguments` and leaves its outputs there, those of
-  // the
-  // data stack first. False means that it has changed nothing, and
+  // the data stack first. False means that it has changed nothing, and
   // that the word's HostFunction must decide what is wrong.
   bool (*run)(Vm& vm, UCell* arguments, void* closure);
   std::shared_ptr<void> closure;

@@ -160,6 +160,13 @@ struct StepContext {
     for (; item > 0; --item) std::swap(Item(item), Item(item - 1));
   }
 
+  FORTHSIGHT_INLINE UCell Floats() const {
+    return r.machine->depth[kFloatStack];
+  }
+  FORTHSIGHT_INLINE UCell FloatItem(UCell item) const {
+    return r.machine->stack(kFloatStack)[Floats() - 1 - item];
+  }
+
   Registers<Hot>& r;
   const UCell operand;
   const Instruction* next;

@@ -84,14 +84,6 @@ constexpr auto kFloatToDouble = [](Vm&, double real) {
              : UDoubleCell{1} << 127;
 };
 
-// ( u -- ) ( F: ru ... r0 -- ru ... r0 ru )
-void FloatPick(Vm& vm) {
-  const UCell item = vm.Pop();
-  const UCell depth = vm.machine().depth[kFloatStack];
-  if (item >= depth) throw Throw{kFloatStackUnderflow};
-  vm.PushFloat(Real(vm.machine().stack(kFloatStack)[depth - 1 - item]));
-}
-
 void AddMemoryAccess(WordSet& words) {
   words.Constant("float", sizeof(double));
   words.Add("f,", [](Vm& vm) { vm.memory().Comma<double>(vm.PopFloat()); });
@@ -163,7 +155,6 @@ void AddFloating(WordSet& words) {
   AddDirect(words, "f0>=", Purity::kPure, [](Vm&, double x) { return x >= 0; });
 
   words.Add("fdepth", [](Vm& vm) { vm.Push(vm.machine().depth[kFloatStack]); });
-  words.Add("fpick", FloatPick);
   words.Add("f>r", [](Vm& vm) { vm.PushReturn(Signed(Bits(vm.PopFloat()))); });
   words.Add("fr>", [](Vm& vm) { vm.PushFloat(Real(vm.PopReturn())); });
   words.Add("fr@", [](Vm& vm) {
