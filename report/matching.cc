@@ -43,7 +43,7 @@ std::string_view Trimmed(std::string_view text) {
   return {kept.data(), kept.size()};
 }
 
-enum Trait { kBody, kText, kHolder, kNeighbour, kFile, kTraitCount };
+enum Trait { kBody, kWording, kHolder, kNeighbour, kFile, kTraitCount };
 // Each is a hash; that of an unknown holder is 0.
 using Traits = std::array<size_t, kTraitCount>;
 
@@ -65,7 +65,7 @@ std::vector<Traits> TraitsOf(const Analysis& run) {
     const trace::Word& word = program.words[id];
     const Line line = run.sources.LineOf(word);
     const std::string_view path = run.sources.files()[line.source].path;
-    traits[id][kText] = hash(Trimmed(run.sources.TextOf(line)));
+    traits[id][kWording] = hash(Trimmed(run.sources.TextOf(line)));
     if (holders[id] != kNone) {
       traits[id][kHolder] = hash(StemOf(program.words[holders[id]]));
     }
@@ -90,18 +90,18 @@ Partners MatchWords(const Both<const Analysis*>& runs) {
                                             TraitsOf(*runs[1])};
   // The surest signs come first.
   const std::vector<Trait> rounds[] = {
-      {kBody, kText, kHolder, kNeighbour, kFile},
-      {kBody, kText, kHolder, kFile},
-      {kBody, kText, kHolder},
-      {kText, kHolder, kNeighbour},
-      {kText, kHolder, kFile},
+      {kBody, kWording, kHolder, kNeighbour, kFile},
+      {kBody, kWording, kHolder, kFile},
+      {kBody, kWording, kHolder},
+      {kWording, kHolder, kNeighbour},
+      {kWording, kHolder, kFile},
       {kBody, kHolder, kFile},
       {kHolder, kNeighbour},
       {kHolder, kFile},
       {kBody, kHolder},
-      {kText, kHolder},
+      {kWording, kHolder},
       {kHolder},
-      {kBody, kText}};
+      {kBody, kWording}};
   for (const std::vector<Trait>& round : rounds) {
     using Signature = std::pair<std::string_view, Traits>;
     PairUp(partners, [&](int side, WordId id) -> std::optional<Signature> {

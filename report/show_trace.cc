@@ -19,7 +19,7 @@ using enum Look;
 using Row = std::vector<std::string>;
 
 // More would not fit a terminal.
-constexpr size_t kMatrixWords = 10;
+constexpr size_t kTerminalMatrixWords = 10;
 
 class TraceView {
  public:
@@ -209,8 +209,8 @@ class TraceView {
   }
 
   void AddMatrix() {
-    const std::vector<WordId> ids =
-        First(std::min(options_.top, kMatrixWords), analysis_.Hottest());
+    const std::vector<WordId> ids = First(
+        std::min(options_.top, kTerminalMatrixWords), analysis_.Hottest());
     const std::vector<std::vector<uint64_t>> matrix = analysis_.Matrix(ids);
     Table table = {"Transitions: how often the column's word follows the row's",
                    {{"", kName}}};

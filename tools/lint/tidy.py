@@ -43,8 +43,8 @@ def _clashing(sources: list[Path]) -> list[Path]:
     if parse.returncode == 0:
         return []
     blamed = set(map(Path, re.findall(r"^(\S+):\d+:\d+: (?:fatal )?error", parse.stdout, re.M)))
-    # An error inside a header blames no source file. Halving finds it in the end.
-    return [source for source in sources[1:] if source in blamed] or sources[len(sources) // 2:]
+    # An error inside a header blames no source file, and so is left for clang-tidy to show.
+    return [source for source in sources[1:] if source in blamed]
 
 
 def _units(sources: list[Path]) -> list[list[Path]]:

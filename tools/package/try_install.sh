@@ -15,7 +15,8 @@ test -s expected
 test -s json.html
 "$forthsight" run --profile json.fsprofile "$program" -e check | cmp - expected
 zstd -dc json.fstrace |
-  protoc -I"$prefix/share/forthsight/proto" --decode=forthsight.pb.Trace trace.proto >decoded
+  protoc -I"$prefix/share/forthsight/proto" --decode=forthsight.pb.Trace \
+    {container,profile,trace}.proto >decoded
 grep -q '"check"' decoded
 test -s "$prefix/share/man/man1/forthsight.1.gz"
 test -s "$prefix/share/bash-completion/completions/forthsight"
