@@ -15,6 +15,8 @@ root=$scratch/root
 release=$("$binary" --version | sed -n '1s/^forthsight //p')
 architecture=$(dpkg --print-architecture)
 "$here/install.sh" "$binary" "$root/usr"
+# Debian's policy asks for it. The tarball keeps the names that perf shows.
+strip --remove-section=.comment --remove-section=.note -- "$root/usr/bin/forthsight"
 mkdir -p -- "$folder"
 
 name=forthsight-$release-linux-$(uname -m)
@@ -44,6 +46,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du --summarize --apparent-size -k "$root/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
+Suggests: python3
 Section: devel
 Priority: optional
 Description: trace profiler and profile-guided system for Forth
