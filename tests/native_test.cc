@@ -255,6 +255,8 @@ INSTANTIATE_TEST_SUITE_P(
         ": t 0 -1 0 do i 99 = if leave then i pad + c@ + loop ; t t t",
         ": t 1e 2e 9 0 do 1 fpick 2 fpick f+ i 1 and fpick f* fswap fdrop 0 "
         "['] fpick execute fdrop loop 2 fpick ; t",
+        ": w dup 1 = if r> drop then dup 1 > if 1- recurse then 1+ ; : t 9 0 "
+        "do i 2 + w loop ; t",
         ": t 9 0 do pad pad i 7 < and 8 move loop ; t",
         ": t 0 200 -70 do over 1 i lshift and if 1+ then over 1 i 63 and "
         "lshift and 0= + loop ; $a5f0000000000f31 t",

@@ -36,6 +36,14 @@ class Frames {
     return found->second;
   }
   int Pop(int shape) const { return shapes_[shape].below; }
+  // Pops down to and including `cell`, and gives the number popped. If it is
+  // not there, that is all of them and one more.
+  int PopThrough(int& shape, vm::SiteId cell) const {
+    for (int popped = 1;; ++popped) {
+      if (shape == kBottom) return popped;
+      if (Top(std::exchange(shape, Pop(shape))) == cell) return popped;
+    }
+  }
   vm::SiteId Top(int shape) const { return shapes_[shape].top; }
   // The inlined calls that are in progress.
   int Calls(int shape) const { return shapes_[shape].calls; }

@@ -44,6 +44,8 @@ constexpr int kLongestWayToTest = 8;
 constexpr int kLongestSequel = 64;
 // Calls whose return addresses were dropped pile up in a recording.
 constexpr int kDeepestCalls = 30;
+// vm::ShadowStack looks no further back for the call that a return ends.
+constexpr int kMostCallsEnded = 16;
 
 // A site, and what is known on reaching it.
 struct Point {
@@ -89,7 +91,7 @@ class Chooser {
       for (int i = 0; i < kLoopFrameCells; ++i) {
         start.shape = frames_.Push(start.shape, Frames::kData);
       }
-      last_site_ = EndOfLoop() + kLongestSequel;
+      last_site_ = EndOfLoop(vm_, entry_) + kLongestSequel;
     }
     const int first = AddBlock(start, Calls(entry_) * start.scale);
     Goto(first, start);
@@ -139,17 +141,6 @@ class Chooser {
   double Calls(SiteId entry) {
     const SiteAdvice& site = advice_.At(entry);
     return std::max(site.executions - site.repeats, 1.0);
-  }
-
-  SiteId EndOfLoop() const {
-    const SiteId end = vm_.code()[machine_.info()[Index(entry_)].code].end;
-    SiteId site = entry_;
-    for (; site != end; site = site + 1) {
-      const Action action = machine_.ActionAt(site);
-      if (ClosesLoop(action.op) && machine_.Destination(action) == entry_)
-        break;
-    }
-    return site;
   }
 
   int AddBlock(const Point& point, double frequency) {
@@ -353,19 +344,21 @@ class Chooser {
     }
     End(block, RegionBlock::kSlowStep, point).return_growth = -1;
     point.shape = frames_.Pop(point.shape);
-    EndCalls(point.calls, vm::kStartSite);
+    calls_seen_.PopThrough(point.calls, vm::kStartSite);
     Goto(block, point.At(next));
   }
 
-  // Ends the calls down to the one that returns to `site`, or all of them and
-  // the region's own. Gives their number.
-  int EndCalls(int& calls, SiteId site) const {
-    for (int ended = 1;; ++ended) {
-      if (calls == 0) return ended;
-      const SiteId top = calls_seen_.Top(calls);
-      calls = calls_seen_.Pop(calls);
-      if (top == site) return ended;
+  // Whether the region's caller may be at the same site as one of these calls,
+  // so that a recording would take a return to it for the end of that call.
+  bool MayResembleCaller(int calls) const {
+    for (; calls != 0; calls = calls_seen_.Pop(calls)) {
+      const Action call = machine_.ActionAt(calls_seen_.Top(calls) + -1);
+      if (Traits(call.op).flow != Flow::kCall ||
+          machine_.Destination(call) == entry_) {
+        return true;
+      }
     }
+    return false;
   }
 
   bool OwnsLocal(Action action, const Point& point) const {
@@ -442,15 +435,16 @@ class Chooser {
   void Return(int block, Point point, Action action) {
     const SiteId to = frames_.Top(point.shape);
     point.locals -= static_cast<int>(action.operand);
-    if (to == Frames::kData || to == Frames::kTry ||
+    int calls = point.calls;
+    const int ended = calls_seen_.PopThrough(calls, to);
+    if (to == Frames::kData || to == Frames::kTry || ended > kMostCallsEnded ||
         (kind_ == EntryKind::kWord && point.locals < 0) ||
-        (to == Frames::kCaller && point.locals != 0)) {
+        (to == Frames::kCaller &&
+         (point.locals != 0 || MayResembleCaller(point.calls)))) {
       End(block, RegionBlock::kLeave, point);
       return;
     }
-    Step& step = AddStep(block, point, action);
-    int calls = point.calls;
-    if (const int ended = EndCalls(calls, to); ended > 1) step.ends = ended;
+    AddStep(block, point, action).ends = ended > 1 ? ended : 0;
     if (to == Frames::kCaller) {
       End(block, RegionBlock::kReturn, point);
       return;

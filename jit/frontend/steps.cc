@@ -44,6 +44,17 @@ const vm::Effect& EffectOf(const Step& step) {
              : Traits(step.action.op).effect;
 }
 
+SiteId EndOfLoop(vm::Vm& vm, SiteId head) {
+  vm::Machine& machine = vm.machine();
+  const SiteId end = vm.code()[machine.info()[Index(head)].code].end;
+  SiteId site = head;
+  for (; site != end; site = site + 1) {
+    const Action action = machine.ActionAt(site);
+    if (ClosesLoop(action.op) && machine.Destination(action) == head) break;
+  }
+  return site;
+}
+
 SiteId AfterTry(vm::Vm& vm, SiteId end_try) {
   vm::Machine& machine = vm.machine();
   const SiteId first = vm.code()[machine.info()[Index(end_try)].code].first;

@@ -55,6 +55,8 @@ std::optional<vm::Action> AsStep(vm::Vm& vm, const Processor& processor,
 std::optional<vm::Action> AsGuardedStep(vm::Vm& vm, const Processor& processor,
                                         vm::WordId word);
 
+// The first site that closes the loop, or the end of its definition.
+vm::SiteId EndOfLoop(vm::Vm& vm, vm::SiteId head);
 // Where control goes once the (endtry) at this site has closed its TRY, or
 // vm::kStartSite if it has none.
 vm::SiteId AfterTry(vm::Vm& vm, vm::SiteId end_try);
