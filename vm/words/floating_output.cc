@@ -147,7 +147,9 @@ std::string AsLiteral(double real, Cell digits) {
 // With the fewest digits that give the same number back.
 std::string AsShortestLiteral(double real) {
   constexpr Cell kEnough = 17;
-  for (Cell digits = kEnough - 2; digits < kEnough; ++digits) {
+  // A subnormal number has fewer digits that count.
+  const Cell fewest = std::fpclassify(real) == FP_SUBNORMAL ? 1 : kEnough - 2;
+  for (Cell digits = fewest; digits < kEnough; ++digits) {
     std::string text = AsLiteral(real, digits);
     if (ParseFloat(text) == real) return text;
   }

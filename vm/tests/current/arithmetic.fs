@@ -52,3 +52,7 @@ show 1 wfield: fa lfield: fb xfield: fc  0 fa 0 fb 0 fc
 show 8 extend-structure longer field: more end-structure  longer 0 more
 show 1e 2e fp@ 3e 4e fp!  fp0 @ fp@ -  fp@ f@
 show 1e 2e fp0 @ fp! fdepth
+show #5. 1 ?dnegate  #5. 0 ?dnegate  1e-310 e.
+show -1 1 2 du/mod  0 -2 2 du/mod
+show 0 2 2 du/mod
+show -1 -3 2 du/mod

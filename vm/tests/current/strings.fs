@@ -47,3 +47,4 @@ show 3 stack: st  1 2 3 3 st set-stack  9 2 st +after  1 st -stack  st get-stack
 show st stack>  st back>  st get-stack
 show 3 stack stack>
 show 3 stack back>
+show "c:" absolute-file?  "c:x" absolute-file?

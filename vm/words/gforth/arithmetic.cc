@@ -45,8 +45,11 @@ void DoubleByUnsigned(Vm& vm) {
   const DoubleCell number = vm.PopDouble();
   if (divisor == 0) throw Throw{kDivisionByZero};
   const bool below = number % divisor < 0;
+  const DoubleCell quotient = number / divisor - (below ? 1 : 0);
+  // As gforth has it, the cell need not hold the quotient's sign.
+  if (quotient >> 64 != (quotient < 0 ? -1 : 0)) throw Throw{kResultOutOfRange};
   vm.Push(static_cast<Cell>(number % divisor + (below ? divisor : 0)));
-  vm.Push(static_cast<Cell>(number / divisor - (below ? 1 : 0)));
+  vm.Push(static_cast<Cell>(quotient));
 }
 
 void DeclareDivision(LateWords& words) {
@@ -105,7 +108,7 @@ void DeclareBits(LateWords& words) {
       {"wrol", "swap $ffff and $1000100010001 * swap rol $ffff and"},
       {"wror", "negate wrol"},
       {"dror", "negate drol"},
-      {"?dnegate", "0< if dnegate then"},
+      {"?dnegate", "if dnegate then"},
   });
   words.Aliases({{"u=", "="}, {"u<>", "<>"}, {"du=", "d="}, {"du<>", "d<>"}});
   words.Add("log2",

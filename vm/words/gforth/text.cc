@@ -109,7 +109,7 @@ void DeclareText(LateWords& words) {
       {"basename", "2dup dirname nip /string"},
       {"absolute-file?",
        "{ name u } u 0> if name c@ dup 47 = swap 126 = or else false then "
-       "u 1 > if name uw@ $2f2e = or name 1+ c@ 58 = or then"},
+       "u 1 > if name uw@ $2f2e = or name 1+ c@ 58 = u 2 > and or then"},
       {"\\\\\\", "begin refill 0= until source nip >in !"},
   });
   words.Add("capssearch", SearchIgnoringCase);
