@@ -304,9 +304,9 @@ class HistoryTest(WithTraces):
     def test_the_end_of_a_long_run(self) -> None:
         source = "\n".join([*PRELUDE, ": Early ;", ": step coin if 1 else 2 then drop ;",
                             ": main early 1 seed ! 200000 0 do step loop 0 0 / ;  main"]).encode()
-        for trace, flags in (("all", ""), ("end", "--last 4K")):
+        for trace, limit in (("all", ""), ("end", "--last 4K")):
             Path("long.fs").write_bytes(source)
-            self.assertEqual(exit_code("record", "-o", trace, *flags.split(), "long.fs"), 1)
+            self.assertEqual(exit_code("record", "-o", trace, *limit.split(), "long.fs"), 1)
         whole, end = show("all"), show("end")
         self.assertGreater(end["skipped_events"], 0)
         self.assertEqual(end["ending"], whole["ending"])
