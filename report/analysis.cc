@@ -365,7 +365,7 @@ std::vector<Line> Analysis::HottestLines(size_t most,
     return std::tie(b.first, a.second) < std::tie(a.first, b.second);
   });
   std::vector<Line> hottest;
-  for (const auto& [rank, line] : First(most, std::move(ranked))) {
+  for (const auto& [rank, line] : First(most, ranked)) {
     hottest.push_back(line);
   }
   return hottest;

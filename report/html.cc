@@ -19,7 +19,7 @@ constexpr char kScript[] =
 
 }  // namespace
 
-std::string HtmlReport(const Analysis& analysis, ReportOptions options) {
+std::string HtmlReport(const Analysis& analysis, const ReportOptions& options) {
   // Without any `<`, no name can end the element that holds the data.
   const std::string data =
       absl::StrReplaceAll(PageData(analysis, options), {{"<", "\\u003c"}});

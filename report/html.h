@@ -19,7 +19,8 @@ struct ReportOptions {
   const Analysis* baseline = nullptr;
 };
 
-std::string HtmlReport(const Analysis& analysis, ReportOptions options = {});
+std::string HtmlReport(const Analysis& analysis,
+                       const ReportOptions& options = {});
 
 }  // namespace forthsight::report
 
