@@ -243,7 +243,14 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
             machine_.target == vm::kNoWord ? kNone : performed_};
   }
 
-  void AddMark(const Mark& mark) { segment_.marks.push_back(mark); }
+  // Field by field: a copy of the whole would wait for the stores that made it.
+  [[gnu::always_inline]] void AddMark(const Mark& mark) {
+    Mark& added = segment_.marks.emplace_back();
+    added.count = mark.count;
+    added.kind = mark.kind;
+    added.operand = mark.operand;
+    added.amount = mark.amount;
+  }
 
   // Whether the last event is a return that has a mark.
   bool JustStrayed() const {
