@@ -68,7 +68,7 @@ FlameTree CostliestFrames(const Analysis& run, const CostDiff* diff,
   });
   FlameTree tree = {.all_frames = frames.size()};
   std::vector<NodeId> renumbered(frames.size());
-  for (const NodeId id : First(most, std::move(ids))) {
+  for (const NodeId id : First(most, ids)) {
     renumbered[id] = static_cast<NodeId>(tree.frames.size());
     FlameTree::Frame& frame = tree.frames.emplace_back(frames[id]);
     if (frame.parent != kNone) frame.parent = renumbered[frame.parent];

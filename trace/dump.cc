@@ -149,7 +149,7 @@ absl::Status DumpText(
     piece.clear();
     return written.ok();
   };
-  const absl::Status walked =
+  absl::Status walked =
       ForEachLine(trace, options.calls_only, first->from, UINT64_MAX, add_line);
   if (!walked.ok()) return walked;
   return written.ok() ? write(piece) : written;

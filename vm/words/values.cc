@@ -158,6 +158,8 @@ void Preserve(Vm& vm) {
 
 }  // namespace
 
+// A copy, since defining a late word may move the compiler's locals.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void AccessLocal(Vm& vm, Local local, Access access) {
   Compiler& compiler = vm.compiler();
   if (access == Access::kAddress && local.kind != LocalKind::kAddress) {

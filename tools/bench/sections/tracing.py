@@ -75,7 +75,7 @@ def time_shares(harness: Harness) -> Iterator[Table]:
     alone = {name: harness.ours(("parts.fs", "-e", name), "run") for name in PARTS}
     race = harness.race(workload, alone | {"none": harness.ours(("parts.fs",), "run")})
     seconds = {name: race.time(name).value - race.time("none").value for name in PARTS}
-    record = [harness.forthsight, "record", "--time", "-o", trace, "parts.fs"]
+    record = (harness.forthsight, "record", "--time", "-o", trace, "parts.fs")
     shares: dict[str, list[float]] = {name: [] for name in PARTS}
     for _ in range(harness.repeat):
         harness.run(workload, Contender([*record, "-e", " ".join(PARTS)]))
