@@ -131,12 +131,13 @@ TEST_F(PassesTest, ABitOfAnArrayIsTestedInPlace) {
                              HasSubstr(" bit0= v2 ")));
 }
 
-TEST_F(PassesTest, OnlyALoopThatMayRunLongLooksForRequests) {
-  EXPECT_EQ(Count(Optimised(": t 0 do i + loop ;"), kCheckRequests), 0);
-  EXPECT_EQ(Count(Optimised(": t 1000000000 0 do i + loop ;"), kCheckRequests),
+TEST_F(PassesTest, OnlyALoopThatMayRunLongLooksForRequestsInEachRound) {
+  const Function bounded = Optimised(": t 0 do i + loop ;");
+  EXPECT_EQ(Count(bounded, kCheckRequests), 1);
+  EXPECT_EQ(Count(bounded, kCheckRequests, /*in_loop=*/true), 0);
+  EXPECT_EQ(Count(Optimised(": t 1000000000 0 do i + loop ;"), kCheckRequests,
+                  /*in_loop=*/true),
             1);
-  EXPECT_EQ(
-      Count(Optimised(": t 0 do 20 0 do i + loop loop ;"), kCheckRequests), 1);
 }
 
 TEST_F(PassesTest, AnExitRebuildsInlinedFramesAndWorksOutWhatOnlyItNeeds) {
@@ -161,6 +162,7 @@ b0:
   check_items data 1
   check_room data 2
   check_room return 1
+  check_requests
   v2 = add v1 -1
   guard v2 u>= 6710886
   jump b1
@@ -191,6 +193,7 @@ b0:
   v1 = top
   check_room data 3
   check_room return 1
+  check_requests
   v2 = load [&base-of]
   v3 = add v2 -65536
   guard v3 u>= 1075836928

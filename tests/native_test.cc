@@ -286,6 +286,16 @@ TEST(NativeTest, EvaluatedCodeMayRewriteAnyReturnAddress) {
   }
 }
 
+TEST(NativeTest, ThousandsOfShortLoopsInOneWordAreRecorded) {
+  std::string word;
+  for (int i = 1; i <= 4800; ++i) {
+    word += i % 100 == 0 ? "v @ if 1 v +! then\n" : "8 0 do loop ";
+  }
+  ExpectSame(
+      "variable v : w " + word + "; : t 9 0 do i 3900 * 0 ?do loop w loop ; t",
+      {.mode = Mode::kAll});
+}
+
 TEST(NativeTest, RecursionDeeperThanTheHostStackWorks) {
   ExpectSame(": sum dup if dup 1- recurse + then ; 2000000 sum",
              {.mode = Mode::kAll}, vm::kMaxStackCells);

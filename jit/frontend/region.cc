@@ -12,6 +12,7 @@
 #include "jit/frontend/region_order.h"
 #include "jit/frontend/targets.h"
 #include "jit/frontend/unroll.h"
+#include "vm/engine/shadow_stack.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -23,7 +24,8 @@ using vm::Op;
 using vm::SiteId;
 using vm::WordId;
 
-// Sizes are in Forth instructions.
+// Sizes are in Forth instructions. A recording's cursor of decisions has room
+// for this many beyond a grant.
 constexpr int kLargestRegion = 20'000;
 // A word keeps this share of its calls, however many seem to have been inlined.
 constexpr double kLeastCallsLeft = 0.05;
@@ -44,8 +46,6 @@ constexpr int kLongestWayToTest = 8;
 constexpr int kLongestSequel = 64;
 // Calls whose return addresses were dropped pile up in a recording.
 constexpr int kDeepestCalls = 30;
-// vm::ShadowStack looks no further back for the call that a return ends.
-constexpr int kMostCallsEnded = 16;
 
 // A site, and what is known on reaching it.
 struct Point {
@@ -114,7 +114,7 @@ class Chooser {
     if (!OrderBlocks(region_.blocks)) {
       return {.refusal = "a loop in it has two ways in"};
     }
-    UnrollLoops(region_.blocks);
+    UnrollLoops(region_.blocks, kLargestRegion - size_);
     region_.kind = kind_;
     for (int call = 0; records_ && call < calls_seen_.size(); ++call) {
       region_.calls.push_back({calls_seen_.Top(call), calls_seen_.Pop(call)});
@@ -437,7 +437,8 @@ class Chooser {
     point.locals -= static_cast<int>(action.operand);
     int calls = point.calls;
     const int ended = calls_seen_.PopThrough(calls, to);
-    if (to == Frames::kData || to == Frames::kTry || ended > kMostCallsEnded ||
+    if (to == Frames::kData || to == Frames::kTry ||
+        ended > vm::ShadowStack::kSearched ||
         (kind_ == EntryKind::kWord && point.locals < 0) ||
         (to == Frames::kCaller &&
          (point.locals != 0 || MayResembleCaller(point.calls)))) {

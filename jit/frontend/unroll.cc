@@ -13,6 +13,8 @@ using vm::Op;
 constexpr vm::UCell kMostRounds = 8;
 // In Forth instructions, for all the rounds of one loop.
 constexpr int kLargestCopy = 200;
+// And for all the loops of a region.
+constexpr int kMostCopied = 1000;
 // As often as a loop must be entered, for each instruction that is copied.
 constexpr double kEntriesPerInstruction = 200;
 
@@ -28,18 +30,17 @@ int RoundsAfter(const RegionBlock& block) {
   return rounds <= kMostRounds ? static_cast<int>(rounds) : 0;
 }
 
-bool IsWorthCopying(const std::vector<RegionBlock>& blocks, int head,
-                    int rounds, double entries) {
+// The instructions of one round, or 0 if the loop is not one to copy.
+int SizeOfRound(const std::vector<RegionBlock>& blocks, int head) {
   int size = 0;
   for (const int member : blocks[head].loop) {
     const RegionBlock& block = blocks[member];
-    if (block.Calls() || (member != head && !block.loop.empty())) return false;
+    if (block.Calls() || (member != head && !block.loop.empty())) return 0;
     if (!block.steps.empty() && block.steps.back().action.op == Op::kPlusLoop)
-      return false;
-    size += rounds * static_cast<int>(block.steps.size());
+      return 0;
+    size += static_cast<int>(block.steps.size());
   }
-  return size > 0 && size <= kLargestCopy &&
-         entries >= size * kEntriesPerInstruction;
+  return size;
 }
 
 // Gives the first block of a copy of one round, which goes on to `next`.
@@ -64,7 +65,8 @@ int CopyRound(std::vector<RegionBlock>& blocks, const std::vector<int>& loop,
 
 }  // namespace
 
-void UnrollLoops(std::vector<RegionBlock>& blocks) {
+void UnrollLoops(std::vector<RegionBlock>& blocks, int room) {
+  room = std::min(room, kMostCopied);
   const size_t count = blocks.size();
   for (size_t opener = 0; opener < count; ++opener) {
     const int rounds = RoundsAfter(blocks[opener]);
@@ -72,7 +74,11 @@ void UnrollLoops(std::vector<RegionBlock>& blocks) {
     int next = blocks[opener].edges[0].to;
     const double entries = blocks[next].frequency;
     const int head = blocks[next].edges[0].to;
-    if (!IsWorthCopying(blocks, head, rounds, entries)) continue;
+    const int size = rounds * SizeOfRound(blocks, head);
+    if (size == 0 || size > std::min(kLargestCopy, room) ||
+        entries < size * kEntriesPerInstruction)
+      continue;
+    room -= size;
     const std::vector<int> loop = blocks[head].loop;
     const double share = entries / std::max(blocks[head].frequency, entries);
     for (int round = 0; round < rounds; ++round) {

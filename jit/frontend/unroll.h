@@ -11,8 +11,8 @@ namespace forthsight::jit {
 
 // Takes and leaves the blocks in order. The copies keep their tests and the
 // loop stays behind them, so nothing depends on the number being right: it is
-// for the passes to find that they fold.
-void UnrollLoops(std::vector<RegionBlock>& blocks);
+// for the passes to find that they fold. It adds at most `room` instructions.
+void UnrollLoops(std::vector<RegionBlock>& blocks, int room);
 
 }  // namespace forthsight::jit
 

@@ -190,13 +190,14 @@ class Hoister {
                   K(-1));
   }
 
-  // Gives whether the loop is now sure to end before a request has waited long.
+  // Looks for requests once, if the loop can be made sure to end soon after.
   bool BoundRounds() {
     if (!index_ || !even_ || !blocks_[head_].may_be_short) return false;
     const int64_t most = kLongestSilence / size_;
     if (function_.IsConstant(index_->limit) &&
         function_[index_->limit].number > most)
       return false;
+    CheckBefore({Opcode::kCheckRequests}, Reason::kExpected);
     CheckBefore({.op = Opcode::kGuard,
                  .a = LaterRounds(),
                  .b = K(most),

@@ -13,18 +13,16 @@ Helpers Services::helpers() {
             return static_cast<Services*>(self)->CompileCallee(
                 *static_cast<Entry*>(gate));
           },
-          [](void* self, const SlowSite* site) __attribute__((flatten)){
-              return static_cast<Services*>(self)->SlowStep(*site);
-}
-,
-    [](void* self, Cell token) {
-      return static_cast<Services*>(self)->CallIndirect(token);
-    },
-    [](void* self, uint32_t exit, const vm::UCell* homes) {
-      static_cast<Services*>(self)->TakeExit(exit, homes);
-    },
-    [](void* self) { return static_cast<Services*>(self)->Renew(); }
-};  // namespace forthsight::jit
+          [](void* self, const SlowSite* site) {
+            return static_cast<Services*>(self)->SlowStep(*site);
+          },
+          [](void* self, Cell token) {
+            return static_cast<Services*>(self)->CallIndirect(token);
+          },
+          [](void* self, uint32_t exit, const vm::UCell* homes) {
+            static_cast<Services*>(self)->TakeExit(exit, homes);
+          },
+          [](void* self) { return static_cast<Services*>(self)->Renew(); }};
 }
 
 const Gate* Services::GoOn(Visit& visit, const Gate* gate) {
@@ -67,7 +65,7 @@ const Gate* Services::CompileCallee(Entry& entry) {
   return HandBack(visit);
 }
 
-const Gate* Services::SlowStep(const SlowSite& slow) {
+[[gnu::flatten]] const Gate* Services::SlowStep(const SlowSite& slow) {
   Visit visit(visits_, Visit::kBeforeCall);
   machine_.site = slow.site;
   switch (slow.kind) {

@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_VM_ENGINE_SHADOW_STACK_H_
 #define FORTHSIGHT_VM_ENGINE_SHADOW_STACK_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -41,10 +42,9 @@ class ShadowStack {
   // return to an older call ends those after it too (R> DROP). Any other takes
   // the place of the newest call's return (a coroutine).
   size_t StrayReturn(SiteId to) {
-    constexpr size_t kSearched = 16;
     const size_t calls = OwnCalls();
     size_t ended = calls == 0 ? 0 : 1;
-    for (size_t back = 0; back < calls && back < kSearched; ++back) {
+    for (size_t back = 0; back < std::min<size_t>(calls, kSearched); ++back) {
       if (*(top - back) == to) {
         ended = back + 1;
         break;
@@ -69,6 +69,8 @@ class ShadowStack {
   std::span<const SiteId> entries() const { return {&entries_[1], Size()}; }
 
   static constexpr SiteId kFloor = kStartSite;
+  // How far back a stray return looks for its call.
+  static constexpr int kSearched = 16;
 
  private:
   // For what is pushed without a look at full(): floors, and the calls of
