@@ -18,12 +18,27 @@ std::atomic<bool> stopped_at_terminal;
 // The terminal's mode as the shell left it. All zeros if that is not known.
 termios shell_mode;
 
+// A signal ends only the wait that it finds. A later one, such as that of the
+// last flush to a pipe that nobody reads, is ended by repeating the request.
+void RepeatStopEachSecond() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) {
+    if (vm::Machine* machine = running_machine) {
+      machine->Post(vm::kRequestStop);
+      alarm(1);
+    }
+  };
+  sigaction(SIGALRM, &action, nullptr);
+  alarm(1);
+}
+
 void PostRequest(int signal, siginfo_t* info, void* /*context*/) {
   const vm::Request request =
       signal == SIGINT ? interrupt_request.load() : vm::kRequestStop;
   if (request == vm::kRequestStop) {
     int none = 0;
     stop_signal.compare_exchange_strong(none, signal);
+    if (signal != SIGPIPE) RepeatStopEachSecond();
     if (signal == SIGINT && info->si_code == SI_KERNEL) {
       stopped_at_terminal = true;
     }
@@ -100,6 +115,7 @@ SignalsToRequests::~SignalsToRequests() {
     sigaction(kHandlers[i].signal, &previous_actions_[i], nullptr);
   }
   running_machine = previous_machine_;
+  if (stop_signal != 0) alarm(0);
   interrupt_request = previous_request_;
 }
 

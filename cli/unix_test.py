@@ -181,6 +181,18 @@ class UnixTest(unittest.TestCase):
             os.close(reader)
             os.close(writer)
 
+    def test_a_signal_ends_the_last_flush_too(self) -> None:
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.addCleanup(os.close, writer)
+        os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+        process = self.start("record", "-o", "t", "-e", f": go {SAY_READY} 1 . begin again ; go", stdout=writer)
+        self.wait_until(Path("ready").exists)
+        time.sleep(0.2)
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE_SECONDS), 128 + signal.SIGTERM)
+        self.succeeds("forthsight train -o p t")
+
     def test_a_fifo_without_a_reader_gives_an_ior(self) -> None:
         os.mkfifo("fifo")
         program = 's" fifo" w/o open-file throw here 1000000 rot write-file . .( on)'
