@@ -138,7 +138,7 @@ class ProfileBuilder {
               ? program.codes[program.sites[edge.to.site].code].word
               : program.WordAt(edge.from);
       if (word == kNone || !analysis_.words[word].in_tree()) continue;
-      entries_[{edge.from.site, word}] += count;
+      entries_[{word, edge.from.site}] += count;
     }
     for (const Node& node : analysis_.tree.nodes) {
       if (node.parent == kNone) continue;
@@ -182,10 +182,10 @@ class ProfileBuilder {
     }
     const SiteRange body = analysis_.words[caller].body;
     LineCosts weights;
-    for (auto entry = entries_.lower_bound({body.first, 0});
-         entry != entries_.end() && entry->first.first < body.end; ++entry) {
-      const auto [site, word] = entry->first;
-      if (word != callee) continue;
+    const auto end = entries_.lower_bound({callee, body.end});
+    for (auto entry = entries_.lower_bound({callee, body.first}); entry != end;
+         ++entry) {
+      const trace::SiteId site = entry->first.second;
       weights[analysis_.program().sites[site].line].events += entry->second;
     }
     if (weights.empty()) weights[FirstLine(caller)];
@@ -256,8 +256,8 @@ class ProfileBuilder {
   // The events at each site that are the names of the definitions that it
   // calls.
   absl::flat_hash_map<trace::SiteId, uint64_t> names_called_;
-  // How often each site entered a node of each word.
-  std::map<std::pair<trace::SiteId, WordId>, uint64_t> entries_;
+  // How often a node of each word was entered from each site.
+  std::map<std::pair<WordId, trace::SiteId>, uint64_t> entries_;
   // Both by caller and callee. A word's self cost has the callee kNone.
   absl::flat_hash_map<std::pair<WordId, WordId>, Cost> call_costs_;
   std::map<std::pair<WordId, WordId>, Deck> decks_;
