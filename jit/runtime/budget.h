@@ -33,14 +33,17 @@ class Budget {
   bool Allows(uint32_t visits, uint32_t hot_at) const {
     if (visits / kPaysItsWay >= hot_at) return true;
     const double warmth = static_cast<double>(visits) / hot_at;
-    const double share = warmth < 1 ? kColdShare : kHotShare * warmth;
     const auto running = static_cast<double>(Nanoseconds() - start_ - spent_);
-    return static_cast<double>(spent_ - kAdvance) < running * share;
+    return static_cast<double>(spent_) <
+           (warmth < 1 ? kColdAdvance + running * kColdShare
+                       : kHotAdvance + running * kHotShare * warmth);
   }
   void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
 
  private:
-  static constexpr int64_t kAdvance = 5'000'000;
+  // In nanoseconds.
+  static constexpr double kColdAdvance = 4e6;
+  static constexpr double kHotAdvance = 10e6;
   static constexpr double kColdShare = 0.05;
   static constexpr double kHotShare = 0.25;
   static constexpr uint32_t kPaysItsWay = 8;
