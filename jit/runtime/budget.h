@@ -34,22 +34,27 @@ class Budget {
     if (visits / kPaysItsWay >= hot_at) return true;
     const double warmth = static_cast<double>(visits) / hot_at;
     const auto running = static_cast<double>(Nanoseconds() - start_ - spent_);
-    return static_cast<double>(spent_) <
-           (warmth < 1 ? kColdAdvance + running * kColdShare
-                       : kHotAdvance + running * kHotShare * warmth);
+    double share = warmth < 1 ? kColdShare : kHotShare * warmth;
+    if (regions_ < kUsualRegions) share += kEarlyShare;
+    return static_cast<double>(spent_) < kAdvance + running * share;
   }
-  void Spend(int64_t nanoseconds) { spent_ += nanoseconds; }
+  void Spend(int64_t nanoseconds) {
+    spent_ += nanoseconds;
+    ++regions_;
+  }
 
  private:
-  // In nanoseconds.
-  static constexpr double kColdAdvance = 4e6;
-  static constexpr double kHotAdvance = 10e6;
+  static constexpr double kAdvance = 4e6;
+  // Most programs need no more regions, and are best compiled without delay.
+  static constexpr int kUsualRegions = 250;
+  static constexpr double kEarlyShare = 4;
   static constexpr double kColdShare = 0.05;
   static constexpr double kHotShare = 0.25;
   static constexpr uint32_t kPaysItsWay = 8;
 
   const int64_t start_ = Nanoseconds();
   int64_t spent_ = 0;
+  int regions_ = 0;
 };
 
 }  // namespace forthsight::jit
