@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
+#include "absl/strings/str_join.h"
 #include "jit/frontend/names.h"
 #include "jit/frontend/primitives.h"
 #include "jit/frontend/stack_checks.h"
@@ -15,6 +17,7 @@
 #include "jit/frontend/values.h"
 #include "jit/ir/verifier.h"
 #include "jit/opt/allocate.h"
+#include "jit/opt/layout.h"
 #include "vm/engine/journal.h"
 #include "vm/testing/sandbox.h"
 
@@ -193,8 +196,8 @@ b0:
   v1 = top
   check_room data 3
   check_room return 1
-  check_requests
   v2 = load [&base-of]
+  check_requests
   v3 = add v2 -65536
   guard v3 u>= 1075836928
   v4 = add v2 -64744
@@ -215,6 +218,51 @@ b2:
 b3:
   jump b1
 )");
+}
+
+TEST_F(PassesTest, AnIndexThatStepsOrIsShiftedIsCheckedBeforeTheLoopToo) {
+  for (const char* source :
+       {": t {: a by :} 0 do 0 a i + c! by +loop ;",
+        ": t {: a :} bounds do a i + @ + 8 +loop ;",
+        ": t {: a :} 0 do a i 6 rshift cells + @ + loop ;"}) {
+    const Function function = Optimised(source);
+    for (const Opcode op : {kGuard, kCheckRequests, kSubtract})
+      EXPECT_EQ(Count(function, op, /*in_loop=*/true), 0) << source;
+  }
+}
+
+TEST_F(PassesTest, ACallPassesItsItemsInRegisters) {
+  const std::string ir =
+      Ir(": t rot dup if 1- -rot 2* recurse then " +
+         absl::StrJoin(std::vector<std::string>(60, "1+"), " ") + " ;");
+  EXPECT_THAT(ir, HasSubstr("v2 = passed 1\n  v3 = passed 2"));
+  EXPECT_THAT(ir, testing::ContainsRegex("call t.0 v[0-9]+ v2 v[0-9]+\n"));
+  EXPECT_GT(ir.find("stack_store data"), ir.find("call t"));
+}
+
+TEST_F(PassesTest, ARareCallPaysForTheStackChecksThatItCosts) {
+  const Function function =
+      Optimised(": t 0 do dup 1 and if dup 2 and if .s then then 1+ loop ;");
+  for (const Block& block : function.blocks) {
+    for (const ValueId id : block.code) {
+      if (function[id].op == kCheckItems || function[id].op == kCheckRoom) {
+        EXPECT_LE(block.frequency, 2 * function.blocks[0].frequency);
+      }
+    }
+  }
+}
+
+TEST_F(PassesTest, ALongCaseJumpsByATable) {
+  Function function = Optimised(
+      ": t case 3 of cr endof 4 of space endof 9 of page endof 5 of .s endof "
+      "endcase ;");
+  const Layout layout =
+      LayOut(function, Allocate(function, setting_.processor));
+  ASSERT_EQ(layout.tables.size(), 1);
+  const Table& table = layout.tables.begin()->second;
+  EXPECT_EQ(table.first, 3);
+  EXPECT_EQ(table.targets.size(), 7);
+  EXPECT_EQ(std::ranges::count(table.targets, table.otherwise), 3);
 }
 
 TEST_F(PassesTest, ALoadStaysInALoopThatMayChangeIt) {
@@ -247,6 +295,7 @@ TEST_F(PassesTest, RecordingCostsALoopOneInstructionAndAFoldedBranchItsBit) {
   EXPECT_EQ(Ir(": t 1 if 1 if 0 do i + loop then then ;"), R"(
 b0:
   v1 = top
+  v2 = passed 1
   check_room data 1
   jump b1
 b1:
@@ -255,7 +304,6 @@ b2:
   write_decisions 16842752 (4, 0)
   check_items data 2
   check_room return 1
-  v2 = stack_load data -2
   tally (4, 1)
   jump b3
 b3:
@@ -303,8 +351,8 @@ TEST_F(PassesTest, AComparisonIsFusedWithItsBranch) {
   EXPECT_EQ(Ir(": t < 0= if 1 exit then 2 ;"), R"(
 b0:
   v1 = top
+  v2 = passed 1
   check_items data 2
-  v2 = stack_load data -2
   branch v2 < v1 then b2 else b1
 b1:
   adjust data -1

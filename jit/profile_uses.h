@@ -16,6 +16,8 @@ struct ProfileUses {
   bool inlining = true;
   // The likelier side of a branch comes next in the code.
   bool layout = true;
+  // A branch that often went either way is replaced even if its sides are long.
+  bool branch_free = true;
   // A side that never ran is left out.
   bool cold_paths = true;
   // The usual targets of an indirect call are tested for, and inlined.
@@ -27,6 +29,7 @@ inline constexpr std::pair<std::string_view, bool ProfileUses::*>
         {"early", &ProfileUses::early},
         {"inlining", &ProfileUses::inlining},
         {"layout", &ProfileUses::layout},
+        {"branch-free", &ProfileUses::branch_free},
         {"cold-paths", &ProfileUses::cold_paths},
         {"targets", &ProfileUses::targets},
 };

@@ -269,6 +269,17 @@ INSTANTIATE_TEST_SUITE_P(
         "do i 30 > t loop ; u",
         "defer d : t 9 0 do ['] dup ['] d defer! ['] d defer@ >body hex align "
         "decimal get-current loop ['] dup defer@ ; t",
+        // Counted loops that start past their limit, or wrap around.
+        ": t 0 -rot do 1+ dup 9 > if leave then 3 +loop ; 9 0 t 0 9 t 5 5 t -2 "
+        "-9 t $7fffffffffffffff dup 7 - t 4 -4 t",
+        ": t 0 40 0 do 1+ dup 50 > if leave then over +loop nip ; 7 t 1 t 0 t "
+        "-1 t $7fffffffffffffff t $8000000000000000 t",
+        ": t 0 -rot do i 60 arshift cells pad + @ + loop ; 9 0 t 3 -3 t "
+        "$8000000000000002 $7ffffffffffffffd t",
+        // Items in registers, for a callee that lacks them or has no code yet.
+        ": c rot dup if 1- -rot recurse then + ; : b 2 pick drop c ; : t 9 0 "
+        "do "
+        "i 2 3 b loop ; t 1 2 b",
         ": t 0 3000 0 do i 7 and if 1+ then i 3 and 0= if i 16 and if 2* then "
         "then loop ; : u 30 0 do t xor loop ; 0 u"));
 
@@ -304,7 +315,8 @@ TEST(NativeTest, RecursionDeeperThanTheHostStackWorks) {
 TEST(NativeTest, AnInterruptStopsCompiledCode) {
   for (const char* endless :
        {": t begin again ; t", ": t 0 0 do loop ; t", ": t 0 do loop ; -1 t",
-        ": t begin 999 0 do loop again ; t",
+        ": t begin 999 0 do loop again ; t", ": t 9 0 do dup +loop ; 0 t",
+        ": t 0 do 2 +loop ; $3000000000000000 t",
         ": t dup if 1- dup recurse recurse else drop then ; 99 t"}) {
     vm::Sandbox sandbox;
     const auto compiler =
@@ -360,7 +372,7 @@ TEST(NativeTest, NoMappingIsWritableAndExecutable) {
 TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
   const std::string words =
       ": often 1+ ; : rare 9 + ; variable xt ' often xt !\n"
-      ": t 0 swap 0 do xt @ execute i 20000 > if rare then loop ;\n";
+      ": t 0 swap 0 do xt @ execute i 20000 > if rare 0 + noop then loop ;\n";
   const Profile profile = TrainOn(words + "9000 t");
   vm::Sandbox sandbox;
   FILE* log = sandbox.log();
@@ -411,6 +423,26 @@ TEST(NativeTest, AUseOfTheProfileCanBeTurnedOff) {
   EXPECT_THAT(
       LogOf(kDispatcher, {.profile = &profile, .uses = {.targets = false}}),
       HasSubstr("it has no likely target"));
+}
+
+TEST(NativeTest, ABranchThatWentEitherWayMayFetchAndStoreWithoutBranching) {
+  const std::string source =
+      "variable v variable b : t 9000 0 do i 1 and dup 0<> b and swap if @ v "
+      "+! else "
+      "drop then loop ; 5 b ! t v @";
+  const Profile profile = TrainOn(source);
+  ExpectSame(source, {.profile = &profile});
+  EXPECT_THAT(LogOf(source, {.profile = &profile}),
+              HasSubstr("[4500 of 9000 in training] made branch-free"));
+  EXPECT_THAT(
+      LogOf(source, {.profile = &profile, .uses = {.branch_free = false}}),
+      testing::Not(HasSubstr("branch-free")));
+}
+
+TEST(NativeTest, ABriefWordIsCompiledOnlyForCompiledCode) {
+  EXPECT_THAT(
+      LogOf(": brief 1+ ; : t 0 9000 0 do s\" brief\" evaluate loop ; t", {}),
+      testing::Not(HasSubstr("compiled brief")));
 }
 
 TEST(NativeTest, ALoopTooLongToIgnoreRequestsIsCompiledAgain) {

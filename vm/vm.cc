@@ -121,6 +121,8 @@ Cell Vm::TryExecute(WordId word) {
   if (starters_.size() - outer_catches == kMaxNesting)
     return kReturnStackOverflow;
 
+  if (Accelerator* accelerator = engine_->accelerator())
+    accelerator->OnNesting();
   Start(word);
   Cell code = engine_->StepCarefully(action);
   for (;;) {

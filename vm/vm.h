@@ -153,7 +153,7 @@ class Vm {
   // Pushes a copy of any text, which lasts until eight more have been made.
   void PushTransient(std::string_view text);
   // ( xt ), with a synonym resolved.
-  WordId PopWord() { return dictionary_[dictionary_.FromToken(Pop())].meaning; }
+  WordId PopWord() { return dictionary_.MeaningOf(Pop()); }
   void PushWord(WordId word) {
     Push(ExecutionToken(dictionary_[word].meaning));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
+#include "jit/ir/ir.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -17,6 +19,40 @@ constexpr double kGuessedRounds = 8;
 // Training is often short. The real run is taken to have this many events.
 constexpr double kLeastEvents = 4e8;
 constexpr double kLargestScale = 16;
+
+// Whether it is the branch that leaves a BEGIN ... REPEAT loop.
+bool IsWhile(vm::Machine& machine, SiteId site) {
+  const vm::Action action = machine.ActionAt(site);
+  if (action.op != Op::kIf) return false;
+  const vm::Action last = machine.ActionAt(machine.Destination(action) + -1);
+  return last.op == Op::kAgain && machine.Destination(last) <= site;
+}
+
+// The items that the first instructions of a word reach, if no branch is taken.
+int ItemsReached(vm::Machine& machine, SiteId site) {
+  constexpr int kInstructions = 24;
+  absl::InlinedVector<SiteId, 8> returns;
+  int depth = 0;
+  int reached = 0;
+  for (int left = kInstructions; left > 0; --left) {
+    const vm::Action action = machine.ActionAt(site);
+    const vm::Effect& effect = Traits(action.op).effect;
+    reached = std::max(reached, effect.in[vm::kDataStack] - depth);
+    depth += effect.Growth(vm::kDataStack);
+    const Flow flow = Traits(action.op).flow;
+    site = site + 1;
+    if (flow == Flow::kCall) {
+      returns.push_back(std::exchange(site, machine.Destination(action)));
+    } else if (flow == Flow::kReturn && !returns.empty()) {
+      site = returns.back();
+      returns.pop_back();
+    } else if ((flow != Flow::kPlain && flow != Flow::kBranch) ||
+               action.op == Op::kHost) {
+      break;
+    }
+  }
+  return reached;
+}
 
 }  // namespace
 
@@ -100,6 +136,10 @@ void Advice::Guess(DefinitionAdvice& advice) {
       site.taken = 1 - 1 / kGuessedRounds;
       ++loops_opened[Index(machine.Destination(action)) - Index(advice.first)];
       --loops_opened[Index(at) + 1 - Index(advice.first)];
+    } else if (IsWhile(machine, at)) {
+      site.taken = 1 / kGuessedRounds;
+      advice.at(machine.Destination(action)).executions += flow;
+      flow *= 1 - site.taken;
     } else if (kind == Flow::kBranch || kind == Flow::kJump) {
       const bool skips_loop =
           kind == Flow::kBranch && action.op != Op::kIf && action.op != Op::kOf;
@@ -137,6 +177,13 @@ int Advice::SizeFrom(SiteId entry) {
     if (vm_.machine().info()[Index(site)].word == does) break;
   }
   return known->second;
+}
+
+int Advice::ItemsPassedTo(SiteId entry) {
+  uint8_t& items = At(entry).items_passed;
+  if (items == 0)
+    items = std::clamp(ItemsReached(vm_.machine(), entry), 1, kMostItemsPassed);
+  return items;
 }
 
 bool Advice::IsLeaf(SiteId entry) {

@@ -5,6 +5,7 @@
 #ifndef FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
 #define FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -33,6 +34,8 @@ struct SiteAdvice {
   bool label = false;
   // Its quick form keeps failing, so it needs its general one.
   bool unusual = false;
+  // For the start of a word, Advice::ItemsPassedTo once it is known.
+  uint8_t items_passed = 0;
   // In training, hottest first.
   std::vector<profile::TargetHeat> targets;
 };
@@ -40,6 +43,15 @@ struct SiteAdvice {
 struct DefinitionAdvice {
   SiteAdvice& at(vm::SiteId site) {
     return sites[vm::Index(site) - vm::Index(first)];
+  }
+
+  // The instructions in a row, from this one on, that never ran.
+  int ColdRunAt(vm::SiteId site) const {
+    const auto from = sites.begin() + (vm::Index(site) - vm::Index(first));
+    return static_cast<int>(
+        std::find_if(from, sites.end(),
+                     [](const SiteAdvice& s) { return s.executions > 0; }) -
+        from);
   }
 
   vm::SiteId first;
@@ -71,6 +83,9 @@ class Advice {
   int SizeFrom(vm::SiteId entry);
   // Whether that call would make no other.
   bool IsLeaf(vm::SiteId entry);
+  // The items that a direct call passes in registers: about as many as the word
+  // takes. Any number would work, so long as it never changes.
+  int ItemsPassedTo(vm::SiteId entry);
   // For one of SiteAdvice::targets. kNoWord if it has not been defined yet.
   vm::WordId WordOf(profile::WordId word) { return map_->WordOf(word); }
 

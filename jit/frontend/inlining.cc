@@ -6,17 +6,17 @@ namespace {
 constexpr int kDeepestInlining = 16;
 // A callee this small takes no more code than the call would.
 constexpr int kTinyCallee = 8;
-// A small word is inlined in itself, to a depth that falls as it grows.
-constexpr int kRecursionBudget = 100;
 struct InliningLimits {
   int callee;
   int region;
+  // A small word is inlined in itself, to a depth that falls as it grows.
+  int recursion;
 };
-constexpr InliningLimits kProfiledLimits = {250, 2000};
-constexpr InliningLimits kGuessedLimits = {50, 500};
+constexpr InliningLimits kProfiledLimits = {250, 2000, 400};
+constexpr InliningLimits kGuessedLimits = {50, 500, 100};
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
-constexpr double kCallsPerInstruction = 3000;
+constexpr double kCallsPerInstruction = 4000;
 
 }  // namespace
 
@@ -34,13 +34,13 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
       ++copies;
   }
   const int size = advice.SizeFrom(call.callee);
-  if (copies > 0 && size << copies > kRecursionBudget)
-    return "called: it is recursive";
   const bool informed = advice.uses().inlining;
   const InliningLimits limits =
       informed && advice.DefinitionAt(call.region_entry).profiled
           ? kProfiledLimits
           : kGuessedLimits;
+  if (copies > 0 && size << copies > limits.recursion)
+    return "called: it is recursive";
   double frequency = informed ? call.frequency : kGuessedCalls;
   if (informed && advice.DefinitionAt(call.callee).profiled)
     frequency *= advice.scale();

@@ -255,8 +255,9 @@ class Translator {
   }
 
   void PlusLoop(ValueId step, ValueId limit, ValueId index) {
-    out_[1] = Add(index, step);
+    // First, so that the new index can take the old one's register.
     const ValueId offset = Sub(index, limit);
+    out_[1] = Add(index, step);
     const Function& function = model_.function();
     // A step that is worked out is usually positive too.
     const bool usual = !function.IsConstant(step) && !step_.general;
@@ -297,8 +298,8 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kAbortIf: LeaveIf(a, kNotEqual, K(0)); break;
 
     case Op::kIf:
-    case Op::kUntil:
-    case Op::kQuestionDup: TakeIf(a, kEqual, K(0)); break;
+    case Op::kUntil: TakeIf(a, kEqual, K(0)); break;
+    case Op::kQuestionDup: TakeIf(a, operand_ == 1 ? kEqual : kNotEqual, K(0)); break;
     case Op::kOf: TakeIf(a, kNotEqual, b); break;
     case Op::kQuestionDo: TakeIf(a, kEqual, b); break;
     case Op::kPlusDo: TakeIf(b, kGreaterEqual, a); break;

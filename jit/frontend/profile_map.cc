@@ -30,10 +30,17 @@ bool ProfileMap::Fits(const profile::Definition& trained,
 
 const profile::Definition* ProfileMap::DefinitionOf(vm::CodeId code) const {
   const vm::Definition& own = vm_.code()[code];
+  const profile::Definition* same = SameAs(own);
+  return same != nullptr ? same : NamesakeOf(own);
+}
+
+const profile::Definition* ProfileMap::SameAs(const vm::Definition& own) const {
+  return profile_.FindDefinition(vm_.dictionary()[own.word].key, own.body_hash);
+}
+
+const profile::Definition* ProfileMap::NamesakeOf(
+    const vm::Definition& own) const {
   const std::string_view key = vm_.dictionary()[own.word].key;
-  if (const auto* exact = profile_.FindDefinition(key, own.body_hash)) {
-    return exact;
-  }
   const auto stem_of = [&](const profile::Definition& trained) {
     return Stem(profile_.word(trained.word).key);
   };
@@ -67,13 +74,11 @@ vm::WordId ProfileMap::WordOf(profile::WordId word) {
   }
   for (; codes_seen_ < vm_.code().size(); ++codes_seen_) {
     const vm::Definition& own = vm_.code()[vm::CodeId{codes_seen_}];
-    const profile::Definition* trained = DefinitionOf(vm::CodeId{codes_seen_});
-    if (trained == nullptr) continue;
-    const bool exact =
-        trained->body_hash == own.body_hash &&
-        profile_.word(trained->word).key == vm_.dictionary()[own.word].key;
-    Offer(trained->word,
-          {own.word, exact ? Evidence::kKeyAndHash : Evidence::kInstructions});
+    if (const profile::Definition* same = SameAs(own)) {
+      Offer(same->word, {own.word, Evidence::kKeyAndHash});
+    } else if (const profile::Definition* namesake = NamesakeOf(own)) {
+      Offer(namesake->word, {own.word, Evidence::kInstructions});
+    }
   }
   return matches_[Index(word)].word;
 }

@@ -32,6 +32,8 @@ class ProfileMap {
     Evidence evidence = Evidence::kNone;
   };
 
+  const profile::Definition* SameAs(const vm::Definition& own) const;
+  const profile::Definition* NamesakeOf(const vm::Definition& own) const;
   bool Fits(const profile::Definition& trained,
             const vm::Definition& own) const;
   void Offer(profile::WordId trained, Match match);

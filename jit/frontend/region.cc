@@ -31,6 +31,8 @@ constexpr int kLargestRegion = 20'000;
 constexpr double kLeastCallsLeft = 0.05;
 // A branch must have run this often for its unused side to count as cold.
 constexpr double kRunsToTrust = 500;
+// A shorter one is not worth the risk of having to compile it all again.
+constexpr int kShortestColdPath = 4;
 // Targets that have less than this together are left to the engine.
 constexpr double kNegligibleShare = 1e-6;
 // Fewer calls repay neither a guard, nor the risk of having no call behind it.
@@ -42,6 +44,7 @@ constexpr int kShapesPerSite = 3;
 // The most instructions that are copied to give a flag a test of its own.
 constexpr int kLongestWayToTest = 8;
 
+constexpr size_t kUsualSteps = 8;
 // A loop's region goes on for this many instructions after the loop.
 constexpr int kLongestSequel = 64;
 // Calls whose return addresses were dropped pile up in a recording.
@@ -146,6 +149,7 @@ class Chooser {
   int AddBlock(const Point& point, double frequency) {
     RegionBlock& block = region_.blocks.emplace_back();
     block.site = point.site;
+    block.shape = point.shape;
     block.calls = point.calls;
     block.frequency = frequency;
     return static_cast<int>(region_.blocks.size()) - 1;
@@ -153,6 +157,7 @@ class Chooser {
 
   Step& AddStep(int block, const Point& point, Action action,
                 int8_t events = 1) {
+    Block(block).steps.reserve(kUsualSteps);
     return Block(block).steps.emplace_back(Step{.site = point.site,
                                                 .action = action,
                                                 .events = events,
@@ -383,7 +388,7 @@ class Chooser {
     DefinitionAdvice& definition = advice_.DefinitionAt(from);
     if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
         !wary_ && definition.at(from).executions >= kRunsToTrust &&
-        definition.at(to.site).executions == 0) {
+        definition.ColdRunAt(to.site) >= kShortestColdPath) {
       Note(from, "has a side left out", 0, definition.at(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};
     }
@@ -413,23 +418,30 @@ class Chooser {
     End(block, RegionBlock::kBranch, point).edges = {edges[0], edges[1]};
   }
 
-  // ?DUP is a branch that is taken on zero. With an IF after it the two sides
-  // need never meet, so each keeps a known depth.
+  // ?DUP is a branch. With a test after it the two are one, whose sides need
+  // never meet, so that each keeps a known depth.
   void QuestionDup(int block, const Point& point) {
-    const SiteId next = point.site + 1;
-    const Action after = machine_.ActionAt(next);
-    const bool fused = after.op == Op::kIf && !advice_.At(next).label;
-    Block(block).steps.back().action.operand = fused ? 1 : 0;
-    Block(block).steps.back().events = fused ? 2 : 1;
-    const double taken = fused ? advice_.At(next).taken : 0.5;
-    const SiteId on_zero = fused ? machine_.Destination(after) : next;
-    RegionEdge edges[] = {
-        Side(block, point.site, point.At(fused ? next + 1 : next), 1 - taken),
-        Side(block, point.site, point.At(on_zero), taken)};
-    edges[0].drops = fused ? 1 : 0;
-    edges[1].drops = fused ? 2 : 1;
+    const auto op_at = [&](SiteId site) {
+      return advice_.At(site).label ? Op::kNoop : machine_.ActionAt(site).op;
+    };
+    const bool inverts = op_at(point.site + 1) == Op::kZeroEqual;
+    const SiteId test = point.site + (inverts ? 2 : 1);
+    const bool fused = op_at(test) == Op::kIf || op_at(test) == Op::kUntil;
+    const SiteId from = fused ? test : point.site;
+    const double taken = fused ? advice_.At(test).taken : 0.5;
+    const SiteId target =
+        fused ? machine_.Destination(machine_.ActionAt(test)) : from + 1;
+    RegionEdge edges[] = {Side(block, from, point.At(from + 1), 1 - taken),
+                          Side(block, from, point.At(target), taken)};
+    const int on_zero = fused && inverts ? 0 : 1;
+    edges[on_zero].drops = fused ? 2 : 1;
+    edges[1 - on_zero].drops = fused ? 1 : 0;
     edges[0].decides = edges[1].decides = fused;
-    End(block, RegionBlock::kBranch, point).edges = {edges[0], edges[1]};
+    Step& step = Block(block).steps.back();
+    step.action.operand = on_zero;
+    step.events = static_cast<int8_t>(1 + Index(from) - Index(point.site));
+    End(block, RegionBlock::kBranch, point.At(from)).edges = {edges[0],
+                                                              edges[1]};
   }
 
   void Return(int block, Point point, Action action) {
@@ -548,7 +560,7 @@ class Chooser {
   bool uneven_ = false;
   // A loop's region leaves at this site.
   SiteId last_site_{UINT32_MAX};
-  Frames frames_;
+  Frames& frames_ = region_.frames;
   Frames calls_seen_;
   absl::flat_hash_map<std::tuple<SiteId, int, int, int>, int> blocks_;
   absl::flat_hash_map<std::pair<SiteId, int>, int> shapes_;

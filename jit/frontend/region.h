@@ -17,12 +17,19 @@
 
 #include "absl/container/inlined_vector.h"
 #include "jit/frontend/advice.h"
+#include "jit/frontend/frames.h"
 #include "jit/frontend/steps.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/processor.h"
 #include "vm/engine/machine.h"
 
 namespace forthsight::jit {
+
+// Set by PlaceStackChecks: what each stack must be checked for, or 0.
+struct StackChecks {
+  Depths items{};
+  Depths room{};
+};
 
 struct RegionEdge {
   int to;
@@ -34,6 +41,7 @@ struct RegionEdge {
   bool returns = false;
   // It is a side of a branch that the source has.
   bool decides = false;
+  StackChecks checks;
 };
 
 struct RegionBlock {
@@ -55,6 +63,8 @@ struct RegionBlock {
   }
 
   vm::SiteId site;
+  // Of the return stack at its start, in Region::frames.
+  int shape = Frames::kBottom;
   double frequency = 0;
   std::vector<Step> steps;
   End end = kGoto;
@@ -70,10 +80,7 @@ struct RegionBlock {
   absl::InlinedVector<RegionEdge, 2> edges;
   // For the head of a loop, its blocks in order, the head first.
   std::vector<int> loop;
-
-  // Set by PlaceStackChecks: what must be checked before the block, or 0.
-  Depths check_items{};
-  Depths check_room{};
+  StackChecks checks;
 };
 
 enum class EntryKind : uint8_t {
@@ -87,6 +94,7 @@ struct Region {
   // In reverse postorder, the entry first. An edge to the same or an earlier
   // block goes to the head of a loop, and that is the only way into the loop.
   std::vector<RegionBlock> blocks;
+  Frames frames;
   // As in a Function.
   std::vector<InlinedCall> calls;
   // If there are no blocks, why.

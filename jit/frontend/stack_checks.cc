@@ -11,6 +11,10 @@ using vm::kDataStack;
 using vm::kReturnStack;
 using vm::Op;
 
+// Checks on the edges cost more code than one where they meet, but they are
+// worth it until they are made this many times as often as they are spared.
+constexpr double kWorthOfSparing = 1.5;
+
 void NeedItems(Demand& demand, int stack, int items) {
   demand.items[stack] =
       std::max(demand.items[stack], items - demand.growth[stack]);
@@ -56,10 +60,17 @@ class Placer {
         known_returns_(region.kind == EntryKind::kLoop ? 0 : 1) {}
 
   void Place(bool cautious) {
-    Anticipate(cautious);
-    if (std::all_of(wanted_.begin(), wanted_.end(),
-                    [](int w) { return w == 0; })) {
+    if (std::all_of(demands_.begin(), demands_.end(),
+                    [&](const Demand& demand) { return Own(demand) == 0; })) {
       return;
+    }
+    wanted_.assign(count_, 0);
+    Anticipate(cautious, wanted_);
+    kept_ = wanted_;
+    if (cautious) {
+      kept_.assign(count_, 0);
+    } else {
+      Anticipate(cautious, kept_);
     }
     trusted_.assign(count_, INT_MAX);
     while (!Propagate()) {
@@ -67,8 +78,11 @@ class Placer {
   }
 
  private:
-  int Own(int block) const {
-    return (room_ ? demands_[block].room : demands_[block].items)[stack_];
+  int Own(const Demand& demand) const {
+    return (room_ ? demand.room : demand.items)[stack_];
+  }
+  int& Amount(StackChecks& checks) const {
+    return (room_ ? checks.room : checks.items)[stack_];
   }
   // What the edge adds to the amount that is known to be there.
   int Gain(int block, const RegionEdge& edge) const {
@@ -76,42 +90,73 @@ class Placer {
     return room_ ? -growth : growth;
   }
 
-  void Anticipate(bool cautious) {
-    wanted_.assign(count_, 0);
+  // Sets what each block and those after it need. An edge that closes a loop
+  // needs what `needs` has for the head already.
+  void Anticipate(bool cautious, std::vector<int>& needs) const {
     for (int block = count_ - 1; block >= 0; --block) {
       int later = cautious && !blocks_[block].edges.empty() ? INT_MAX : 0;
       for (const RegionEdge& edge : blocks_[block].edges) {
-        const bool visible = edge.to > block &&
-                             !Unsettles(blocks_[block], stack_) &&
-                             (wanted_[edge.to] > 0 || !room_);
-        const int wanted = visible ? wanted_[edge.to] - Gain(block, edge) : 0;
-        later = cautious ? std::min(later, wanted) : std::max(later, wanted);
+        const bool visible =
+            !Unsettles(blocks_[block], stack_) &&
+            (needs[edge.to] > 0 || (!room_ && edge.to > block));
+        const int needed = visible ? needs[edge.to] - Gain(block, edge) : 0;
+        later = cautious ? std::min(later, needed) : std::max(later, needed);
       }
-      wanted_[block] = std::max(Own(block), later);
+      needs[block] = std::max(Own(demands_[block]), later);
     }
+  }
+
+  // Gives what is known where these ways in meet. If only the rarer ones know
+  // too little, as after a call, they make the check for themselves.
+  int Meet(int block) {
+    int least = INT_MAX;
+    int most = 0;
+    for (int way = last_way_[block]; way >= 0; way = ways_[way].previous) {
+      least = std::min(least, ways_[way].known);
+      most = std::max(most, ways_[way].known);
+    }
+    const int amount = std::min(most, kept_[block]);
+    if (least >= amount || amount < wanted_[block]) return least;
+    double balance = 0;
+    for (int way = last_way_[block]; way >= 0; way = ways_[way].previous) {
+      balance += ways_[way].edge->frequency *
+                 (ways_[way].known < amount ? -1 : kWorthOfSparing);
+    }
+    if (balance <= 0) return least;
+    for (int way = last_way_[block]; way >= 0; way = ways_[way].previous) {
+      if (ways_[way].known < amount) Amount(ways_[way].edge->checks) = amount;
+    }
+    return amount;
   }
 
   // Assumes that each loop keeps what it is entered with. Gives false, having
   // lowered that trust, if one does not.
   bool Propagate() {
-    std::vector<int> known(count_, INT_MAX);
-    known[0] = stack_ == kReturnStack && !room_ ? known_returns_ : 0;
+    std::vector<int> known(count_);
+    ways_.clear();
+    last_way_.assign(count_, -1);
     bool settled = true;
     for (int index = 0; index < count_; ++index) {
       RegionBlock& block = blocks_[index];
-      int have = known[index] = std::min(known[index], trusted_[index]);
+      const int at_entry =
+          stack_ == kReturnStack && !room_ ? known_returns_ : 0;
+      int have = known[index] =
+          std::min(index == 0 ? at_entry : Meet(index), trusted_[index]);
       const bool before_loop = block.edges.size() == 1 && block.steps.empty() &&
                                block.end == RegionBlock::kGoto &&
                                !blocks_[block.edges[0].to].loop.empty();
-      const bool check = have < (before_loop ? wanted_[index] : Own(index));
+      const bool check =
+          have < (before_loop ? wanted_[index] : Own(demands_[index]));
       if (check) have = wanted_[index];
-      (room_ ? block.check_room : block.check_items)[stack_] = check ? have : 0;
-      for (const RegionEdge& edge : block.edges) {
+      Amount(block.checks) = check ? have : 0;
+      for (RegionEdge& edge : block.edges) {
+        Amount(edge.checks) = 0;
         const int after = Unsettles(block, stack_)
                               ? 0
                               : std::max(have + Gain(index, edge), 0);
         if (edge.to > index) {
-          known[edge.to] = std::min(known[edge.to], after);
+          ways_.push_back({&edge, after, last_way_[edge.to]});
+          last_way_[edge.to] = static_cast<int>(ways_.size()) - 1;
         } else if (after < known[edge.to]) {
           const int wanted = wanted_[edge.to];
           trusted_[edge.to] =
@@ -123,6 +168,14 @@ class Placer {
     return settled;
   }
 
+  // A forward edge, what is known along it, and the last one before it that
+  // goes to the same block, or -1.
+  struct Way {
+    RegionEdge* edge;
+    int known;
+    int previous;
+  };
+
   std::vector<RegionBlock>& blocks_;
   const std::vector<Demand>& demands_;
   const int count_;
@@ -130,7 +183,11 @@ class Placer {
   const bool room_;
   // A word's caller has pushed its token.
   const int known_returns_;
+  // By block: what is needed before the next round of any loop, and with it.
   std::vector<int> wanted_;
+  std::vector<int> kept_;
+  std::vector<Way> ways_;
+  std::vector<int> last_way_;
   // For the head of a loop, the most that may be taken as known there.
   std::vector<int> trusted_;
 };

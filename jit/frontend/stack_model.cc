@@ -46,10 +46,19 @@ void StackModel::CheckAddress(ValueId address, vm::SiteId site, bool exact) {
            site, exact ? Reason::kExpected : Reason::kAddressCheck);
 }
 
+ValueId StackModel::DepthOperand(int stack) {
+  if (!HasRegister(stack) && depths_[stack] == kNoValue) {
+    depths_[stack] =
+        Emit({.op = Opcode::kDepth, .stack = static_cast<uint8_t>(stack)});
+  }
+  return depths_[stack];
+}
+
 ValueId StackModel::Get(int stack, int item, bool is_float) {
   Slot& slot = state_[stack].Item(item);
   if (slot.value == kNoValue) {
     slot.value = Emit({.op = Opcode::kStackLoad,
+                       .b = DepthOperand(stack),
                        .number = state_[stack].PositionOf(item),
                        .stack = static_cast<uint8_t>(stack),
                        .is_float = is_float});
@@ -88,6 +97,7 @@ void StackModel::Store(int stack, int item) {
   slot.pending = false;
   Emit({.op = Opcode::kStackStore,
         .a = slot.value,
+        .b = DepthOperand(stack),
         .number = state_[stack].PositionOf(item),
         .stack = static_cast<uint8_t>(stack)});
 }
@@ -102,31 +112,39 @@ void StackModel::MoveTop(int stack, int top) {
         .number = state_[stack].top - top,
         .stack = static_cast<uint8_t>(stack)});
   state_[stack].top = top;
+  depths_[stack] = kNoValue;
 }
 
-void StackModel::HandOver(Value value, int return_growth) {
+void StackModel::HandOver(Value value, int items) {
   value.a = Get(kDataStack, 0);
-  const int returns = state_[vm::kReturnStack].top + return_growth;
-  const int locals = state_[kLocalsStack].top;
+  if (items > 1) value.b = Get(kDataStack, 1);
+  if (items > 2) value.c = Get(kDataStack, 2);
+  const bool returns = value.op == Opcode::kReturn;
   for (int stack = 0; stack < kStacks; ++stack) {
-    for (int item = stack == kDataStack ? 1 : 0; item < state_[stack].Count();
+    StackState& state = state_[stack];
+    for (int item = stack == kDataStack ? items : 0; item < state.Count();
          ++item) {
       Store(stack, item);
     }
-    state_[stack].slots.clear();
+    if (stack != vm::kReturnStack) state.slots.clear();
     // The caller pops the token, so a return leaves the depth as it was.
-    const bool token = value.op == Opcode::kReturn && stack == vm::kReturnStack;
-    if (!token) MoveTop(stack, 0);
+    MoveTop(stack, returns && stack == vm::kReturnStack ? -1 : 0);
   }
+  // A callee that comes back has left the return stack as it found it.
+  for (Slot& slot : state_[vm::kReturnStack].slots) {
+    if (!function_->IsConstant(slot.value)) slot.value = kNoValue;
+  }
+  depths_.fill(kNoValue);
   Emit(value);
-  if (value.op == Opcode::kReturn) return;
-  TakeOver();
-  MoveTop(vm::kReturnStack, returns);
-  MoveTop(kLocalsStack, locals);
+  if (!returns) TakeOver();
 }
 
-void StackModel::TakeOver() {
-  state_[kDataStack].slots = {{Emit({Opcode::kTop}), true}};
+void StackModel::TakeOver(int items) {
+  StackState& data = state_[kDataStack];
+  data.Item(0) = {Emit({Opcode::kTop}), true};
+  for (int item = 1; item < items; ++item) {
+    data.Item(item) = {Emit({.op = Opcode::kPassed, .number = item}), true};
+  }
 }
 
 }  // namespace forthsight::jit

@@ -76,15 +76,21 @@ class StackModel {
   // Renumbers the stack's positions so that its `top` is this.
   void MoveTop(int stack, int top);
 
-  // Emits a call or a return, with the stacks as compiled words hand them over.
-  void HandOver(Value value, int return_growth = 0);
+  // Emits a call or a return, with the stacks as compiled words hand them over:
+  // all in memory, but for this many items.
+  void HandOver(Value value, int items = 1);
   // Takes the stacks as they are on entry or after a call.
-  void TakeOver();
+  void TakeOver(int items = 1);
 
  private:
+  ValueId DepthOperand(int stack);
+
   Function* function_;
   int block_;
   State state_;
+  // By stack: its depth, if that has been loaded since it last changed.
+  std::array<ValueId, kStacks> depths_ = {kNoValue, kNoValue, kNoValue,
+                                          kNoValue};
   // The events that were counted last, which an exit would do again.
   int unfinished_ = 0;
   int calls_ = 0;

@@ -20,8 +20,8 @@ namespace forthsight::jit {
 inline constexpr vm::UCell kAnyItem = ~vm::UCell{0};
 
 // An instruction. For PICK, ROLL and FPICK the operand is their constant
-// argument; for ?DUP it is 1 if the branch that follows has been made part of
-// it; and for Op::kHost it is a vm::DirectCall.
+// argument; for ?DUP it is the side that a zero takes; and for Op::kHost it is
+// a vm::DirectCall.
 struct Step {
   vm::SiteId site;
   vm::Action action;

@@ -5,9 +5,9 @@
 namespace forthsight::jit {
 namespace {
 
-constexpr size_t kMostTargets = 8;
+constexpr size_t kMostTargets = 24;
 // Of the calls that the guards before it let through.
-constexpr double kLeastShareOfTheRest = 0.15;
+constexpr double kLeastShareOfTheRest = 0.03;
 // Once it has been wrong.
 constexpr double kShareOfAGuess = 0.9;
 

@@ -19,13 +19,16 @@ using vm::Op;
 
 // A loop keeps at most this many items of a stack as values.
 constexpr int kMostLoopItems = 24;
-// A loop that calls in more than this share of its rounds keeps none.
-constexpr double kOftenCalls = 0.5;
+// A loop that calls in more than this share of its rounds keeps only its top
+// items, and the locals that it changes.
+constexpr double kOftenCalls = 0.45;
+// One that makes this many calls in all stores what it does not change first.
+constexpr double kSomeCalls = 0.5;
 
 // How the items lie where paths meet.
 struct Meeting {
   int block = -1;
-  // Each value here is a phi, in the order of ForEachSlot.
+  // Each value here is a return token or, in the order of ForEachSlot, a phi.
   State state;
 };
 
@@ -49,9 +52,15 @@ class Builder {
         loops_(blocks_.size()) {}
 
   Function Build() && {
+    size_t steps = 0;
+    for (const RegionBlock& block : blocks_) steps += block.steps.size() + 2;
+    function_.values.reserve(2 * steps);
+    function_.blocks.reserve(2 * blocks_.size());
     StackModel entry(function_, AddBlock(blocks_[0].frequency), {});
     function_.calls = region_.calls;
-    entry.TakeOver();
+    if (region_.kind == EntryKind::kWord)
+      function_.items_passed = advice_.ItemsPassedTo(blocks_[0].site);
+    entry.TakeOver(function_.items_passed);
     if (std::any_of(blocks_.begin(), blocks_.end(),
                     [](const RegionBlock& block) {
                       return block.end == RegionBlock::kCall ||
@@ -76,13 +85,28 @@ class Builder {
   };
 
   int AddBlock(double frequency) {
-    function_.blocks.emplace_back().frequency = frequency;
+    constexpr size_t kUsualInstructions = 6;
+    Block& block = function_.blocks.emplace_back();
+    block.frequency = frequency;
+    block.code.reserve(kUsualInstructions);
     return static_cast<int>(function_.blocks.size()) - 1;
   }
 
   void Link(int from, int to) {
     function_.blocks[from].successors.push_back(to);
     function_.blocks[to].predecessors.push_back(from);
+  }
+
+  // Those of inlined calls, which are the same on every way into the block.
+  template <typename Visit>
+  void ForEachToken(const RegionBlock& block, State& state, Visit visit) const {
+    const Frames& frames = region_.frames;
+    for (int shape = block.shape, item = 0;
+         frames.Calls(shape) > 0 && item < state[kReturnStack].Count();
+         shape = frames.Pop(shape), ++item) {
+      if (Frames::IsInlined(frames.Top(shape)))
+        visit(state[kReturnStack].Item(item), frames.Top(shape));
+    }
   }
 
   // The likeliest way in keeps its items as they are, and the others conform.
@@ -98,12 +122,21 @@ class Builder {
                                        return a.frequency < b.frequency;
                                      })
                         ->model.state();
-    if (!block.loop.empty()) ShapeForLoop(block, meeting.state);
+    if (!block.loop.empty()) {
+      double entries = 0;
+      for (const Arrival& arrival : arrivals) entries += arrival.frequency;
+      ShapeForLoop(block, entries, meeting.state);
+    }
+    ForEachToken(block, meeting.state,
+                 [](Slot& slot, vm::SiteId) { slot.value = kNoValue; });
     ForEachSlot(meeting.state, [&](int, int, Slot& slot) {
       if (slot.value == kNoValue) return;
       slot.value = function_.Add(
           {.op = Opcode::kPhi, .is_float = function_[slot.value].is_float});
       function_.blocks[meeting.block].phis.push_back({slot.value});
+    });
+    ForEachToken(block, meeting.state, [&](Slot& slot, vm::SiteId site) {
+      slot.value = function_.Constant(ReturnToken(site));
     });
     for (Arrival& arrival : arrivals) Conform(arrival.model, meeting);
     if (!block.loop.empty()) {
@@ -122,7 +155,7 @@ class Builder {
     });
     size_t nth = 0;
     ForEachSlot(meeting.state, [&](int stack, int item, Slot& slot) {
-      if (slot.value == kNoValue) return;
+      if (slot.value == kNoValue || function_.IsConstant(slot.value)) return;
       const ValueId input =
           model.Get(stack, item, function_[slot.value].is_float);
       function_.blocks[meeting.block].phis[nth++].inputs.push_back(input);
@@ -136,20 +169,26 @@ class Builder {
 
   // Makes values of the items that the loop works on. Only the kind of the
   // value put in each slot matters.
-  void ShapeForLoop(const RegionBlock& head, State& state) {
+  void ShapeForLoop(const RegionBlock& head, double entries, State& state) {
     double calls = 0;
+    int caller = -1;
     for (const int member : head.loop) {
-      if (blocks_[member].Calls()) calls += blocks_[member].frequency;
+      if (!blocks_[member].Calls()) continue;
+      calls += blocks_[member].frequency;
+      if (caller < 0 || blocks_[member].frequency > blocks_[caller].frequency)
+        caller = member;
     }
+    const bool often = calls > kOftenCalls * head.frequency;
+    if (often || calls > kSomeCalls * entries)
+      ForEachSlot(state, [](int, int, Slot& slot) { slot = {}; });
     const auto keep = [&](int stack, int item, bool is_float, bool changes) {
       if (item < 0 || item >= kMostLoopItems) return;
+      if (often &&
+          (stack == kLocalsStack ? !changes : item > 0 || stack == kFloatStack))
+        return;
       Slot& slot = state[stack].Item(item);
       slot = {function_.Constant(0, is_float), slot.pending || changes};
     };
-    if (calls > kOftenCalls * head.frequency) {
-      for (StackState& stack : state) stack.slots.clear();
-      return keep(kDataStack, 0, false, true);
-    }
 
     // Each block's depths, relative to the head's, while they are known.
     absl::flat_hash_map<int, Depths> depths = {{head.loop[0], {}}};
@@ -158,6 +197,16 @@ class Builder {
       const RegionBlock& block = blocks_[member];
       const Depths start = depths[member];
       const Demand demand = DemandOf(block, machine_);
+      // So that its likeliest call finds these two depths right already.
+      if (member == caller && calls > entries) {
+        if (start[kDataStack] + demand.growth[kDataStack] <= 0)
+          keep(kDataStack, 0, false, true);
+        const int token = block.end == RegionBlock::kCallIndirect ? 1 : 0;
+        state[kReturnStack].top =
+            -start[kReturnStack] - demand.growth[kReturnStack] - token;
+        state[kLocalsStack].top =
+            -start[kLocalsStack] - demand.growth[kLocalsStack];
+      }
       for (const int stack : {kDataStack, kReturnStack, kFloatStack}) {
         for (int item = 0; item < demand.items[stack] - start[stack]; ++item) {
           keep(stack, item, stack == kFloatStack, true);
@@ -210,14 +259,19 @@ class Builder {
     if (!block.loop.empty() && (!function_.Records() || CanDawdle(block))) {
       model.EmitExit({Opcode::kCheckRequests}, block.site, Reason::kExpected);
     }
+    EmitChecks(block.checks, block, model);
+  }
+
+  static void EmitChecks(const StackChecks& checks, const RegionBlock& block,
+                         StackModel& model) {
     for (uint8_t stack = 0; stack < kStacks; ++stack) {
       const int top = model.state()[stack].top;
-      if (const int items = block.check_items[stack]) {
+      if (const int items = checks.items[stack]) {
         model.EmitExit(
             {.op = Opcode::kCheckItems, .number = items - top, .stack = stack},
             block.site, Reason::kStackCheck);
       }
-      if (const int room = block.check_room[stack]) {
+      if (const int room = checks.room[stack]) {
         model.EmitExit(
             {.op = Opcode::kCheckRoom, .number = top + room, .stack = stack},
             block.site, Reason::kExpected);
@@ -288,6 +342,8 @@ class Builder {
         [[fallthrough]];
       case RegionBlock::kBranch:
         model.Emit(branch);
+        if (advice_.uses().branch_free && advice_.DefinitionAt(site).profiled)
+          function_.blocks[model.block()].counted_branch = site;
         for (const RegionEdge& edge : block.edges) {
           StackModel side = model;
           side.set_block(AddBlock(edge.frequency));
@@ -300,9 +356,9 @@ class Builder {
         }
         return;
       case RegionBlock::kCall:
-        model.HandOver({.op = Opcode::kCall,
-                        .b = function_.Constant(ReturnToken(site + 1)),
-                        .number = Index(block.callee)});
+        model.HandOver(
+            {.op = Opcode::kCall, .number = CallSites(block.callee, site + 1)},
+            advice_.ItemsPassedTo(block.callee));
         break;
       case RegionBlock::kCallIndirect: {
         const ValueId token = TokenAt(site, model);
@@ -318,8 +374,8 @@ class Builder {
         break;
       }
       case RegionBlock::kSlowStep:
-        model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)},
-                       block.return_growth);
+        model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)});
+        if (block.return_growth != 0) model.state()[kReturnStack].slots.clear();
         break;
       case RegionBlock::kCatch:
         model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)});
@@ -337,6 +393,8 @@ class Builder {
     model.Drop(kDataStack, edge.drops);
     model.Drop(kReturnStack, (edge.unloops ? 2 : 0) + (edge.returns ? 1 : 0));
     if (edge.to <= from) return Conform(model, loops_[edge.to]);
+    model.Count(0, blocks_[edge.to].calls);
+    EmitChecks(edge.checks, blocks_[edge.to], model);
     arrivals_[edge.to].push_back({std::move(model), edge.frequency});
   }
 

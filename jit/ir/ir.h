@@ -2,8 +2,8 @@
 //
 // The Forth stacks appear only as explicit loads and stores, at positions
 // relative to a depth that the machine code keeps for each. No value lives
-// across a call: by then all is on the stacks, but for the top of the data
-// stack.
+// across a call: by then all is on the stacks, but for the top few items of the
+// data stack.
 
 #ifndef FORTHSIGHT_JIT_IR_IR_H_
 #define FORTHSIGHT_JIT_IR_IR_H_
@@ -26,6 +26,14 @@ inline constexpr int kStacks = vm::Machine::kStacks;
 inline constexpr int kLocalsStack = vm::Machine::kLocalsStack;
 // One number for each stack.
 using Depths = std::array<int, kStacks>;
+
+// The two busiest depths are always in registers, the others in the Machine.
+constexpr bool HasRegister(int stack) {
+  return stack == vm::kDataStack || stack == vm::kReturnStack;
+}
+
+// A call passes at most this many items in registers.
+inline constexpr int kMostItemsPassed = 3;
 
 using ValueId = int32_t;
 inline constexpr ValueId kNoValue = -1;
@@ -150,6 +158,14 @@ struct Value {
   bool Is(Property property) const { return Has(op, property); }
 };
 
+// The `number` of a Call.
+constexpr int64_t CallSites(vm::SiteId callee, vm::SiteId return_site) {
+  return int64_t{Index(return_site)} << 32 | Index(callee);
+}
+constexpr vm::SiteId ReturnSiteOf(const Value& call) {
+  return static_cast<vm::SiteId>(call.number >> 32);
+}
+
 // Why compiled code hands back to the engine.
 enum class Reason : uint8_t {
   kExpected,  // A request, a THROW, the end of the region: nothing to learn.
@@ -200,12 +216,22 @@ struct Phi {
 
 // The successors of a branch have no other predecessor.
 struct Block {
+  // For one that nothing leads to any longer.
+  void Empty() {
+    phis.clear();
+    code.clear();
+    predecessors.clear();
+    successors.clear();
+  }
+
   double frequency = 0;
   int32_t events = 0;
   // For the head of a loop: its checks may be made once, before it.
   bool hoists_checks = false;
   // And it need not look for requests, if its rounds prove to be few enough.
   bool may_be_short = false;
+  // The site of the branch that ends it, if training has counted its sides.
+  vm::SiteId counted_branch = vm::kStartSite;
   std::vector<Phi> phis;
   // Empty once the block is found to be unreachable.
   std::vector<ValueId> code;
@@ -251,6 +277,10 @@ class Function {
   std::vector<Block> blocks;
   std::vector<Exit> exits;
   std::vector<PendingItem> pending;
+  // Those that its callers pass in registers.
+  int items_passed = 1;
+  // For the log: the counted branches that have become selects.
+  std::vector<vm::SiteId> branches_gone;
   // Empty unless it records.
   std::vector<InlinedCall> calls;
 

@@ -35,8 +35,9 @@ OPERATION(HighestBit, "highest_bit", "i", kPure)
 OPERATION(AddAddress, "add_address", "ii", kPure | kAddresses)
 // b if the deferred comparison c holds, and otherwise a.
 OPERATION(Select, "select", "iii", kPure)
-// A Forth flag.
+// A Forth flag, and its lowest bit.
 OPERATION(Compare, "compare", "xx", kPure | kTests | kDeferrable)
+OPERATION(CompareBit, "compare_bit", "xx", kPure | kTests)
 
 // Of two NaNs these give the first, so none of them commutes.
 OPERATION(FloatAdd, "float_add", "ff", kPure)
@@ -59,11 +60,13 @@ OPERATION(Reinterpret, "reinterpret", "x", kPure)
 
 // The top of the data stack, on entry and after a call.
 OPERATION(Top, "top", "", kGives)
+// On entry, the item that is `number` places under it.
+OPERATION(Passed, "passed", "", kGives | kNumbered)
 // Of `stack`, at its position 0.
 OPERATION(Depth, "depth", "", kGives | kOnStack)
-// From and to position `number`.
-OPERATION(StackLoad, "stack_load", "", kGives | kOnStack | kNumbered)
-OPERATION(StackStore, "stack_store", "x", kStays | kOnStack | kNumbered)
+// From and to position `number`. b is the depth, unless that HasRegister.
+OPERATION(StackLoad, "stack_load", "II", kGives | kOnStack | kNumbered)
+OPERATION(StackStore, "stack_store", "xI", kStays | kOnStack | kNumbered)
 // Position `number` of the data stack, as it would be if its depth were a.
 OPERATION(Pick, "pick", "i", kGives | kNumbered)
 // Moves the data item a places below position `number` up to there.
@@ -75,10 +78,10 @@ OPERATION(Adjust, "adjust", "", kStays | kOnStack | kNumbered)
 OPERATION(Load, "load", "I", kGives | kAddresses)
 OPERATION(Store, "store", "Ix", kWrites | kAddresses)
 
-// Each has a on top of the data stack. The first goes to the site `number`, and
-// its return token is the constant b. The others stand at the site `number`:
-// they perform the token b, and have the engine do the instruction.
-OPERATION(Call, "call", "ii", kCalls | kAtSite)
+// Each has a on top of the data stack. The first has b and c under that, and
+// CallSites as its `number`. The others stand at the site `number`: they
+// perform the token b, and have the engine do the instruction.
+OPERATION(Call, "call", "iII", kCalls | kAtSite)
 OPERATION(CallIndirect, "call_indirect", "ii", kCalls | kAtSite)
 OPERATION(SlowStep, "slow_step", "i", kCalls | kAtSite)
 // Follows the slow step of a CATCH, whose word has then returned or thrown.

@@ -182,6 +182,12 @@ ValueId Algebra::Rewrite(const Value& value) {
     if (count.op == kAnd && count.b == function_.Constant(63))
       return Make(value.op, value.a, count.a);
   }
+  if (value.op == kFloatMultiply) {
+    const ValueId two = function_.Constant(Signed(vm::Bits(2.0)), true);
+    if (const ValueId x = value.a == two ? value.b : value.a;
+        value.a == two || value.b == two)
+      return Make({.op = kFloatAdd, .a = x, .b = x, .is_float = true});
+  }
   if (value.is_float || !b_constant) return kNoValue;
   if (const auto by = static_cast<UCell>(function_[value.b].number);
       value.op == kDivideUnsigned && std::has_single_bit(by)) {

@@ -77,6 +77,8 @@ class Allocator {
         extents_(function.blocks.size()) {}
 
   Allocation Run() && {
+    defined_.reserve(lives_.size());
+    uses_.reserve(2 * lives_.size() + function_.pending.size());
     FindUses();
     std::vector<int> live_in(extents_.size(), -1);
     std::vector<int> live_out(extents_.size(), -1);
@@ -100,7 +102,8 @@ class Allocator {
     ValueId leader = kNoValue;
     Spans spans;
     double weight = 0;
-    bool prefers_top = false;
+    // The register in which a call passes it, or -1.
+    int preferred = -1;
     // Sharing a register with one of these saves a move.
     absl::InlinedVector<ValueId, 2> friends;
   };
@@ -152,9 +155,13 @@ class Allocator {
         if (value.Is(kGives)) Define(id, index, positions_ + 1, weight);
         if (value.Is(kPure)) Befriend(id, value.a);
         if (value.Is(kDirect)) direct_calls_.emplace_back(id, positions_);
-        if (value.op == Opcode::kTop) lives_[id].prefers_top = true;
-        if (value.Is(kCalls) || value.op == Opcode::kReturn) {
-          lives_[value.a].prefers_top = true;
+        if (value.op == Opcode::kTop || value.op == Opcode::kPassed)
+          lives_[id].preferred = static_cast<int>(value.number);
+        if (value.Is(kCalls) || value.op == Opcode::kReturn)
+          lives_[value.a].preferred = 0;
+        if (value.op == Opcode::kCall) {
+          if (value.b != kNoValue) lives_[value.b].preferred = 1;
+          if (value.c != kNoValue) lives_[value.c].preferred = 2;
         }
       }
       extents_[index] = {start, positions_};
@@ -235,7 +242,7 @@ class Allocator {
       scratch_.insert(scratch_.end(), from.spans.begin(), from.spans.end());
       SetSpans(to);
       to.weight += from.weight;
-      to.prefers_top = to.prefers_top || from.prefers_top;
+      if (to.preferred < 0) to.preferred = from.preferred;
       to.friends.insert(to.friends.end(), from.friends.begin(),
                         from.friends.end());
       from.leader = to.leader;
@@ -247,7 +254,8 @@ class Allocator {
     const Home::Kind kind =
         function_[value].is_float ? Home::kFloat : Home::kInteger;
     std::vector<Timeline>& registers = timelines_[kind];
-    if (life.prefers_top && registers[0].IsFree(life.spans)) return {kind, 0};
+    if (life.preferred >= 0 && registers[life.preferred].IsFree(life.spans))
+      return {kind, life.preferred};
     for (const ValueId other : life.friends) {
       const Home home = homes[Leader(other)];
       if (home.kind == kind && registers[home.index].IsFree(life.spans))

@@ -28,16 +28,12 @@ void RemoveUnreachableBlocks(Function& function) {
   std::vector<bool> reached(blocks.size());
   reached[0] = true;
   for (size_t index = 0; index < blocks.size(); ++index) {
-    if (!reached[index]) {
-      blocks[index].phis.clear();
-      blocks[index].code.clear();
-      blocks[index].successors.clear();
-    }
+    if (!reached[index]) blocks[index].Empty();
     for (const int next : blocks[index].successors) reached[next] = true;
   }
   for (Block& block : blocks) {
     for (size_t nth = block.predecessors.size(); nth-- > 0;) {
-      if (!block.code.empty() && reached[block.predecessors[nth]]) continue;
+      if (reached[block.predecessors[nth]]) continue;
       block.predecessors.erase(block.predecessors.begin() + nth);
       for (Phi& phi : block.phis) phi.inputs.erase(phi.inputs.begin() + nth);
     }

@@ -23,7 +23,9 @@ class Fuser {
         Value& value = function_[*id];
         if (value.deferred) continue;
         if (value.op == Opcode::kAdd) FuseSum(value);
+        if (value.op == Opcode::kAnd) FuseLowestBit(value);
         if (value.Is(kTests)) FuseBitTest(value);
+        if (value.op == Opcode::kSelect) FuseBitTest(function_[value.c]);
       }
       std::erase_if(code, [&](ValueId id) { return function_[id].deferred; });
     }
@@ -37,10 +39,15 @@ class Fuser {
     }
     for (const ValueId id : block.code) {
       block_of_[id] = block_;
-      const Value& value = function_[id];
-      for (const ValueId operand : {value.a, value.b, value.c}) {
-        if (operand != kNoValue) ++uses_[operand];
-      }
+      CountOperands(function_[id]);
+    }
+  }
+  void CountOperands(const Value& value) {
+    for (const ValueId operand : {value.a, value.b, value.c}) {
+      // The selects of one branch share its test.
+      if (operand != kNoValue && uses_[operand]++ == 0 &&
+          function_[operand].deferred)
+        CountOperands(function_[operand]);
     }
   }
 
@@ -81,6 +88,18 @@ class Fuser {
     sum.op = Opcode::kAddAddress;
     sum.shift = function_[shift.b].number;
     sum.a = shift.a;
+  }
+
+  void FuseLowestBit(Value& mask) {
+    if (!function_.IsConstant(mask.b) || function_[mask.b].number != 1 ||
+        !IsOwn(mask.a, Opcode::kCompare) ||
+        IsFloat(function_[mask.a].condition))
+      return;
+    const Value& flag = Absorb(mask.a);
+    mask.op = Opcode::kCompareBit;
+    mask.condition = flag.condition;
+    mask.a = flag.a;
+    mask.b = flag.b;
   }
 
   bool IsOneBit(ValueId id) const {

@@ -32,28 +32,33 @@ class Hoister {
   bool Run() {
     for (head_ = static_cast<int>(blocks_.size()) - 1; head_ > 0; --head_) {
       if (!FindLoop()) continue;
-      FindIndex();
-      for (const int member : members_) {
-        if (blocks_[member].frequency <
-            kLeastShareOfRounds * blocks_[head_].frequency)
-          continue;
-        for (const ValueId id : std::exchange(blocks_[member].code, {})) {
-          if (!Hoist(id, member)) blocks_[member].code.push_back(id);
-        }
-      }
+      HoistAll(&Hoister::HoistSteady);
+      if (FindIndex()) HoistAll(&Hoister::HoistByIndex);
     }
     return changed_;
   }
 
  private:
-  // It goes up by one, from `first` until it would be `limit`.
+  // It goes up from `first`, until it would reach or pass `limit`.
   struct Index {
     ValueId phi;
     ValueId first;
     ValueId limit;
-    // Made when it is first needed.
-    ValueId later_rounds = kNoValue;
+    // Whether it has been checked that the two are not too far apart.
+    bool near = false;
   };
+
+  // `hoist` gives whether the instruction has left its block.
+  void HoistAll(bool (Hoister::*hoist)(ValueId id, int block)) {
+    for (const int member : members_) {
+      if (blocks_[member].frequency <
+          kLeastShareOfRounds * blocks_[head_].frequency)
+        continue;
+      for (const ValueId id : std::exchange(blocks_[member].code, {})) {
+        if (!(this->*hoist)(id, member)) blocks_[member].code.push_back(id);
+      }
+    }
+  }
 
   // Gives false unless `head_` heads a loop with one way in and no call.
   bool FindLoop() {
@@ -104,25 +109,72 @@ class Hoister {
            kRoundsToRepay * blocks_[before_].frequency;
   }
 
-  void FindIndex() {
-    index_.reset();
+  bool FindIndex() {
     const Block& head = blocks_[head_];
-    if (head.predecessors.size() != 2 || !IsLong()) return;
+    if (head.predecessors.size() != 2 || !IsLong()) return false;
     const int last = head.predecessors[1 - way_in_];
-    if (blocks_[last].predecessors.size() != 1) return;
+    if (blocks_[last].predecessors.size() != 1) return false;
     const Block& tester = blocks_[blocks_[last].predecessors[0]];
-    const Value& test = function_[tester.code.back()];
-    if (test.op != Opcode::kBranch || test.condition != Condition::kNotEqual ||
-        tester.successors[1] != last || !IsSteady(test.b)) {
-      return;
-    }
-    const Sum next = AsSum(function_, test.a);
+    const ValueId test = tester.code.back();
+    if (function_[test].op != Opcode::kBranch) return false;
+    const bool repeats_if_true = tester.successors[1] == last;
+    const Condition repeats = repeats_if_true
+                                  ? function_[test].condition
+                                  : Opposite(function_[test].condition);
     for (const Phi& phi : head.phis) {
-      if (phi.inputs[1 - way_in_] == test.a && next.base == phi.value &&
-          next.offset == 1) {
-        index_ = {phi.value, phi.inputs[way_in_], test.b};
+      const ValueId next = phi.inputs[1 - way_in_];
+      const Value add = function_[next];
+      if (add.op != Opcode::kAdd || add.a != phi.value || !IsSteady(add.b))
+        continue;
+      const Value was = function_[test];
+      if (repeats == Condition::kNotEqual && was.a == next && add.b == K(1) &&
+          IsSteady(was.b)) {
+        index_ = {phi.value, phi.inputs[way_in_], was.b};
+        return true;
       }
+      const ValueId limit = CrossedLimit(was, repeats, next);
+      if (limit == kNoValue || !head.hoists_checks) continue;
+      index_ = {phi.value, phi.inputs[way_in_], limit};
+      // With nothing to wrap around, to cross the limit is to reach it.
+      GuardBefore(index_.first, Condition::kGreaterEqual, limit);
+      GuardBefore(
+          Before(Opcode::kShiftRightSigned,
+                 Before(Opcode::kOr, limit, Before(Opcode::kAdd, add.b, K(-1))),
+                 K(62)),
+          Condition::kNotEqual, K(0));
+      function_[test].a = next;
+      function_[test].b = limit;
+      function_[test].condition =
+          repeats_if_true ? Condition::kLess : Condition::kGreaterEqual;
+      return true;
     }
+    return false;
+  }
+
+  // If the loop repeats as +LOOP does, until the sum `next` has crossed a
+  // steady limit, gives that. These are the forms in which Algebra leaves the
+  // test.
+  ValueId CrossedLimit(const Value& test, Condition repeats, ValueId next) {
+    const Value add = function_[next];
+    ValueId from = next;
+    if (function_.IsConstant(add.b) && repeats == Condition::kBelow &&
+        function_[add.b].number > 0 && test.b == K(-function_[add.b].number)) {
+      from = add.a;
+    } else if (repeats != Condition::kAboveEqual || test.b != add.b) {
+      return kNoValue;
+    }
+    const Sum index = AsSum(function_, from);
+    const Sum tested = AsSum(function_, test.a);
+    if (tested.base == kNoValue) return kNoValue;
+    const auto offset =
+        vm::Signed(*Fold(Opcode::kSubtract, index.offset, tested.offset));
+    if (tested.base == index.base) return K(offset);
+    const Value difference = function_[tested.base];
+    if (difference.op != Opcode::kSubtract || difference.a != index.base ||
+        !IsSteady(difference.b))
+      return kNoValue;
+    return offset == 0 ? difference.b
+                       : Before(Opcode::kAdd, difference.b, K(offset));
   }
 
   ValueId K(int64_t number) { return function_.Constant(number); }
@@ -163,8 +215,7 @@ class Hoister {
     CheckBefore({.op = Opcode::kGuard, .a = a, .b = b, .condition = fails});
   }
 
-  // Gives whether the instruction has left the block.
-  bool Hoist(ValueId id, int block) {
+  bool HoistSteady(ValueId id, int block) {
     const Value value = function_[id];
     const bool steady =
         IsSteady(value.a) && IsSteady(value.b) && IsSteady(value.c);
@@ -174,28 +225,33 @@ class Hoister {
       return true;
     }
     if (steady && value.op == Opcode::kLoad) return HoistLoad(id, value);
-    if (value.op == Opcode::kCheckRequests) return BoundRounds();
     if (!checks) return false;
     if (value.op == Opcode::kDivide && IsSteady(value.b) && IsLong())
       MultiplyInstead(id, block);
-    if (value.op != Opcode::kGuard) return false;
-    if (!steady) return HoistMovingCheck(value);
+    if (value.op != Opcode::kGuard || !steady) return false;
     GuardBefore(value.a, value.condition, value.b);
     return true;
   }
 
+  bool HoistByIndex(ValueId id, int /*block*/) {
+    const Value value = function_[id];
+    if (value.op == Opcode::kCheckRequests) return BoundRounds();
+    return value.op == Opcode::kGuard && blocks_[head_].hoists_checks &&
+           HoistMovingCheck(value);
+  }
+
+  // At most.
   ValueId LaterRounds() {
     return Before(Opcode::kAdd,
-                  Before(Opcode::kSubtract, index_->limit, index_->first),
-                  K(-1));
+                  Before(Opcode::kSubtract, index_.limit, index_.first), K(-1));
   }
 
   // Looks for requests once, if the loop can be made sure to end soon after.
   bool BoundRounds() {
-    if (!index_ || !even_ || !blocks_[head_].may_be_short) return false;
+    if (!even_ || !blocks_[head_].may_be_short) return false;
     const int64_t most = kLongestSilence / size_;
-    if (function_.IsConstant(index_->limit) &&
-        function_[index_->limit].number > most)
+    if (function_.IsConstant(index_.limit) &&
+        function_[index_.limit].number > most)
       return false;
     CheckBefore({Opcode::kCheckRequests}, Reason::kExpected);
     CheckBefore({.op = Opcode::kGuard,
@@ -225,58 +281,74 @@ class Hoister {
     return true;
   }
 
-  // By how much the value grows in each round, if that is known and small.
-  std::optional<int64_t> StrideOf(ValueId id, int depth = 6) const {
-    if (IsSteady(id)) return 0;
-    if (id == index_->phi) return 1;
+  // By how much the value grows when the index does by one.
+  struct Stride {
+    int64_t least;
+    int64_t most;
+  };
+  // If that is known, small and not negative.
+  std::optional<Stride> StrideOf(ValueId id, int depth = 6) const {
+    if (IsSteady(id)) return Stride{0, 0};
+    if (id == index_.phi) return Stride{1, 1};
     const Value& value = function_[id];
     if (depth == 0 || !value.Is(kPure) || value.b == kNoValue)
       return std::nullopt;
-    const std::optional<int64_t> a = StrideOf(value.a, depth - 1);
-    const std::optional<int64_t> b = StrideOf(value.b, depth - 1);
+    const std::optional<Stride> a = StrideOf(value.a, depth - 1);
+    const std::optional<Stride> b = StrideOf(value.b, depth - 1);
     if (!a || !b) return std::nullopt;
     const int64_t by =
         function_.IsConstant(value.b) ? function_[value.b].number : -1;
-    int64_t stride = -1;
-    if (value.op == Opcode::kAdd) stride = *a + *b;
-    if (value.op == Opcode::kSubtract) stride = *a - *b;
-    if (value.op == Opcode::kShiftLeft && by >= 0 && by < 16) stride = *a << by;
+    Stride stride = {-1, -1};
+    if (value.op == Opcode::kAdd)
+      stride = {a->least + b->least, a->most + b->most};
+    if (value.op == Opcode::kSubtract)
+      stride = {a->least - b->most, a->most - b->least};
+    if (value.op == Opcode::kShiftLeft && by >= 0 && by < 16)
+      stride = {a->least << by, a->most << by};
     if (value.op == Opcode::kMultiply && by >= 0 && by < kLongestStride)
-      stride = *a * by;
-    if (stride < 0 || stride > kLongestStride) return std::nullopt;
+      stride = {a->least * by, a->most * by};
+    if (IsShiftRight(value) && by >= 0) stride = {0, a->most};
+    if (stride.least < 0 || stride.most > kLongestStride) return std::nullopt;
     return stride;
   }
+  static bool IsShiftRight(const Value& value) {
+    return value.op == Opcode::kShiftRight ||
+           value.op == Opcode::kShiftRightSigned;
+  }
 
-  // For a value that has a stride.
-  ValueId InFirstRound(ValueId id) {
+  // For a value that has a stride: what it is when the index is `index`.
+  ValueId InRound(ValueId id, ValueId index) {
     if (IsSteady(id)) return id;
-    if (id == index_->phi) return index_->first;
+    if (id == index_.phi) return index;
     const Value value = function_[id];
-    const ValueId a = InFirstRound(value.a);
-    return Before(value.op, a, InFirstRound(value.b));
+    const ValueId a = InRound(value.a, index);
+    // A shift keeps the order only of numbers that do not wrap around.
+    if (IsShiftRight(value) && index == index_.first) {
+      GuardBefore(
+          Before(Opcode::kShiftRight, a,
+                 K(std::countr_zero(static_cast<uint64_t>(kLargestBound)))),
+          Condition::kNotEqual, K(0));
+    }
+    return Before(value.op, a, InRound(value.b, index));
   }
 
   // What is within bounds in the first round and the last is so in between.
   bool HoistMovingCheck(const Value& guard) {
-    if (!index_ || guard.condition != Condition::kAboveEqual ||
+    if (guard.condition != Condition::kAboveEqual ||
         !function_.IsConstant(guard.b) ||
-        static_cast<uint64_t>(function_[guard.b].number) > kLargestBound) {
+        static_cast<uint64_t>(function_[guard.b].number) > kLargestBound ||
+        !StrideOf(guard.a)) {
       return false;
     }
-    const std::optional<int64_t> stride = StrideOf(guard.a);
-    if (!stride) return false;
-    ValueId& later = index_->later_rounds;
-    if (later == kNoValue) {
-      later = LaterRounds();
-      GuardBefore(Before(Opcode::kShiftRight, later,
+    if (!std::exchange(index_.near, true)) {
+      GuardBefore(Before(Opcode::kShiftRight, LaterRounds(),
                          K(std::countr_zero(uint64_t{kMostRounds}))),
                   Condition::kNotEqual, K(0));
     }
-    const ValueId first = InFirstRound(guard.a);
-    GuardBefore(first, Condition::kAboveEqual, guard.b);
-    GuardBefore(Before(Opcode::kAdd, first,
-                       Before(Opcode::kMultiply, later, K(*stride))),
-                Condition::kAboveEqual, guard.b);
+    for (const ValueId index :
+         {index_.first, Before(Opcode::kAdd, index_.limit, K(-1))}) {
+      GuardBefore(InRound(guard.a, index), Condition::kAboveEqual, guard.b);
+    }
     return true;
   }
 
@@ -328,7 +400,7 @@ class Hoister {
   // Its instructions, and whether they bound the time of a round.
   int64_t size_ = 0;
   bool even_ = true;
-  std::optional<Index> index_;
+  Index index_{};
 };
 
 }  // namespace

@@ -17,10 +17,11 @@ std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
       {"simplify", Simplify},
       {"loops", HoistFromLoops},
+      {"cleanup", RemoveUnusedValues},
+      {"selects", MakeSelects},
       {"addressing", FoldAddresses},
       {"cleanup", RemoveUnusedValues},
       {"fuse", Fuse},
-      {"selects", MakeSelects},
       {"journal", PlaceTallies},
   };
   return kPasses;

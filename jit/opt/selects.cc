@@ -1,8 +1,10 @@
 #include "jit/opt/selects.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
+#include "jit/opt/algebra.h"
 #include "jit/opt/cleanup.h"
 
 namespace forthsight::jit {
@@ -10,75 +12,222 @@ namespace {
 
 // A branch whose rarer side has less than this is left to be predicted.
 constexpr double kLeastShare = 0.1;
-// Of both sides, and the selects.
-constexpr size_t kMostInstructions = 6;
+// Of both sides, and the selects. Where the share has been counted, there may
+// be more: taking the rarer side is taken to cost as much as the second number.
+constexpr double kMostInstructions = 6;
+constexpr double kCostOfSurprise = 40;
+constexpr int kImpossible = 1000;
+// What it takes to keep a check or a store harmless on the other side.
+constexpr int kCostOfDisarming = 3;
 
-bool CanRunAnyway(const Value& value) {
-  if (value.op == Opcode::kLoad) return value.a == kNoValue;
-  return value.op == Opcode::kStackLoad ||
-         (value.Is(kPure) && !value.Is(kTraps));
-}
+// Runs both sides of a branch, and then chooses between their results.
+class SelectMaker {
+ public:
+  SelectMaker(Function& function, const Setting& setting)
+      : function_(function), blocks_(function.blocks), setting_(setting) {}
 
-bool IsPlainSide(const Function& function, const Block& side) {
-  return side.successors.size() == 1 && side.phis.empty() &&
-         std::all_of(side.code.begin(), side.code.end() - 1,
-                     [&](ValueId id) { return CanRunAnyway(function[id]); });
-}
-
-// Gives whether the block's branch has gone.
-bool Convert(Function& function, Block& block) {
-  if (block.successors.size() != 2) return false;
-  const Value branch = function[block.code.back()];
-  Block& stays = function.blocks[block.successors[0]];
-  Block& goes = function.blocks[block.successors[1]];
-  const double frequency = stays.frequency + goes.frequency;
-  if (IsFloat(branch.condition) || !IsPlainSide(function, stays) ||
-      !IsPlainSide(function, goes) || stays.successors != goes.successors ||
-      std::min(stays.frequency, goes.frequency) <= kLeastShare * frequency) {
-    return false;
+  // Inner branches come first, so that what is left of them can go too.
+  void Run() {
+    bool converted = false;
+    for (int block = static_cast<int>(blocks_.size()); block-- > 0;)
+      converted |= Convert(block);
+    if (!converted) return;
+    for (Value& value : function_.values) {
+      for (ValueId* operand : {&value.a, &value.b, &value.c})
+        *operand = replacements_(*operand);
+    }
+    for (PendingItem& item : function_.pending)
+      item.value = replacements_(item.value);
+    for (Block& block : blocks_) {
+      for (Phi& phi : block.phis) {
+        for (ValueId& input : phi.inputs) input = replacements_(input);
+      }
+    }
   }
-  Block& meeting = function.blocks[stays.successors[0]];
-  const auto input = [&](Phi& phi, int side) -> ValueId& {
-    const auto& from = meeting.predecessors;
-    return phi
-        .inputs[std::find(from.begin(), from.end(), block.successors[side]) -
-                from.begin()];
+
+ private:
+  // A value that a check has tested, and its stand-in for the other side.
+  struct Disarmed {
+    ValueId root;
+    ValueId stand_in;
+    bool is_index;
   };
-  size_t instructions = stays.code.size() + goes.code.size() - 2;
-  for (Phi& phi : meeting.phis) {
-    if (input(phi, 0) == input(phi, 1)) continue;
-    if (function[phi.value].is_float) return false;
-    ++instructions;
-  }
-  if (instructions > kMostInstructions) return false;
 
-  const ValueId test = function.Add({.op = Opcode::kCompare,
-                                     .a = branch.a,
-                                     .b = branch.b,
-                                     .condition = branch.condition,
-                                     .deferred = true});
-  std::vector<ValueId>& code = stays.code;
-  code.insert(code.end() - 1, goes.code.begin(), goes.code.end() - 1);
-  for (Phi& phi : meeting.phis) {
-    if (input(phi, 0) == input(phi, 1)) continue;
-    input(phi, 0) =
-        function.Add({Opcode::kSelect, input(phi, 0), input(phi, 1), test});
-    code.insert(code.end() - 1, input(phi, 0));
+  // The instructions that it takes to run the side when the other is taken.
+  int CostOf(const Block& side, bool touches_memory) const {
+    int cost = 0;
+    for (const ValueId id : std::span(side.code).first(side.code.size() - 1)) {
+      const Value& value = function_[id];
+      const bool harmless =
+          value.op == Opcode::kStackLoad || value.op == Opcode::kDepth ||
+          (value.Is(kPure) && !value.Is(kTraps)) ||
+          (value.op == Opcode::kLoad && function_.IsConstant(value.a));
+      if (!harmless &&
+          !(touches_memory && (IsAddressCheck(value) || IsNearAccess(value))))
+        return kImpossible;
+      cost += value.Is(kStays) ? 1 + kCostOfDisarming : 1;
+    }
+    return cost;
   }
-  stays.frequency = frequency;
-  function[block.code.back()] = {Opcode::kJump};
-  block.successors.pop_back();
-  return true;
-}
+
+  // Whether it stays in mapped memory if its base is a stand-in.
+  bool IsNearAccess(const Value& access) const {
+    if (access.op != Opcode::kLoad &&
+        (access.op != Opcode::kStore || function_[access.b].is_float))
+      return false;
+    const int64_t offset = AsSum(function_, access.a).offset;
+    return offset >= 0 && offset < vm::Signed(setting_.memory_span / 2);
+  }
+
+  // With the usual offset, so that it passes the lowest address or index 0.
+  bool IsAddressCheck(const Value& guard) const {
+    if (guard.op != Opcode::kGuard ||
+        function_.exits[guard.exit].reason != Reason::kAddressCheck)
+      return false;
+    const auto [base, offset] = AsSum(function_, guard.a);
+    return base != kNoValue && offset <= 0 &&
+           offset >= -2 * vm::Signed(vm::kLowestAddress);
+  }
+
+  ValueId Append(const Value& value) {
+    return code_.emplace_back(function_.Add(value));
+  }
+  ValueId Offset(ValueId base, int64_t offset) {
+    return offset == 0
+               ? base
+               : Append({Opcode::kAdd, base, function_.Constant(offset)});
+  }
+  ValueId Choose(int side, ValueId own, ValueId other) {
+    return Append({Opcode::kSelect, side == 0 ? own : other,
+                   side == 0 ? other : own, test_});
+  }
+
+  // An address that a check of this side has vouched for is made from the
+  // stand-in. The others are valid on both sides.
+  ValueId SafeAddress(ValueId address) {
+    const auto [base, offset] = AsSum(function_, address);
+    if (base == kNoValue) return address;
+    const Value scaled = function_[base];
+    for (const auto [root, stand_in, is_index] : disarmed_) {
+      if (base == root) return Offset(stand_in, offset);
+      if (is_index && scaled.op == Opcode::kShiftLeft && scaled.a == root)
+        return Offset(Append({scaled.op, stand_in, scaled.b}), offset);
+    }
+    return address;
+  }
+
+  void RunAnyway(int side, const Block& block) {
+    disarmed_.clear();
+    for (const ValueId id :
+         std::span(block.code).first(block.code.size() - 1)) {
+      Value value = function_[id];
+      if (value.op == Opcode::kGuard) {
+        const auto [root, offset] = AsSum(function_, value.a);
+        disarmed_.push_back({root,
+                             Choose(side, root, function_.Constant(-offset)),
+                             offset == 0});
+        value.a = Offset(disarmed_.back().stand_in, offset);
+      } else if (value.op == Opcode::kLoad || value.op == Opcode::kStore) {
+        value.a = SafeAddress(value.a);
+      }
+      if (value.op == Opcode::kStore) {
+        value.b = Choose(
+            side, value.b,
+            Append({.op = Opcode::kLoad, .a = value.a, .width = value.width}));
+      }
+      function_[id] = value;
+      code_.push_back(id);
+    }
+  }
+
+  // Gives whether the block's branch has gone.
+  bool Convert(int index) {
+    Block& block = blocks_[index];
+    if (block.successors.size() != 2) return false;
+    Value test = function_[block.code.back()];
+    Block& stays = blocks_[block.successors[0]];
+    Block& goes = blocks_[block.successors[1]];
+    const double share = std::min(stays.frequency, goes.frequency) /
+                         (stays.frequency + goes.frequency + 1e-9);
+    if (IsFloat(test.condition) || share <= kLeastShare ||
+        stays.successors.size() != 1 || stays.successors != goes.successors)
+      return false;
+    const bool counted = block.counted_branch != vm::kStartSite;
+    // A check may have been dropped because this very test was the same.
+    const bool touches_memory = counted &&
+                                test.condition != Condition::kBelow &&
+                                test.condition != Condition::kAboveEqual;
+    int cost = CostOf(stays, touches_memory) + CostOf(goes, touches_memory);
+    const int next = stays.successors[0];
+    Block& meeting = blocks_[next];
+    auto& from = meeting.predecessors;
+    const auto kept =
+        std::ranges::find(from, block.successors[0]) - from.begin();
+    const auto gone =
+        std::ranges::find(from, block.successors[1]) - from.begin();
+    for (const Phi& phi : meeting.phis) {
+      if (phi.inputs[kept] != phi.inputs[gone])
+        cost += function_[phi.value].is_float ? kImpossible : 1;
+    }
+    if (cost >
+        std::max(kMostInstructions, counted ? kCostOfSurprise * share : 0))
+      return false;
+
+    if (counted) function_.branches_gone.push_back(block.counted_branch);
+    test.op = Opcode::kCompare;
+    test.deferred = true;
+    test_ = function_.Add(test);
+    code_ = std::move(block.code);
+    code_.pop_back();
+    RunAnyway(0, stays);
+    RunAnyway(1, goes);
+    for (Phi& phi : meeting.phis) {
+      if (phi.inputs[kept] != phi.inputs[gone])
+        phi.inputs[kept] = Choose(0, phi.inputs[kept], phi.inputs[gone]);
+      phi.inputs.erase(phi.inputs.begin() + gone);
+    }
+    Append({Opcode::kJump});
+    block.code = std::move(code_);
+    block.successors = {next};
+    from[kept] = index;
+    from.erase(from.begin() + gone);
+    stays.Empty();
+    goes.Empty();
+    if (from.size() == 1) Absorb(index, meeting);
+    return true;
+  }
+
+  // Makes the block's only successor, which has no other way in, part of it.
+  void Absorb(int index, Block& next) {
+    Block& block = blocks_[index];
+    for (const Phi& phi : next.phis)
+      replacements_.Replace(phi.value, phi.inputs[0]);
+    block.code.pop_back();
+    block.code.insert(block.code.end(), next.code.begin(), next.code.end());
+    for (const int after : next.successors)
+      std::ranges::replace(blocks_[after].predecessors, block.successors[0],
+                           index);
+    block.successors = next.successors;
+    block.counted_branch = next.counted_branch;
+    next.Empty();
+  }
+
+  Function& function_;
+  std::vector<Block>& blocks_;
+  const Setting& setting_;
+  Replacements replacements_;
+
+  // For the branch in hand.
+  ValueId test_ = kNoValue;
+  std::vector<ValueId> code_;
+  std::vector<Disarmed> disarmed_;
+};
 
 }  // namespace
 
-void MakeSelects(Function& function, const Setting& /*setting*/) {
+void MakeSelects(Function& function, const Setting& setting) {
   // A recording needs each decision, and the events of the side that ran.
-  if (function.Records()) return;
-  bool converted = false;
-  for (Block& block : function.blocks) converted |= Convert(function, block);
-  if (converted) RemoveUnreachableBlocks(function);
+  if (!function.Records()) SelectMaker(function, setting).Run();
 }
 
 }  // namespace forthsight::jit

@@ -1,5 +1,7 @@
-// Does both sides of a branch and picks the result, where the branch often goes
-// either way and its sides are cheap and cannot fail.
+// Replaces a cheap branch that goes either way with conditional moves. Where
+// training has shown that it does, its sides may even fetch and store: the side
+// that is not taken then fetches from a harmless address, and stores what was
+// there.
 
 #ifndef FORTHSIGHT_JIT_OPT_SELECTS_H_
 #define FORTHSIGHT_JIT_OPT_SELECTS_H_

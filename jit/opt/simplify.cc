@@ -35,10 +35,10 @@ class Simplifier {
          ++block_) {
       algebra_.set_block(block_);
       EnterBlock();
-      for (const ValueId id :
-           std::exchange(function_.blocks[block_].code, {})) {
-        Visit(id);
-      }
+      std::vector<ValueId>& code = function_.blocks[block_].code;
+      old_code_.assign(code.begin(), code.end());
+      code.clear();
+      for (const ValueId id : old_code_) Visit(id);
       memory_after_[block_] = memory_;
     }
     return folded_;
@@ -207,6 +207,7 @@ class Simplifier {
   const int64_t span_;
   Algebra algebra_;
   int block_ = 0;
+  std::vector<ValueId> old_code_;
   KnownMemory memory_;
   std::vector<KnownMemory> memory_after_;
   bool folded_ = false;

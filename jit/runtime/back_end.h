@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
 #define FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -26,7 +27,8 @@ namespace forthsight::jit {
 // Calls go through a gate, so that the code behind it can be compiled late, and
 // compiled again.
 struct Gate {
-  const void* code = nullptr;
+  // For callers that pass one item in a register, two, and so on.
+  std::array<const void*, kMostItemsPassed> code{};
   // For Stubs::push_then_next and Stubs::land.
   vm::UCell operand = 0;
   const Gate* next = nullptr;
@@ -61,7 +63,7 @@ struct Stubs {
   const void* renew;
 
   // The code for gates.
-  const void* compile;
+  decltype(Gate::code) compile;
   const void* push_then_next;
   // Returns by the address at `operand` on the host's stack, dropping all
   // below.
@@ -95,6 +97,8 @@ struct Linkage {
 // A region's code, and for one that records, what is where in it.
 struct MachineCode {
   std::span<const char> bytes;
+  // The offset of the way in for callers that pass all of its items.
+  uint32_t with_items = 0;
   // Between two return addresses on the host's stack.
   uint32_t frame_bytes = 0;
 

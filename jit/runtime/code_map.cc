@@ -21,8 +21,7 @@ void CodeMap::Add(const Function& function, const MachineCode& code,
     Place place = {code.frame_bytes, renumbered(value.calls), vm::kStartSite,
                    site};
     if (value.op == Opcode::kCall) {
-      place.return_site = static_cast<vm::SiteId>(function[value.b].number -
-                                                  vm::kReturnTokenBase);
+      place.return_site = ReturnSiteOf(value);
     } else if (value.op == Opcode::kCallIndirect) {
       place.return_site = site + 1;
     } else if (value.op == Opcode::kSlowStep) {

@@ -30,6 +30,20 @@ constexpr int64_t kCostOfHandingBack = 4;
 constexpr int64_t kCostOfColdCallee = 50;
 constexpr size_t kStepsPerHandBack = 32;
 
+// Whether the engine would be done with the word before it could have entered
+// its code. Such a word is compiled only when compiled code calls it.
+bool IsBrief(vm::Machine& machine, SiteId first, SiteId end) {
+  constexpr uint32_t kLongest = 16;
+  return Index(end) - Index(first) <= kLongest &&
+         std::none_of(
+             machine.info() + Index(first), machine.info() + Index(end),
+             [](const vm::SiteInfo& info) {
+               const vm::Flow flow = Traits(info.op).flow;
+               return info.loop_head || flow == vm::Flow::kCall ||
+                      flow == vm::Flow::kIndirect || info.op == Op::kCatch;
+             });
+}
+
 // Whether all that it can do is a few steps, and then hand back for good.
 bool IsFutile(const Region& region) {
   size_t steps = 0;
@@ -79,7 +93,8 @@ void Entries::Add(vm::CodeId code) {
                 site,
                 called ? EntryKind::kWord : EntryKind::kLoop});
       entry_at_[Index(site)] = &entry;
-      vm_.engine().Divert(site);
+      if (!Spares() || !IsBrief(machine_, site, definition.end))
+        vm_.engine().Divert(site);
       if (called) SetPatience(entry, definition.end);
     }
     if (ClosesLoop(info->op))
@@ -96,9 +111,7 @@ void Entries::SetPatience(Entry& entry, SiteId end) {
                                          Index(end) - Index(entry.site));
   entry.visits = 0;
   // A profile may make a word hot at its first visit.
-  Skip(entry, word && options_.profile != nullptr && options_.uses.early
-                  ? 0
-                  : entry.hot_at - 1);
+  Skip(entry, word && CompilesEarly() ? 0 : entry.hot_at - 1);
 }
 
 void Entries::Skip(Entry& entry, uint32_t visits) {
@@ -132,7 +145,7 @@ bool Entries::IsAffordable(const Entry& entry) const {
 bool Entries::Call(Entry& entry) {
   entry.visits += kVisitsPerHandBack;
   const bool worth = entry.version > 0 ||
-                     (options_.profile != nullptr && options_.uses.early &&
+                     (CompilesEarly() &&
                       advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
                      IsAffordable(entry);
   if (worth && Compile(entry)) return true;
@@ -217,8 +230,7 @@ bool Entries::Translate(Entry& entry) {
           : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind,
                          entry.version >= kVersionsBeforeWary);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
-  if (options_.short_run_nanoseconds > 0 && options_.mode == Mode::kHot &&
-      IsFutile(region))
+  if (Spares() && IsFutile(region))
     return Refuse(entry, "it would hand back at once");
   PlaceStackChecks(region, machine_, entry.cautious);
   Function function = BuildValues(region, machine_, advice_);
@@ -245,11 +257,18 @@ bool Entries::Translate(Entry& entry) {
   if (code.bytes.empty())
     return Refuse(entry, "its machine code could not be written");
   code_map_.Add(function, code, machine_);
-  entry.code = code.bytes.data();
+  entry.code[0] = code.bytes.data();
+  entry.code[function.items_passed - 1] = &code.bytes[code.with_items];
   if (entry.kind != EntryKind::kPrimitive) Skip(entry, 0);
 
   ++statistics_.regions;
   statistics_.code_bytes += code.bytes.size();
+  for (const SiteId site : function.branches_gone) {
+    const SiteAdvice& branch = advice_.At(site);
+    region.decisions.push_back(
+        {site, machine_.info()[Index(site)].word, "made branch-free",
+         branch.taken * branch.executions, branch.executions});
+  }
   log_.Compiled(entry.site, region, code.bytes,
                 advice_.DefinitionAt(entry.site).events);
   return true;
@@ -294,7 +313,7 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
                 word,
                 Entry{{stubs_.compile}, caller, EntryKind::kPrimitive, word})
             .first->second;
-    if (entry.code == stubs_.compile &&
+    if (!HasCode(entry) &&
         (!budget_.Allows(++entry.visits, options_.patience) || !Compile(entry)))
       return nullptr;
     return entry.refused ? nullptr : &entry;
@@ -302,7 +321,7 @@ const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
   const Entry* entry = At(machine_.Destination(action));
   if (action.op == Op::kCall) return entry;
   return &pushers_.emplace_back(
-      Gate{stubs_.push_then_next, vm::PackedAddress(action.operand), entry});
+      Gate{{stubs_.push_then_next}, vm::PackedAddress(action.operand), entry});
 }
 
 const ExitTable::Row& Entries::TakeExit(uint32_t number,

@@ -71,7 +71,7 @@ class Entries {
 
   // Counts a visit by the engine. Gives whether there is code to run.
   bool Visit(Entry& entry) {
-    return entry.code != stubs_.compile ||
+    return HasCode(entry) ||
            ((entry.version > 0 || IsDue(entry)) && Compile(entry));
   }
   // The same for a call by compiled code, which otherwise has to hand back.
@@ -100,6 +100,16 @@ class Entries {
     void operator()(void* memory) const { free(memory); }
   };
 
+  bool CompilesEarly() const {
+    return options_.profile != nullptr && options_.uses.early;
+  }
+  // Whether to leave to the engine what would not repay entering code.
+  bool Spares() const {
+    return options_.mode == Mode::kHot && options_.short_run_nanoseconds > 0;
+  }
+  bool HasCode(const Entry& entry) const {
+    return entry.code[0] != stubs_.compile[0];
+  }
   void SetPatience(Entry& entry, vm::SiteId end);
   bool IsDue(Entry& entry);
   bool IsAffordable(const Entry& entry) const;

@@ -35,7 +35,8 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
 
  private:
   void OnCode(vm::CodeId code) override { entries_.Add(code); }
-  void OnStart(vm::WordId /*word*/) override { services_.OnStart(); }
+  bool WatchesStarts() const override { return false; }
+  void OnNesting() override { services_.OnNesting(); }
   void ExposeCalls() override { services_.ExposeCalls(); }
   Whereabouts Locate(const void* context) const override {
     return entries_.Locate(context);

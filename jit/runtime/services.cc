@@ -54,7 +54,7 @@ const Gate* Services::Throw(Visit& visit, Cell code) {
       return HandBack(visit, code);
   }
   ReturnAddressAt(landing.stack) = landing.return_address;
-  land_ = {entries_.stubs().land, landing.stack};
+  land_ = {{entries_.stubs().land}, landing.stack};
   return &land_;
 }
 
@@ -65,7 +65,24 @@ const Gate* Services::CompileCallee(Entry& entry) {
   return HandBack(visit);
 }
 
+// Unless it is recorded, the usual CATCH needs no visit.
 [[gnu::flatten]] const Gate* Services::SlowStep(const SlowSite& slow) {
+  if (machine_.journal != nullptr) return VisitFor(slow);
+  if (slow.kind == SlowSite::kCatch) {
+    if (const SiteId code = vm_.catches().OpenUsual(slow.site);
+        code != vm::kStartSite) {
+      AddLanding(slow, machine_.host_stack.left_at).called = true;
+      return entries_.At(code);
+    }
+  } else if (slow.kind == SlowSite::kEndCatch && landings_.back().called &&
+             landings_.back().code == 0 && vm_.catches().CloseUsual()) {
+    landings_.pop_back();
+    return &entries_.stubs().just_return;
+  }
+  return VisitFor(slow);
+}
+
+[[gnu::flatten]] const Gate* Services::VisitFor(const SlowSite& slow) {
   Visit visit(visits_, Visit::kBeforeCall);
   machine_.site = slow.site;
   switch (slow.kind) {
@@ -112,12 +129,11 @@ const Gate* Services::Step(Visit& visit, const SlowSite& slow) {
                                                       : HandBack(visit);
 }
 
-Services::Landing& Services::AddLanding(Visit& visit, const SlowSite& slow) {
+Services::Landing& Services::AddLanding(const SlowSite& slow, uintptr_t stack) {
   Landing& landing = landings_.emplace_back();
   landing.opener = &slow;
-  landing.stack = visit.left_at();
-  landing.return_address = ReturnAddressAt(visit.left_at());
-  if (machine_.journal != nullptr) landing.exposure = visit.exposure();
+  landing.stack = stack;
+  landing.return_address = ReturnAddressAt(stack);
   landing.starters = vm_.starters().size();
   return landing;
 }
@@ -135,7 +151,9 @@ const Gate* Services::OpenCatch(Visit& visit, const SlowSite& slow) {
   if (vm_.catches().size() == catches)
     return HandBack(visit, vm_.engine().StepCarefully(action));
 
-  AddLanding(visit, slow).called = Traits(action.op).flow == vm::Flow::kCall;
+  Landing& landing = AddLanding(slow, visit.left_at());
+  landing.exposure = visit.exposure();
+  landing.called = Traits(action.op).flow == vm::Flow::kCall;
   if (action.op == vm::Op::kCall) {
     machine_.stack(kReturnStack)[return_depth++] = ReturnToken(vm::kFinishSite);
     if (machine_.journal != nullptr)
@@ -166,7 +184,7 @@ const Gate* Services::RunCaught(Visit& visit, vm::Action action) {
 const Gate* Services::OpenTry(Visit& visit, const SlowSite& slow) {
   const Cell code = vm_.engine().StepCarefully(slow.action);
   if (code != 0 || machine_.site != slow.next) return HandBack(visit, code);
-  AddLanding(visit, slow);
+  AddLanding(slow, visit.left_at()).exposure = visit.exposure();
   return &entries_.stubs().just_return;
 }
 

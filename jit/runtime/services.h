@@ -38,8 +38,7 @@ class Services {
   }
   vm::Cell TakeThrown() { return std::exchange(thrown_, 0); }
 
-  // A word in C++ is about to start Forth.
-  void OnStart() {
+  void OnNesting() {
     if (watch_ != nullptr) watch_->Remember();
   }
   void ExposeCalls() {
@@ -52,9 +51,9 @@ class Services {
     const SlowSite* opener;
     uintptr_t stack;
     const char* return_address;
-    Visit::Exposure exposure;
     // It is the innermost while the VM has this many.
     size_t starters;
+    Visit::Exposure exposure;
     // For a CATCH: how its word ended, and whether that has a return token.
     vm::Cell code = 0;
     bool called = false;
@@ -62,6 +61,7 @@ class Services {
 
   const Gate* CompileCallee(Entry& entry);
   const Gate* SlowStep(const SlowSite& slow);
+  [[gnu::noinline]] const Gate* VisitFor(const SlowSite& slow);
   const Gate* CallIndirect(vm::Cell token);
   void TakeExit(uint32_t number, const vm::UCell* homes);
   bool Renew();
@@ -75,7 +75,7 @@ class Services {
   [[gnu::noinline]] const Gate* OpenTry(Visit& visit, const SlowSite& slow);
   [[gnu::noinline]] const Gate* EndTry(Visit& visit, const SlowSite& slow);
   const Gate* Close(Visit& visit);
-  Landing& AddLanding(Visit& visit, const SlowSite& slow);
+  Landing& AddLanding(const SlowSite& slow, uintptr_t stack);
   bool CanLand() const;
 
   // The three ways for a visit to end.

@@ -27,7 +27,8 @@ inline constexpr x86::Gp kTopOfStack = x86::rbx;
 inline constexpr x86::Gp kCursors = x86::r12;
 inline constexpr int kDecisionBits = 16;
 
-// rax, rdx and xmm15 are scratch. Code that records lacks the last of these.
+// rax, rdx and xmm15 are scratch. A call passes its items in the first of
+// these, the top one first. Code that records lacks the last.
 inline constexpr x86::Gp kIntegerHomes[] = {
     kTopOfStack, x86::rbp, x86::r11, x86::r10, x86::r9,
     x86::r8,     x86::rcx, x86::rdi, x86::rsi, kCursors};

@@ -35,27 +35,24 @@ class Emitter {
     code_.frame_bytes = FrameBytes();
     Stretch(0, 0);
     for (const int block : layout_.order) labels_[block] = a_.newLabel();
+    for (int item = 1; item < function_.items_passed; ++item) {
+      a_.mov(kIntegerHomes[item],
+             StackCell(vm::kDataStack, kDataDepth, -1 - item));
+    }
+    code_.with_items = Offset();
     if (FrameBytes() != 0) a_.sub(x86::rsp, FrameBytes());
     for (size_t nth = 0; nth < layout_.order.size(); ++nth) {
       block_ = layout_.order[nth];
       next_ = nth + 1 < layout_.order.size() ? layout_.order[nth + 1] : -1;
       const Block& block = function_.blocks[block_];
-      if (!block.predecessors.empty() && block.predecessors.back() >= block_) {
-        a_.align(asmjit::AlignMode::kCode, 16);
-      }
+      Align(block);
       a_.bind(labels_[block_]);
       Stretch(0, function_[block.code.front()].events);
-      depth_in_rax_ = -1;
       for (const ValueId id : block.code) {
         const Value& value = function_[id];
         // A signal comes after the instruction that took the time.
         Stretch(1, value.events);
         Instruction(id, value);
-        if (value.op != Opcode::kStackLoad && value.op != Opcode::kStackStore) {
-          depth_in_rax_ = -1;
-        } else if (Depth(value.stack).isMem()) {
-          depth_in_rax_ = value.stack;
-        }
         const bool moves_cursors = value.op == Opcode::kTally ||
                                    value.op == Opcode::kRenew ||
                                    value.op == Opcode::kRenewOrLeave;
@@ -86,6 +83,11 @@ class Emitter {
     }
     a_.bind(to_stub);
     a_.jmp(linkage_.stubs.exit);
+    for (const auto& [label, table] : tables_) {
+      a_.align(asmjit::AlignMode::kData, sizeof(void*));
+      a_.bind(label);
+      for (const int block : table->targets) a_.embedLabel(labels_[block]);
+    }
     operands_.WritePool();
     return std::move(code_);
   }
@@ -116,26 +118,35 @@ class Emitter {
       stretches.push_back({Offset() + ahead, events});
   }
 
+  // A tiny loop takes twice as long if it lies across two cache lines.
+  void Align(const Block& block) {
+    constexpr double kRoundsToRepayPadding = 3;
+    constexpr size_t kTinyLoop = 8;
+    const auto& from = block.predecessors;
+    if (from.empty() || from.back() < block_ ||
+        block.frequency <=
+            kRoundsToRepayPadding * function_.blocks[from[0]].frequency)
+      return;
+    a_.align(asmjit::AlignMode::kCode,
+             block.code.size() <= kTinyLoop ? CodeMemory::kAlignment : 16);
+  }
+
   int FrameBytes() const { return 8 * allocation_.frame_cells; }
 
   Label ExitOf(const Value& value) {
     return exits_.emplace_back(a_.newLabel(), linkage_.add_exit(value)).first;
   }
 
-  // The two busiest depths are in registers, and the others in the Machine.
   static asmjit::Operand Depth(int stack) {
-    if (stack == vm::kDataStack) return kDataDepth;
-    if (stack == vm::kReturnStack) return kReturnDepth;
-    return DepthField(stack);
+    if (!HasRegister(stack)) return DepthField(stack);
+    return stack == vm::kDataStack ? kDataDepth : kReturnDepth;
   }
 
   x86::Mem StackPlace(const Value& value) {
-    asmjit::Operand depth = Depth(value.stack);
-    if (depth.isMem()) {
-      if (depth_in_rax_ != value.stack) operands_.Copy(rax, depth);
-      depth = rax;
-    }
-    return StackCell(value.stack, depth.as<x86::Gp>(), value.number);
+    const x86::Gp depth = value.b == kNoValue
+                              ? Depth(value.stack).as<x86::Gp>()
+                              : operands_.InRegister(value.b, rax);
+    return StackCell(value.stack, depth, value.number);
   }
 
   x86::Mem MemoryPlace(const Value& value) {
@@ -244,6 +255,21 @@ class Emitter {
     a_.movq(cell(0), kFloatScratch);
   }
 
+  void Call(ValueId id, const Value& value) {
+    std::vector<Move> moves;
+    for (const ValueId item : {value.a, value.b, value.c}) {
+      if (item == kNoValue) break;
+      const Home to = {Home::kInteger, static_cast<int32_t>(moves.size())};
+      moves.push_back({to, operands_.HomeOf(item), item});
+    }
+    const auto way_in = static_cast<int32_t>(
+        offsetof(Gate, code) + (moves.size() - 1) * sizeof(void*));
+    operands_.MoveAll(std::move(moves));
+    a_.mov(rax, linkage_.gate_at(static_cast<vm::SiteId>(value.number)));
+    a_.call(x86::qword_ptr(rax, way_in));
+    NoteReturn(id);
+  }
+
   void CallIndirect(ValueId id, const Value& value) {
     const IndirectCall& call = indirect_calls_.emplace_back(
         IndirectCall{a_.newLabel(), a_.newLabel(), id});
@@ -268,7 +294,19 @@ class Emitter {
     if (block != next_) a_.jmp(labels_[block]);
   }
 
+  void JumpByTable(const Table& table) {
+    a_.lea(rax,
+           x86::ptr(operands_.InRegister(table.tested, rax), -table.first));
+    a_.cmp(rax, table.targets.size());
+    a_.jae(labels_[table.otherwise]);
+    a_.lea(rdx, x86::ptr(tables_.emplace_back(a_.newLabel(), &table).first));
+    a_.jmp(x86::qword_ptr(rdx, rax, 3));
+  }
+
   void Branch(const Value& value) {
+    if (const auto table = layout_.tables.find(block_);
+        table != layout_.tables.end())
+      return JumpByTable(table->second);
     const CondCode holds = EmitTest(a_, operands_, value);
     const auto& sides = function_.blocks[block_].successors;
     const bool rather_not = function_.blocks[sides[0]].frequency >
@@ -281,9 +319,15 @@ class Emitter {
   }
 
   void Instruction(ValueId id, const Value& value) {
+    if (!arriving_.empty() && value.op != Opcode::kPassed)
+      operands_.MoveAll(std::exchange(arriving_, {}));
     switch (value.op) {
       case Opcode::kTop:
-        return operands_.Finish(id, kTopOfStack);
+      case Opcode::kPassed:
+        arriving_.push_back(
+            {operands_.HomeOf(id),
+             {Home::kInteger, static_cast<int32_t>(value.number)}});
+        return;
       case Opcode::kDepth:
         return operands_.Finish(id, Depth(value.stack));
       case Opcode::kStackLoad:
@@ -298,10 +342,7 @@ class Emitter {
         a_.emit(Inst::kIdAdd, Depth(value.stack), value.number);
         return;
       case Opcode::kCall:
-        operands_.Load(kTopOfStack, value.a);
-        a_.mov(rax, linkage_.gate_at(static_cast<vm::SiteId>(value.number)));
-        a_.call(x86::qword_ptr(rax));
-        return NoteReturn(id);
+        return Call(id, value);
       case Opcode::kCallIndirect:
         return CallIndirect(id, value);
       case Opcode::kSlowStep:
@@ -379,13 +420,14 @@ class Emitter {
   int block_ = 0;
   // The block that is written after this one.
   int next_ = -1;
-  // The stack whose depth the last instructions have left there, or -1.
-  int depth_in_rax_ = -1;
+  // The items that have come in registers, which go home all at once.
+  std::vector<Move> arriving_;
   MachineCode code_;
   // These are written after all the blocks.
   std::vector<Renewal> renewals_;
   std::vector<std::pair<Label, uint32_t>> exits_;
   std::vector<IndirectCall> indirect_calls_;
+  std::vector<std::pair<Label, const Table*>> tables_;
 };
 
 }  // namespace

@@ -72,6 +72,7 @@ class PureEmitter {
       case Opcode::kMultiplyHighUnsigned: return MultiplyHigh(Inst::kIdMul);
       case Opcode::kDivide: return Divide();
       case Opcode::kDivideUnsigned: return DivideUnsigned();
+      case Opcode::kCompareBit:
       case Opcode::kCompare: return Compare();
       case Opcode::kFloatAdd: return Float(Inst::kIdAddsd);
       case Opcode::kFloatSubtract: return Float(Inst::kIdSubsd);
@@ -268,7 +269,7 @@ class PureEmitter {
   Operand Compare() {
     a_.set(EmitTest(a_, operands_, value_), x86::al);
     a_.movzx(result_.r32(), x86::al);
-    a_.neg(result_);
+    if (value_.op == Opcode::kCompare) a_.neg(result_);
     return result_;
   }
 

@@ -99,24 +99,25 @@ void Operands::Copy(const Operand& to, const Operand& from) {
 void Operands::MoveAll(std::vector<Move> moves) {
   // The home whose old value is now in rax, to break a cycle.
   Home saved;
+  std::erase_if(moves, [](const Move& move) { return move.to == move.from; });
   while (!moves.empty()) {
     auto ready =
         std::find_if(moves.begin(), moves.end(), [&](const Move& move) {
           return move.to == saved ||
-                 std::none_of(moves.begin(), moves.end(),
-                              [&](const Move& other) {
-                                return homes_[other.from] == move.to;
-                              });
+                 std::none_of(
+                     moves.begin(), moves.end(),
+                     [&](const Move& other) { return other.from == move.to; });
         });
     if (ready == moves.end()) {
       ready = moves.begin();
       saved = ready->to;
       Copy(x86::rax, Of(saved));
     }
-    if (saved.kind != Home::kConstant && homes_[ready->from] == saved) {
-      Copy(Of(ready->to), x86::rax);
+    if (ready->from.kind == Home::kConstant) {
+      Load(Of(ready->to), ready->constant);
     } else {
-      Load(Of(ready->to), ready->from);
+      Copy(Of(ready->to),
+           ready->from == saved ? Operand(x86::rax) : Of(ready->from));
     }
     moves.erase(ready);
   }

@@ -88,6 +88,15 @@ class StubWriter {
     return start;
   }
 
+  // Leaves a caller with one item fewer in registers to `next`.
+  Label StoreItem(int item, const Label& next) {
+    const Label start = Begin();
+    a_.mov(StackCell(vm::kDataStack, kDataDepth, -1 - item),
+           kIntegerHomes[item]);
+    a_.jmp(next);
+    return start;
+  }
+
   Label Land() {
     const Label start = Begin();
     a_.mov(rsp, qword_ptr(rax, offsetof(Gate, operand)));
@@ -216,13 +225,17 @@ Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
   stubs.renew = add("renew", writer.Renew());
   stubs.land = add("throw", writer.Land());
   const Label just_return = writer.JustReturn();
-  stubs.just_return = {add("return", just_return)};
+  stubs.just_return = {{add("return", just_return)}};
   stubs.slow_step =
       add("slow step", writer.Ask(helpers.slow_step, &just_return));
   const Label call_indirect = writer.Ask(helpers.call_indirect);
   stubs.call_indirect = add("indirect call", call_indirect);
-  stubs.compile = add("compile", writer.Ask(helpers.compile));
-
+  Label compile;
+  for (int item = 0; item < kMostItemsPassed; ++item) {
+    compile = item == 0 ? writer.Ask(helpers.compile)
+                        : writer.StoreItem(item, compile);
+    stubs.compile[item] = add("compile", compile);
+  }
   stubs.push_then_next = add("does>", writer.PushThenNext(call_indirect));
   return stubs;
 }

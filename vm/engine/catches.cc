@@ -1,9 +1,10 @@
 #include "vm/engine/catches.h"
 
 #include <algorithm>
-#include <cstring>
 #include <new>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "vm/vm.h"
 
 namespace forthsight::vm {
@@ -20,14 +21,20 @@ bool TryPush(Machine& machine, int stack, Cell cell) {
 
 Snapshot::Snapshot(Vm& vm)
     : definitions_(vm.compiler().open_count()),
-      compiling_(vm.compiler().compiling()) {
+      compiling_(vm.memory().Variable(kStateAddress) != 0) {
   Machine& m = vm.machine();
+#pragma GCC unroll 4
   for (int stack = 0; stack < kEffectStacks; ++stack) {
-    depths_[stack] = m.depth[stack];
-    if (m.depth[stack] == 0) continue;
-    // The margin below a stack makes this safe at any depth.
-    std::memcpy(tops_[stack].data(), m.stack(stack) + m.depth[stack] - kKept,
-                sizeof tops_[stack]);
+    const int64_t depth = depths_[stack] = m.depth[stack];
+    if (depth == 0) continue;
+    // The margin below a stack makes this safe at any depth. It goes cell by
+    // cell, as they were stored: a wider load would have to wait for that.
+    const volatile UCell* const cells = m.stack(stack) + depth - kKept;
+#pragma GCC unroll 8
+    for (int item = kKept - 1; item >= 0; --item) {
+      tops_[stack][item] = cells[item];
+      if (item == kKept / 2 && depth <= kKept / 2) break;
+    }
   }
   depths_[Machine::kLocalsStack] = m.depth[Machine::kLocalsStack];
 }
@@ -50,8 +57,10 @@ void Snapshot::Restore(Vm& vm) const {
 
 Cell Catches::Start(WordId word, int try_items, Action& action) {
   try {
-    open_.emplace_back(vm_, try_items);
     vm_.Start(word);
+    absl::Cleanup undo = [&] { vm_.Finish(); };
+    open_.emplace_back(vm_, try_items);
+    std::move(undo).Cancel();
   } catch (const std::bad_alloc&) {
     return kDictionaryOverflow;
   }
@@ -82,6 +91,39 @@ Cell Catches::StartRegion(bool first, Action& action) {
   const Cell code = word == kNoWord ? kInvalidAddress : kReturnStackOverflow;
   action = {Op::kLiteral, static_cast<UCell>(code)};
   return 0;
+}
+
+[[gnu::flatten]] SiteId Catches::OpenUsual(SiteId site) {
+  Machine& m = vm_.machine();
+  const UCell word =
+      m.stack(kDataStack)[m.depth[kDataStack] - 1] - kExecutionTokenBase;
+  if (m.depth[kDataStack] == 0 || word >= m.word_count ||
+      m.actions()[word].op != Op::kCall ||
+      m.depth[kReturnStack] >= m.return_check.load(std::memory_order_relaxed) ||
+      open_.size() == kMaxCatches) {
+    return kStartSite;
+  }
+  --m.depth[kDataStack];
+  m.site = site;
+  m.target = kNoWord;
+  Action action;
+  if (Start(static_cast<WordId>(word), 0, action) != 0) {
+    ++m.depth[kDataStack];
+    return kStartSite;
+  }
+  m.stack(kReturnStack)[m.depth[kReturnStack]++] = ReturnToken(kFinishSite);
+  m.target = kNoWord;
+  return m.SiteOf(reinterpret_cast<const Instruction*>(action.operand));
+}
+
+[[gnu::flatten]] bool Catches::CloseUsual() {
+  Machine& m = vm_.machine();
+  if (m.HasRequests() || !TryPush(m, kDataStack, 0)) return false;
+  --m.depth[kReturnStack];
+  vm_.Finish();
+  open_.pop_back();
+  m.target = kNoWord;
+  return true;
 }
 
 Cell Catches::Close(Cell code) {

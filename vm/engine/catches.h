@@ -53,6 +53,13 @@ class Catches {
   // where the program goes on, or a THROW code for the next one out.
   Cell Close(Cell code);
 
+  // The same for the usual CATCH, in fewer steps: its word is a colon
+  // definition that returns, and no request is waiting. The first makes the
+  // call too, and gives the word's code; or kStartSite, having done nothing.
+  // The second takes over from the word's EXIT, or gives false.
+  SiteId OpenUsual(SiteId site);
+  bool CloseUsual();
+
   size_t size() const { return open_.size(); }
 
   // The word (endtry).

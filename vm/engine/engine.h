@@ -28,6 +28,9 @@ class Accelerator {
   // They stay there for as long as the C++ that it has called runs.
   virtual void ExposeCalls() = 0;
 
+  // A word in C++ is about to run Forth, and wait for it.
+  virtual void OnNesting() = 0;
+
   // What a signal has interrupted.
   struct Whereabouts {
     enum Kind : uint8_t { kElsewhere, kProgram, kRecording };

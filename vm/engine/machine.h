@@ -172,14 +172,15 @@ class Machine {
   // site in registers. They are right here whenever other C++ runs.
   int64_t depth[kStacks] = {};
   SiteId site = kStartSite;
-  // The word being performed in the site's stead, if EXECUTE, a deferred word
-  // or C++ chose it; otherwise kNoWord.
-  WordId target = kNoWord;
 
   // A stack this deep cannot grow.
   int64_t stack_cells = 0;
   std::atomic<int64_t> return_check = 0;
   std::atomic<uint32_t> requests = 0;
+  // The word being performed in the site's stead, if EXECUTE, a deferred word
+  // or C++ chose it; otherwise kNoWord. Next to the site, the two would be
+  // loaded at once, which has to wait for a store to either.
+  WordId target = kNoWord;
   // The valid addresses are this many, from kLowestAddress.
   uint64_t memory_span = 0;
   // Every site up to this one belongs to a finished definition.

@@ -39,6 +39,8 @@ class Observer {
   // does the starting, in both calls.
   virtual void OnStart(WordId /*word*/) {}
   virtual void OnFinish() {}
+  // Asked once. Those two are frequent, in a program that is full of CATCH.
+  virtual bool WatchesStarts() const { return true; }
 
   // The probe's Return refused this return, which now takes place.
   virtual void OnStrayReturn(SiteId /*to*/) {}
@@ -55,8 +57,14 @@ class Observer {
 // Tells each of its members, in the order in which they were added.
 class Observers final : public Observer {
  public:
-  void Add(Observer* observer) { members_.push_back(observer); }
-  void Remove(Observer* observer) { std::erase(members_, observer); }
+  void Add(Observer* observer) {
+    members_.push_back(observer);
+    if (observer->WatchesStarts()) start_watchers_.push_back(observer);
+  }
+  void Remove(Observer* observer) {
+    std::erase(members_, observer);
+    std::erase(start_watchers_, observer);
+  }
 
   void OnSource(SourceId source, std::string_view path) override {
     Tell(&Observer::OnSource, source, path);
@@ -70,8 +78,12 @@ class Observers final : public Observer {
   void OnLookup(std::string_view name) override {
     Tell(&Observer::OnLookup, name);
   }
-  void OnStart(WordId word) override { Tell(&Observer::OnStart, word); }
-  void OnFinish() override { Tell(&Observer::OnFinish); }
+  void OnStart(WordId word) override {
+    for (Observer* member : start_watchers_) member->OnStart(word);
+  }
+  void OnFinish() override {
+    for (Observer* member : start_watchers_) member->OnFinish();
+  }
   void OnStrayReturn(SiteId to) override { Tell(&Observer::OnStrayReturn, to); }
   void OnAttention() override { Tell(&Observer::OnAttention); }
   void OnWait(bool waiting) override { Tell(&Observer::OnWait, waiting); }
@@ -83,6 +95,7 @@ class Observers final : public Observer {
   }
 
   std::vector<Observer*> members_;
+  std::vector<Observer*> start_watchers_;
 };
 
 }  // namespace forthsight::vm

@@ -96,7 +96,19 @@ std::vector<Phrase> BasicPhrases() {
       {">nan >bits fmin ftrunc f**2 bits>", 2, 1, 8},
       {"s>f 0.75e f* fround f2* f>s", 1, 1},
       {"?dup if 1+ else 4 then", 1, 1},
+      {"?dup 0= if 4 else 1+ then", 1, 1},
+      {"3 and begin 1- dup 0< and ?dup until", 1, 1, 20},
       {"?dup drop 0", 2, 2},
+      // Either side may run without the other, so long as it stays harmless.
+      {"1 and dup 0= buf and swap 0= if @ then", 1, 1, 8},
+      {"dup 2 and if 7 and else 40 lshift then dup 8 < over 0>= and "
+       "if cells buf + @ then",
+       1, 1, 12},
+      {"1 and if 3 v1 +! else v0 @ 1+ buf c! then", 1, 0, 6},
+      {"2 and 0= dup buf 8 + and swap if 2dup +! then drop", 2, 1, 8},
+      {"7 and case 0 of 3 endof 1 of v0 @ endof 5 of 8 endof 2 of -1 endof "
+       "6 of val endof dup endcase",
+       1, 1, 12},
       {">r 1+ r@ xor r>", 2, 2},
       {"2>r 2r@ + 2r> -", 2, 2},
       {"s\" abc\" nip", 0, 1},
@@ -159,6 +171,8 @@ const char* const kHazards[] = {
     "any 2 = if fdrop then",
     "any 6 = if 5 execute then",
     "any 7 = buf xor c@ +",
+    "any 9 < buf and any 0> if @ then +",
+    "any 9 < buf and any 0> if 1 v0 +! over swap ! else drop then",
     "any 8 = if unused 1+ allot then",
     "sometimes",
     "any 20 = if begin drop again then",
@@ -337,9 +351,14 @@ class Generator {
   // Its checks and loads can be hoisted. Some run out of memory half-way, some
   // never reach their bad address, and some overwrite what they load.
   std::string ArrayLoop(Context& context) {
-    constexpr const char* kRanges[] = {"9 0 do", "any 7 and 0 ?do",
-                                       "v0 @ 7 and 2 + 1 do", "3 -3 do",
-                                       "0 6 do i 9 = if leave then"};
+    constexpr const char* kRanges[] = {"9 0 do",
+                                       "any 7 and 0 ?do",
+                                       "v0 @ 7 and 2 + 1 do",
+                                       "3 -3 do",
+                                       "0 6 do i 8 > if leave then",
+                                       "v0 @ 3 and 19 + any 15 and do"};
+    constexpr const char* kEnds[] = {"loop", "loop", "3 +loop",
+                                     "val 3 and 1+ +loop"};
     constexpr const char* kBodies[] = {
         "i cells buf + @ v0 @ + v1 +!",
         "v0 @ i + i cells buf + !",
@@ -351,15 +370,19 @@ class Generator {
         "i 50 = if val @ drop then v0 @ v1 +!",
         "v1 @ 1+ i 1 and if v1 else buf then !",
         "val i + to val",
+        "i 1 rshift cells buf + @ v1 +!",
+        "i 2/ 61 lshift 2/ buf + c@ v1 +!",
+        "i 2 - 2/ buf + c@ v1 +!",
         "v0 @ 24 and buf + @ i 3 and cells buf + +!"};
     context.cost += 60 * context.weight;
     return absl::StrCat(kRanges[Below(std::size(kRanges))], " ",
                         kBodies[Below(std::size(kBodies))], " ",
-                        kBodies[Below(std::size(kBodies))], " loop ");
+                        kBodies[Below(std::size(kBodies))], " ",
+                        kEnds[Below(std::size(kEnds))], " ");
   }
 
   std::string Definition() {
-    in_ = Below(4);
+    in_ = Below(5);
     out_ = Below(3);
     has_locals_ = in_ >= 2 && Below(2) == 0;
     Context context = {has_locals_ ? in_ - 2 : in_};

@@ -52,7 +52,7 @@ WordId Dictionary::Add(Word word, Action action) {
   const Word& added = words_.emplace_back(std::move(word));
   revealed_.push_back(added.late);
   machine_.actions()[Index(id)] = action;
-  machine_.word_count = size();
+  ++machine_.word_count;
   if (added.late) {
     GiveKey(id, added.name + " #0");
     return id;
@@ -151,16 +151,6 @@ WordId Dictionary::FromToken(Cell token) const {
   const UCell word = static_cast<UCell>(token) - kExecutionTokenBase;
   if (word >= size()) throw Throw{kInvalidAddress};
   return static_cast<WordId>(word);
-}
-
-WordId Dictionary::Executable(Cell token) const {
-  const UCell index = static_cast<UCell>(token) - kExecutionTokenBase;
-  if (index >= machine_.word_count) return kNoWord;
-  // No synonym has this action.
-  if (machine_.actions()[index].op == Op::kCall)
-    return static_cast<WordId>(index);
-  const WordId word = words_[index].meaning;
-  return ActionOf(word).op == Op::kInvalid ? kNoWord : word;
 }
 
 WordId Dictionary::Find(NameId name) const {

@@ -11,9 +11,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "vm/engine/cell.h"
 #include "vm/engine/direct_call.h"
 #include "vm/engine/machine.h"
@@ -87,7 +87,7 @@ class Dictionary {
 
   Word& operator[](WordId word) { return words_[Index(word)]; }
   const Word& operator[](WordId word) const { return words_[Index(word)]; }
-  uint32_t size() const { return words_.size(); }
+  uint32_t size() const { return machine_.word_count; }
 
   Action ActionOf(WordId word) const { return machine_.actions()[Index(word)]; }
   void SetAction(WordId word, Action action);
@@ -100,8 +100,20 @@ class Dictionary {
 
   // The word of a token. Throws if the cell is none.
   WordId FromToken(Cell token) const;
+  // The same, with a synonym resolved.
+  WordId MeaningOf(Cell token) const {
+    return (*this)[FromToken(token)].meaning;
+  }
   // What EXECUTE runs for the token; kNoWord if it is none or unfinished.
-  WordId Executable(Cell token) const;
+  WordId Executable(Cell token) const {
+    const UCell index = static_cast<UCell>(token) - kExecutionTokenBase;
+    if (index >= machine_.word_count) return kNoWord;
+    // No synonym has this action.
+    if (machine_.actions()[index].op == Op::kCall)
+      return static_cast<WordId>(index);
+    const WordId word = words_[index].meaning;
+    return ActionOf(word).op == Op::kInvalid ? kNoWord : word;
+  }
 
   // The word that IMMEDIATE and DOES> change; may be kNoWord.
   WordId latest() const { return latest_; }
@@ -196,7 +208,8 @@ class Dictionary {
   std::vector<Name> by_name_;
   // Views of the keys like "dup #1". They are never looked up as names, and in
   // `names_` each would cost more than its word.
-  std::unordered_set<std::string_view> numbered_keys_;
+  absl::flat_hash_set<std::string_view, std::hash<std::string_view>>
+      numbered_keys_;
   std::vector<Revelation> revelations_;
   std::map<WordListId, WordId> vocabularies_;
   std::vector<WordListId> order_;

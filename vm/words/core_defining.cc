@@ -39,14 +39,10 @@ void BeginDoes(Vm& vm) {
   BeginNameless(vm, [&vm, word](WordId code) { SetDoes(vm, word, code); });
 }
 
-WordId WordOf(Vm& vm, Cell token) {
-  return vm.dictionary()[vm.dictionary().FromToken(token)].meaning;
-}
-
 // ( xt -- addr ) A word without data gets an address of its own outside memory,
 // since programs for gforth compare the bodies of any two words.
 Cell ToBody(Vm& vm, Cell token) {
-  const WordId word = WordOf(vm, token);
+  const WordId word = vm.dictionary().MeaningOf(token);
   const Address body = vm.dictionary()[word].body;
   return body != 0 ? Signed(body) : ~ExecutionToken(word);
 }
@@ -150,11 +146,13 @@ void AddCoreDefining(WordSet& words) {
   words.Immediate("action-of",
                   [](Vm& vm) { ParseAndAccess(vm, Access::kActionOf); });
   AddDirect(words, "defer@", Purity::kReads, [](Vm& vm, Cell token) {
-    return vm.memory().Fetch(BodyOf(vm, WordOf(vm, token), Op::kDefer));
+    return vm.memory().Fetch(
+        BodyOf(vm, vm.dictionary().MeaningOf(token), Op::kDefer));
   });
   AddDirect(
       words, "defer!", Purity::kWrites, [](Vm& vm, Cell target, Cell token) {
-        vm.memory().Store(BodyOf(vm, WordOf(vm, token), Op::kDefer), target);
+        vm.memory().Store(
+            BodyOf(vm, vm.dictionary().MeaningOf(token), Op::kDefer), target);
       });
 }
 

@@ -2,25 +2,23 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "vm/text/numbers.h"
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
 namespace {
 
 // ( ud1 c-addr1 u1 -- ud2 c-addr2 u2 )
-void ToNumber(Vm& vm) {
-  const UCell length = vm.Pop();
-  const Address address = vm.Pop();
-  UDoubleCell value = vm.PopDouble();
+std::tuple<UDoubleCell, Stretch> ToNumber(Vm& vm, UDoubleCell value,
+                                          Stretch text) {
   const size_t digits =
-      AccumulateDigits(vm.memory().Text(address, length),
+      AccumulateDigits(vm.memory().Text(text.address, text.length),
                        vm.memory().Fetch(kBaseAddress), value);
-  vm.PushDouble(value);
-  vm.PushUnsigned(address + digits);
-  vm.PushUnsigned(length - digits);
+  return {value, {text.address + digits, text.length - digits}};
 }
 
 // ( ud1 c-addr1 -- ud2 c-addr2 )
@@ -56,7 +54,10 @@ void PushWithKind(Vm& vm, const std::optional<Integer>& number) {
 }  // namespace
 
 void AddNumberInput(WordSet& words) {
-  words.Add(">number", ToNumber);
+  AddDirect(words, ">number", Purity::kReads,
+            [](Vm& vm, UDoubleCell value, Stretch text) {
+              return ToNumber(vm, value, text);
+            });
   words.Add("convert", Convert);
   words.Constant("dpl", Signed(words.vm().decimals_address()));
   words.Add("s>number?", StringToNumber);
