@@ -372,7 +372,7 @@ TEST(NativeTest, NoMappingIsWritableAndExecutable) {
 TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
   const std::string words =
       ": often 1+ ; : rare 9 + ; variable xt ' often xt !\n"
-      ": t 0 swap 0 do xt @ execute i 20000 > if rare 0 + noop then loop ;\n";
+      ": t 0 swap 0 do xt @ execute i 20000 > if rare then loop ;\n";
   const Profile profile = TrainOn(words + "9000 t");
   vm::Sandbox sandbox;
   FILE* log = sandbox.log();

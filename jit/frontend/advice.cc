@@ -18,7 +18,9 @@ using vm::SiteId;
 constexpr double kGuessedRounds = 8;
 // Training is often short. The real run is taken to have this many events.
 constexpr double kLeastEvents = 4e8;
-constexpr double kLargestScale = 16;
+constexpr double kLargestScale = 6;
+// A branch must have run this often for its unused side to count as cold.
+constexpr double kRunsToTrust = 500;
 
 // Whether it is the branch that leaves a BEGIN ... REPEAT loop.
 bool IsWhile(vm::Machine& machine, SiteId site) {
@@ -162,6 +164,23 @@ void Advice::Guess(DefinitionAdvice& advice) {
     site.repeats = site.executions * std::max(rounds - outside, 0.0);
     site.executions *= rounds;
   }
+}
+
+// A loop is never cold, nor is its end: that it did not start or stop in
+// training tells more of that input's size than of the program.
+bool Advice::IsCold(SiteId from, SiteId to) {
+  DefinitionAdvice& advice = DefinitionAt(from);
+  const auto closes_loop = [&](SiteId site) {
+    return ClosesLoop(vm_.machine().ActionAt(site).op);
+  };
+  if (advice.keep_cold_paths || advice.at(from).executions < kRunsToTrust ||
+      advice.at(to).executions > 0 || closes_loop(from))
+    return false;
+  const SiteId end = advice.first + vm::Signed(advice.sites.size());
+  for (; to != end && advice.at(to).executions == 0; to = to + 1) {
+    if (closes_loop(to)) return false;
+  }
+  return true;
 }
 
 int Advice::SizeFrom(SiteId entry) {

@@ -5,7 +5,6 @@
 #ifndef FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
 #define FORTHSIGHT_JIT_FRONTEND_ADVICE_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -45,15 +44,6 @@ struct DefinitionAdvice {
     return sites[vm::Index(site) - vm::Index(first)];
   }
 
-  // The instructions in a row, from this one on, that never ran.
-  int ColdRunAt(vm::SiteId site) const {
-    const auto from = sites.begin() + (vm::Index(site) - vm::Index(first));
-    return static_cast<int>(
-        std::find_if(from, sites.end(),
-                     [](const SiteAdvice& s) { return s.executions > 0; }) -
-        from);
-  }
-
   vm::SiteId first;
   std::vector<SiteAdvice> sites;
   // The counts were measured, not guessed.
@@ -79,6 +69,8 @@ class Advice {
   double scale() const { return scale_; }
   DefinitionAdvice& DefinitionAt(vm::SiteId site);
   SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
+  // Whether to leave out the side of the branch at `from` that begins at `to`.
+  bool IsCold(vm::SiteId from, vm::SiteId to);
   // The instructions that would be compiled for a call of `entry`.
   int SizeFrom(vm::SiteId entry);
   // Whether that call would make no other.

@@ -12,11 +12,13 @@ struct InliningLimits {
   // A small word is inlined in itself, to a depth that falls as it grows.
   int recursion;
 };
-constexpr InliningLimits kProfiledLimits = {250, 2000, 400};
+constexpr InliningLimits kProfiledLimits = {250, 3000, 400};
 constexpr InliningLimits kGuessedLimits = {50, 500, 100};
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
-constexpr double kCallsPerInstruction = 4000;
+constexpr double kCallsPerInstruction = 5000;
+// A call costs this much more just after a jump that was hard to predict.
+constexpr double kWorthOfDispatched = 2.5;
 
 }  // namespace
 
@@ -44,6 +46,7 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
   double frequency = informed ? call.frequency : kGuessedCalls;
   if (informed && advice.DefinitionAt(call.callee).profiled)
     frequency *= advice.scale();
+  if (informed && call.dispatched) frequency *= kWorthOfDispatched;
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
     return "called: the region is full";

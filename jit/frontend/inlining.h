@@ -16,6 +16,8 @@ struct Candidate {
   int shape;
   vm::SiteId callee;
   double frequency;
+  // It is one of several targets of an indirect call, or is inlined in one.
+  bool dispatched;
 };
 
 // The reason, as the log gives it, or null if there is none.

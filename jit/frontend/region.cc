@@ -29,14 +29,11 @@ using vm::WordId;
 constexpr int kLargestRegion = 20'000;
 // A word keeps this share of its calls, however many seem to have been inlined.
 constexpr double kLeastCallsLeft = 0.05;
-// A branch must have run this often for its unused side to count as cold.
-constexpr double kRunsToTrust = 500;
-// A shorter one is not worth the risk of having to compile it all again.
-constexpr int kShortestColdPath = 4;
 // Targets that have less than this together are left to the engine.
 constexpr double kNegligibleShare = 1e-6;
 // Fewer calls repay neither a guard, nor the risk of having no call behind it.
 constexpr double kCallsToGuard = 30'000;
+constexpr double kPredictableShare = 0.9;
 // The cells that a loop's region may take from the return stack.
 constexpr int kLoopFrameCells = 16;
 // A loop that piles items on the return stack has endlessly many shapes.
@@ -63,9 +60,11 @@ struct Point {
   int calls = 0;
   // The last word that a literal has named on the way here.
   WordId named = vm::kNoWord;
+  // As in a Candidate for inlining.
+  bool dispatched = false;
 
   Point At(SiteId other) const {
-    return {other, shape, locals, frame, scale, calls, named};
+    return {other, shape, locals, frame, scale, calls, named, dispatched};
   }
 };
 
@@ -379,17 +378,13 @@ class Chooser {
     Block(block).edges = {{to, Block(block).frequency}};
   }
 
-  // One side of the branch at `from`. A loop's end is never cold: that a loop
-  // did not end in training only means that it is a long one.
+  // One side of the branch at `from`.
   RegionEdge Side(int block, SiteId from, const Point& to, double share) {
     const double frequency = Block(block).frequency * share;
     const Op op = machine_.info()[Index(from)].op;
     if (ClosesLoop(op) && to.site <= from) return {Repeat(to), frequency};
-    DefinitionAdvice& definition = advice_.DefinitionAt(from);
-    if (share == 0 && !ClosesLoop(op) && !definition.keep_cold_paths &&
-        !wary_ && definition.at(from).executions >= kRunsToTrust &&
-        definition.ColdRunAt(to.site) >= kShortestColdPath) {
-      Note(from, "has a side left out", 0, definition.at(from).executions);
+    if (share == 0 && !wary_ && advice_.IsCold(from, to.site)) {
+      Note(from, "has a side left out", 0, advice_.At(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};
     }
     return {Approach(to, frequency), frequency};
@@ -468,19 +463,21 @@ class Chooser {
     Continue(block, after);
   }
 
-  void Call(int block, const Point& point, Action action, WordId word) {
+  void Call(int block, Point point, Action action, WordId word,
+            bool dispatched = false) {
     AddStep(block, point, action);
     End(block, RegionBlock::kCall, point).callee = machine_.Destination(action);
     Goto(block, point.At(point.site + 1));
     Block(block).edges[0].returns = true;
+    point.dispatched |= dispatched;
     calls_.push({Block(block).frequency, block, point, word});
   }
 
   void Decide(const PendingCall& call) {
     const SiteId callee = Block(call.block).callee;
-    const char* refusal =
-        WhyNotInline(advice_, machine_, frames_,
-                     {entry_, size_, call.point.shape, callee, call.frequency});
+    const char* refusal = WhyNotInline(advice_, machine_, frames_,
+                                       {entry_, size_, call.point.shape, callee,
+                                        call.frequency, call.point.dispatched});
     if (calls_seen_.Calls(call.point.calls) >= kDeepestCalls)
       refusal = "called: the calls nest too deeply";
     const SiteId site = call.point.site;
@@ -497,7 +494,7 @@ class Chooser {
          {callee, shape, call.point.locals, shape,
           call.frequency / Calls(callee),
           records_ ? calls_seen_.Push(call.point.calls, site + 1) : 0,
-          call.point.named});
+          call.point.named, call.point.dispatched});
   }
 
   void Indirect(int block, const Point& point, Action action) {
@@ -522,7 +519,7 @@ class Chooser {
       Block(block).edges = {{miss, frequency * rest}, {hit, frequency * share}};
       AddStep(hit, point, {action.op == Op::kDefer ? Op::kNoop : Op::kDrop});
       if (Traits(performed->op).flow == Flow::kCall) {
-        Call(hit, point, *performed, word);
+        Call(hit, point, *performed, word, count && share < kPredictableShare);
       } else {
         AddStep(hit, point, *performed);
         Goto(hit, point.At(site + 1));
