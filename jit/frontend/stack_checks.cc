@@ -94,13 +94,19 @@ class Placer {
   // needs what `needs` has for the head already.
   void Anticipate(bool cautious, std::vector<int>& needs) const {
     for (int block = count_ - 1; block >= 0; --block) {
-      int later = cautious && !blocks_[block].edges.empty() ? INT_MAX : 0;
-      for (const RegionEdge& edge : blocks_[block].edges) {
+      const auto& edges = blocks_[block].edges;
+      // The targets of one indirect call often take unlike numbers of items.
+      const bool least =
+          cautious ||
+          (!room_ && edges.size() == 2 &&
+           blocks_[block].end == RegionBlock::kGuard && edges[0].frequency > 0);
+      int later = least && !edges.empty() ? INT_MAX : 0;
+      for (const RegionEdge& edge : edges) {
         const bool visible =
             !Unsettles(blocks_[block], stack_) &&
             (needs[edge.to] > 0 || (!room_ && edge.to > block));
         const int needed = visible ? needs[edge.to] - Gain(block, edge) : 0;
-        later = cautious ? std::min(later, needed) : std::max(later, needed);
+        later = least ? std::min(later, needed) : std::max(later, needed);
       }
       needs[block] = std::max(Own(demands_[block]), later);
     }
