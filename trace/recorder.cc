@@ -27,6 +27,10 @@ constexpr uint64_t kLargestStride =
 static_assert(vm::Journal::kFirstDecision + kLargestStride + 8 <=
               vm::kJournalEntries);
 
+// Each of its events may be a stray return.
+static_assert(2 * vm::Journal::kLargestGrant + kLargestStride + 8 <=
+              vm::kJournalEntries);
+
 constexpr uint64_t kSegmentBytes = 1 << 19;
 // A deeper call stack is not worth repeating in every segment.
 constexpr size_t kDeepestState = 2048;
@@ -292,7 +296,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     if (cursors_.notes != 0 || (sampler_ && !sampler_->empty()))
       MoveNotesAndSamples();
   }
-  void MoveNotesAndSamples() {
+  [[gnu::flatten]] void MoveNotesAndSamples() {
     std::span<const Sampler::Sample> samples;
     if (sampler_) samples = sampler_->Take();
     std::vector<TargetId>& targets = segment_.targets;

@@ -34,6 +34,13 @@ struct RecordingProbe {
       --top;
       return true;
     }
+    [[gnu::always_inline]] void Stray(vm::SiteId to) {
+      const uint32_t ended = vm::ShadowStack::EndedBy(to, top);
+      top -= ended;
+      *next_target++ = vm::Journal::kStrayNote | ended;
+      *next_target++ = static_cast<uint32_t>(ReturnToken(to));
+      *next_target++ = static_cast<uint32_t>(granted);
+    }
     bool WantsAttention() const { return granted < 0; }
 
     int64_t granted = 0;

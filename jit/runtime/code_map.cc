@@ -7,6 +7,7 @@ namespace forthsight::jit {
 
 void CodeMap::Add(const Function& function, const MachineCode& code,
                   vm::Machine& machine) {
+  recent_ = {};
   const uint32_t base = next_calls();
   const auto renumbered = [&](int32_t calls) {
     return calls == 0 ? 0 : base + calls;
@@ -41,8 +42,13 @@ void CodeMap::Add(const Function& function, const MachineCode& code,
 }
 
 const CodeMap::Place* CodeMap::ReturnedToFrom(uintptr_t stack) const {
-  const auto found = places_.find(ReturnAddressAt(stack));
-  return found == places_.end() ? nullptr : &found->second;
+  const char* const address = ReturnAddressAt(stack);
+  auto& recent = recent_[reinterpret_cast<uintptr_t>(address) % recent_.size()];
+  if (recent.first != address) [[unlikely]] {
+    const auto found = places_.find(address);
+    recent = {address, found == places_.end() ? nullptr : &found->second};
+  }
+  return recent.second;
 }
 
 void CodeMap::ListCalls(Place place, uintptr_t stack,

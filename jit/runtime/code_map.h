@@ -5,8 +5,10 @@
 #ifndef FORTHSIGHT_JIT_RUNTIME_CODE_MAP_H_
 #define FORTHSIGHT_JIT_RUNTIME_CODE_MAP_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -61,6 +63,9 @@ class CodeMap {
 
   std::vector<InlinedCall> calls_ = {{}};
   absl::flat_hash_map<const char*, Place> places_;
+  // The last answers, by a few bits of the address. A loop of CATCH asks twice
+  // in each round.
+  mutable std::array<std::pair<const char*, const Place*>, 61> recent_{};
   std::vector<Stretch> stretches_;
   // No handler looks at `stretches_` while it changes: that is not in here.
   const char* start_ = nullptr;

@@ -5,8 +5,7 @@
 //
 // Machine::decisions() has a byte for each branch: whether it was taken. Those
 // past the cursor are all true, so that machine code need write only the false.
-// Machine::notes() has the word of each target, among machine code's stray
-// returns.
+// Machine::notes() has the word of each target, among the stray returns.
 
 #ifndef FORTHSIGHT_VM_ENGINE_JOURNAL_H_
 #define FORTHSIGHT_VM_ENGINE_JOURNAL_H_

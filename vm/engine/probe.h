@@ -29,7 +29,8 @@ struct NoProbe {
     void Branch(bool /*taken*/) {}
     void Call(SiteId /*return_site*/) {}
     // To refuse, change nothing and give false. The careful path then asks once
-    // more, and on a second refusal calls Observer::OnStrayReturn.
+    // more, and on a second refusal calls Observer::OnStrayReturn. But if there
+    // is a `void Stray(SiteId to)`, the hot path calls that, and goes on.
     bool Return(SiteId /*to*/) { return true; }
 
     // These tell the same in another way. The hot path has run `from`, and goes

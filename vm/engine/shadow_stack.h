@@ -4,8 +4,8 @@
 #ifndef FORTHSIGHT_VM_ENGINE_SHADOW_STACK_H_
 #define FORTHSIGHT_VM_ENGINE_SHADOW_STACK_H_
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -42,16 +42,16 @@ class ShadowStack {
   // return to an older call ends those after it too (R> DROP). Any other takes
   // the place of the newest call's return (a coroutine).
   size_t StrayReturn(SiteId to) {
-    const size_t calls = OwnCalls();
-    size_t ended = calls == 0 ? 0 : 1;
-    for (size_t back = 0; back < std::min<size_t>(calls, kSearched); ++back) {
-      if (*(top - back) == to) {
-        ended = back + 1;
-        break;
-      }
-    }
+    const uint32_t ended = EndedBy(to, top);
     top -= ended;
     return ended;
+  }
+  static uint32_t EndedBy(SiteId to, const SiteId* top) {
+    uint32_t back = 0;
+    for (; back < kSearched && *(top - back) != kFloor; ++back) {
+      if (*(top - back) == to) return back + 1;
+    }
+    return back == 0 ? 0 : 1;
   }
 
   // Once `top` has reached this, a probe must post kRequestAttention, and then

@@ -90,9 +90,14 @@ struct StepContext {
     if (locals != 0 && locals_depth < Signed(locals)) [[unlikely]] {
       return kReturnStackImbalance;
     }
-    // Only the hot path's probe refuses, and there any code will do.
-    if (!r.probe.Return(kFinishSite + Signed(past_finish))) [[unlikely]] {
-      return kReturnStackImbalance;
+    if (const SiteId to = kFinishSite + Signed(past_finish);
+        !r.probe.Return(to)) [[unlikely]] {
+      if constexpr (requires { r.probe.Stray(to); }) {
+        r.probe.Stray(to);
+      } else {
+        // Only the hot path's probe refuses, and there any code will do.
+        return kReturnStackImbalance;
+      }
     }
     if (locals != 0) locals_depth -= Signed(locals);
     next = r.machine->code() + 1 + past_finish;
