@@ -276,6 +276,17 @@ INSTANTIATE_TEST_SUITE_P(
         "-1 t $7fffffffffffffff t $8000000000000000 t",
         ": t 0 -rot do i 60 arshift cells pad + @ + loop ; 9 0 t 3 -3 t "
         "$8000000000000002 $7ffffffffffffffd t",
+        ": t 0 begin dup 1000 - -3 u< while 3 + repeat ; t",
+        // The check and the address of an index come to look unlike.
+        "create b 99 allot : less if 1- then ; : twice if 2* then ; : f >r "
+        "true "
+        "less r> if cells b + @ then ; : g >r true twice r> if cells b + @ "
+        "then "
+        "; : t 0 300 0 do i 1 and if 5 -1 else 1 44 lshift 0 then 2dup ['] f "
+        "catch drop >r ['] g catch drop r> + + loop ; t",
+        // A word is entered again at its loop, under another word's token.
+        ": yield r> r> swap >r >r ; : co yield ; : out r> drop ; : w begin 1- "
+        "dup 0< if out then co again ; : t 9 0 do 1 ['] w catch loop ; t",
         // Items in registers, for a callee that lacks them or has no code yet.
         ": c rot dup if 1- -rot recurse then + ; : b 2 pick drop c ; : t 9 0 "
         "do "

@@ -7,10 +7,11 @@
 
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "absl/container/btree_map.h"
 
 namespace forthsight::trace {
 
@@ -86,7 +87,7 @@ struct Target {
 struct Source {
   std::string path;
   // By number, from 1. Lines that were never read are absent.
-  std::map<uint32_t, std::string> lines;
+  absl::btree_map<uint32_t, std::string> lines;
 };
 
 // Where an event happened: at a site, as its own instruction, or as a target

@@ -34,6 +34,11 @@ class Trace {
   static absl::StatusOr<Trace> Open(proto::InputFile file,
                                     Look look = Look::kThrough);
 
+  // For a reader that shows no source, and needs the memory.
+  void ForgetLines() {
+    for (Source& source : program_.sources) source.lines.clear();
+  }
+
   const std::string& path() const { return file_.name(); }
   uint64_t file_bytes() const { return file_.size(); }
   const Program& program() const { return program_; }

@@ -27,7 +27,7 @@ constexpr uint64_t kLargestStride =
 static_assert(vm::Journal::kFirstDecision + kLargestStride + 8 <=
               vm::kJournalEntries);
 
-// Each of its events may be a stray return.
+// Each event of a grant may be a stray return, which takes two notes more.
 static_assert(2 * vm::Journal::kLargestGrant + kLargestStride + 8 <=
               vm::kJournalEntries);
 

@@ -136,8 +136,10 @@ class TraceCounter {
 
   // The counts are as large as the profile, so they go as it grows.
   void TakeEdgeCounts(trace::EdgeCounts counts) {
-    AddWords(counts);
     AddLookups(counts);
+    counts.lookup_heat = std::vector<trace::FoldCounts>();
+    counts.lookup_transitions = std::vector<trace::Succession>();
+    AddWords(counts);
     std::vector<trace::Edge> edges = std::move(counts.edges);
     counts = {};
     constexpr size_t kBatch = 1 << 14;

@@ -27,9 +27,10 @@ absl::StatusOr<std::vector<Profile>> CountTraces(
   std::vector<Profile> counts(paths.size());
   status = ForEachInParallel(
       paths.size(), options.work, [&](size_t i, const Work& work) {
-        const absl::StatusOr<trace::Trace> trace =
+        absl::StatusOr<trace::Trace> trace =
             OpenTrace(paths[i], options.allow_incomplete);
         if (!trace.ok()) return trace.status();
+        trace->ForgetLines();
         absl::StatusOr<Profile> counted =
             CountTrace(*trace, options.knobs, work);
         if (counted.ok()) counts[i] = std::move(*counted);

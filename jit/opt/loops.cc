@@ -132,8 +132,12 @@ class Hoister {
         index_ = {phi.value, phi.inputs[way_in_], was.b};
         return true;
       }
+      // The new test needs the sum, which WHILE makes only after its own.
+      if (!head.hoists_checks ||
+          std::ranges::count(blocks_[last].code, next) > 0)
+        continue;
       const ValueId limit = CrossedLimit(was, repeats, next);
-      if (limit == kNoValue || !head.hoists_checks) continue;
+      if (limit == kNoValue) continue;
       index_ = {phi.value, phi.inputs[way_in_], limit};
       // With nothing to wrap around, to cross the limit is to reach it.
       GuardBefore(index_.first, Condition::kGreaterEqual, limit);

@@ -102,18 +102,18 @@ class SelectMaker {
                    side == 0 ? other : own, test_});
   }
 
-  // An address that a check of this side has vouched for is made from the
-  // stand-in. The others are valid on both sides.
-  ValueId SafeAddress(ValueId address) {
+  // Once a check of this side has been disarmed, no address can be trusted. It
+  // is made from the check's stand-in if it can be, or else has one of its own.
+  ValueId SafeAddress(int side, ValueId address) {
     const auto [base, offset] = AsSum(function_, address);
-    if (base == kNoValue) return address;
+    if (base == kNoValue || disarmed_.empty()) return address;
     const Value scaled = function_[base];
     for (const auto [root, stand_in, is_index] : disarmed_) {
       if (base == root) return Offset(stand_in, offset);
       if (is_index && scaled.op == Opcode::kShiftLeft && scaled.a == root)
         return Offset(Append({scaled.op, stand_in, scaled.b}), offset);
     }
-    return address;
+    return Choose(side, address, function_.Constant(vm::kLowestAddress));
   }
 
   void RunAnyway(int side, const Block& block) {
@@ -128,7 +128,7 @@ class SelectMaker {
                              offset == 0});
         value.a = Offset(disarmed_.back().stand_in, offset);
       } else if (value.op == Opcode::kLoad || value.op == Opcode::kStore) {
-        value.a = SafeAddress(value.a);
+        value.a = SafeAddress(side, value.a);
       }
       if (value.op == Opcode::kStore) {
         value.b = Choose(
@@ -153,7 +153,8 @@ class SelectMaker {
         stays.successors.size() != 1 || stays.successors != goes.successors)
       return false;
     const bool counted = block.counted_branch != vm::kStartSite;
-    // A check may have been dropped because this very test was the same.
+    // Simplify drops an address check that the branch's own test implies, and
+    // the access would then have no check to disarm.
     const bool touches_memory = counted &&
                                 test.condition != Condition::kBelow &&
                                 test.condition != Condition::kAboveEqual;

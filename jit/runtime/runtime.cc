@@ -62,8 +62,7 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
   vm::Cell Run(Entry& entry) {
     // A recording's grant may be spent, which is a request too.
     if (machine_.HasRequests() || !entries_.Visit(entry)) return 0;
-    if (entry.kind == EntryKind::kWord && machine_.depth[vm::kReturnStack] == 0)
-      return 0;
+    if (entry.kind == EntryKind::kWord && !HasItsToken()) return 0;
     if (vm::HostStack& host_stack = machine_.host_stack;
         host_stack.entered_at == 0) {
       host_stack.limit =
@@ -76,6 +75,17 @@ class Runtime final : public NativeCompiler, vm::Observer, vm::Accelerator {
     const bool returned = services_.Enter(entry);
     if (start != 0) entries_.Judge(entry, Nanoseconds() - start, !returned);
     return returned ? Return(entry) : services_.TakeThrown();
+  }
+
+  // A word that begins with a loop is also entered in its later rounds, with
+  // anything on the return stack. Its code records a return as the end of the
+  // newest call.
+  bool HasItsToken() {
+    const int64_t depth = machine_.depth[vm::kReturnStack];
+    return depth > 0 &&
+           (machine_.journal == nullptr ||
+            vm::Signed(machine_.stack(vm::kReturnStack)[depth - 1]) ==
+                ReturnToken(*machine_.journal->calls.top));
   }
 
   // The token is the engine's, and could be any cell.

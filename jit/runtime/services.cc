@@ -13,18 +13,19 @@ Helpers Services::helpers() {
             return static_cast<Services*>(self)->CompileCallee(
                 *static_cast<Entry*>(gate));
           },
-          [](void* self, const SlowSite* site) __attribute__((flatten)){
-              return static_cast<Services*>(self)->SlowStep(*site);
+          SlowStepOf,
+          [](void* self, Cell token) {
+            return static_cast<Services*>(self)->CallIndirect(token);
+          },
+          [](void* self, uint32_t exit, const vm::UCell* homes) {
+            static_cast<Services*>(self)->TakeExit(exit, homes);
+          },
+          [](void* self) { return static_cast<Services*>(self)->Renew(); }};
 }
-,
-    [](void* self, Cell token) {
-      return static_cast<Services*>(self)->CallIndirect(token);
-    },
-    [](void* self, uint32_t exit, const vm::UCell* homes) {
-      static_cast<Services*>(self)->TakeExit(exit, homes);
-    },
-    [](void* self) { return static_cast<Services*>(self)->Renew(); }
-};  // namespace forthsight::jit
+
+[[gnu::flatten]] const Gate* Services::SlowStepOf(void* self,
+                                                  const SlowSite* slow) {
+  return static_cast<Services*>(self)->SlowStep(*slow);
 }
 
 const Gate* Services::GoOn(Visit& visit, const Gate* gate) {
@@ -68,7 +69,7 @@ const Gate* Services::CompileCallee(Entry& entry) {
 }
 
 // Unless it is recorded, the usual CATCH needs no visit.
-inline const Gate* Services::SlowStep(const SlowSite& slow) {
+const Gate* Services::SlowStep(const SlowSite& slow) {
   if (machine_.journal != nullptr) return VisitFor(slow);
   if (slow.kind == SlowSite::kCatch) {
     if (const SiteId code = vm_.catches().OpenUsual(slow.site);

@@ -60,6 +60,7 @@ class Services {
   };
 
   const Gate* CompileCallee(Entry& entry);
+  static const Gate* SlowStepOf(void* self, const SlowSite* slow);
   const Gate* SlowStep(const SlowSite& slow);
   [[gnu::noinline]] const Gate* VisitFor(const SlowSite& slow);
   const Gate* CallIndirect(vm::Cell token);
