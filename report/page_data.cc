@@ -64,6 +64,7 @@ class PageWriter {
     Json prediction = Prediction(profile, counters, options.profile_path);
     // What is left needs only its words.
     own.sites = std::vector<profile::Site>();
+    prediction["curve"] = Curve(profile);
 
     const trace::Trace& trace = analysis_.trace;
     const std::vector<WordId> hottest = analysis_.Hottest();
@@ -215,13 +216,6 @@ class PageWriter {
   Json Prediction(const profile::Profile& profile,
                   const profile::Counters& counters,
                   const std::string& profile_path) {
-    Json curve = Json::array();
-    for (const trainer::CurvePoint& point :
-         trainer::AccuracyCurve(profile, program_, analysis_.counts)) {
-      curve.push_back({{"threshold", point.threshold.ToDouble()},
-                       {"accuracy", point.tally.accuracy()},
-                       {"coverage", point.coverage}});
-    }
     Json sites = Json::array();
     for (const trainer::MispredictedSite& site : First(
              kMaxSites,
@@ -244,8 +238,18 @@ class PageWriter {
             {"attempts", tally.attempts},
             {"hits", tally.hits},
             {"matched", counters.matched()},
-            {"curve", curve},
             {"sites", sites}};
+  }
+
+  Json Curve(const profile::Profile& profile) const {
+    Json curve = Json::array();
+    for (const trainer::CurvePoint& point :
+         trainer::AccuracyCurve(profile, program_, analysis_.counts)) {
+      curve.push_back({{"threshold", point.threshold.ToDouble()},
+                       {"accuracy", point.tally.accuracy()},
+                       {"coverage", point.coverage}});
+    }
+    return curve;
   }
 
   const Analysis& analysis_;

@@ -245,10 +245,16 @@ class Dealer {
 };
 
 int ThreadCount(const Trace& trace, const CountOptions& options) {
+  // Each thread has tables as large as the program, which a brief run of a very
+  // large one does not repay.
+  constexpr size_t kManySites = 1 << 20;
+  const size_t sites = trace.program().sites.size();
+  if (sites > kManySites &&
+      trace.events() < 2 * kLeastEventsPerThreadAndSite * sites)
+    return 1;
   if (options.threads > 0) return std::min(options.threads, kMaxThreads);
   const uint64_t least_events = std::max<uint64_t>(
-      kLeastEventsPerThread,
-      kLeastEventsPerThreadAndSite * trace.program().sites.size());
+      kLeastEventsPerThread, kLeastEventsPerThreadAndSite * sites);
   const uint64_t useful = std::min<uint64_t>(
       trace.events() / least_events, std::thread::hardware_concurrency());
   return static_cast<int>(std::clamp<uint64_t>(useful, 1, kMaxThreads));

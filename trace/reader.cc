@@ -70,6 +70,8 @@ absl::Status Trace::Scan(Look look) {
     if (first) skipped_events_ = record.mode().skipped_events();
     limited_ |= record.has_limited();
     if (!builder.Add(record)) return reader->Damaged(builder.problem());
+    if (look == Look::kWithoutLines && record.has_lines())
+      program_.sources[record.lines().source()].lines.clear();
   }
   if (!reader->status().ok()) return reader->status();
   if (!builder.Finish()) {

@@ -27,17 +27,12 @@ class Trace {
   // Reads the file through once, which is quick, and refuses a corrupt one. One
   // that is cut short, or is still being written, opens as its good part.
   // A glance passes over the large segments, so damage in one shows only when
-  // that is streamed.
-  enum class Look { kThrough, kGlance };
+  // that is streamed. The third look is as the first, but keeps no source text.
+  enum class Look { kThrough, kGlance, kWithoutLines };
   static absl::StatusOr<Trace> Open(const std::string& path,
                                     Look look = Look::kThrough);
   static absl::StatusOr<Trace> Open(proto::InputFile file,
                                     Look look = Look::kThrough);
-
-  // For a reader that shows no source, and needs the memory.
-  void ForgetLines() {
-    for (Source& source : program_.sources) source.lines.clear();
-  }
 
   const std::string& path() const { return file_.name(); }
   uint64_t file_bytes() const { return file_.size(); }

@@ -205,6 +205,7 @@ void ProfileBuilder::BuildWords() {
     for (Successor& s : word.successors) s.word = Final(s.word);
     Coalesce(word.successors, [](const Successor& s) { return s.word; });
     RankSuccessors(word);
+    word.successors.shrink_to_fit();
   }
 }
 

@@ -22,12 +22,17 @@ profile::FoldHeat Keep(profile::FoldHeat heat, FoldSet folds) {
 }  // namespace
 
 profile::Profile WordsInFolds(const profile::Profile& profile, FoldSet folds) {
-  profile::Profile part = {.knobs = profile.knobs, .words = profile.words};
-  for (profile::Word& word : part.words) {
+  profile::Profile part = {.knobs = profile.knobs};
+  part.words.reserve(profile.words.size());
+  profile::Word word;
+  for (const profile::Word& whole : profile.words) {
+    word = whole;
     for (profile::Successor& next : word.successors) {
       next.folds = Keep(next.folds, folds);
     }
     RankSuccessors(word);
+    if (!word.successors.empty()) word.successors.resize(1);
+    part.words.push_back(word);
   }
   return part;
 }

@@ -16,7 +16,8 @@ inline FoldSet Only(int fold) { return FoldSet().set(fold); }
 inline FoldSet AllBut(int fold) { return ~Only(fold); }
 
 // The knobs and words of `profile`, under the same ids, with only the
-// transitions of `folds`.
+// transitions of `folds`. A word's total counts them all, but it keeps only its
+// hottest successor, which is all that predicting needs.
 profile::Profile WordsInFolds(const profile::Profile& profile, FoldSet folds);
 
 // The profile's runs, or if it needs none, its transitions as runs of two.

@@ -21,8 +21,9 @@ namespace forthsight::trainer {
 static_assert(trace::kFolds == profile::kFolds);
 
 absl::StatusOr<trace::Trace> OpenTrace(const std::string& path,
-                                       bool allow_incomplete) {
-  absl::StatusOr<trace::Trace> trace = trace::Trace::Open(path);
+                                       bool allow_incomplete,
+                                       trace::Trace::Look look) {
+  absl::StatusOr<trace::Trace> trace = trace::Trace::Open(path, look);
   if (!trace.ok()) return trace;
   const absl::Status complete = trace->CheckComplete(allow_incomplete);
   if (!complete.ok()) return complete;

@@ -25,8 +25,9 @@
 namespace forthsight::trainer {
 
 // Refuses an incomplete trace unless that is allowed.
-absl::StatusOr<trace::Trace> OpenTrace(const std::string& path,
-                                       bool allow_incomplete);
+absl::StatusOr<trace::Trace> OpenTrace(
+    const std::string& path, bool allow_incomplete,
+    trace::Trace::Look look = trace::Trace::Look::kThrough);
 
 absl::StatusOr<trace::EdgeCounts> CountEdges(const trace::Trace& trace,
                                              const Work& work);

@@ -25,17 +25,18 @@ absl::StatusOr<std::vector<Profile>> CountTraces(
   absl::Status status = profile::CheckKnobs(options.knobs);
   if (!status.ok()) return status;
   std::vector<Profile> counts(paths.size());
-  status = ForEachInParallel(
-      paths.size(), options.work, [&](size_t i, const Work& work) {
-        absl::StatusOr<trace::Trace> trace =
-            OpenTrace(paths[i], options.allow_incomplete);
-        if (!trace.ok()) return trace.status();
-        trace->ForgetLines();
-        absl::StatusOr<Profile> counted =
-            CountTrace(*trace, options.knobs, work);
-        if (counted.ok()) counts[i] = std::move(*counted);
-        return counted.status();
-      });
+  status = ForEachInParallel(paths.size(), options.work,
+                             [&](size_t i, const Work& work) {
+                               const absl::StatusOr<trace::Trace> trace =
+                                   OpenTrace(paths[i], options.allow_incomplete,
+                                             trace::Trace::Look::kWithoutLines);
+                               if (!trace.ok()) return trace.status();
+                               absl::StatusOr<Profile> counted =
+                                   CountTrace(*trace, options.knobs, work);
+                               if (counted.ok())
+                                 counts[i] = std::move(*counted);
+                               return counted.status();
+                             });
   if (!status.ok()) return status;
   return counts;
 }
