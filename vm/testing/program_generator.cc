@@ -97,7 +97,7 @@ std::vector<Phrase> BasicPhrases() {
       {"s>f 0.75e f* fround f2* f>s", 1, 1},
       {"?dup if 1+ else 4 then", 1, 1},
       {"?dup 0= if 4 else 1+ then", 1, 1},
-      {"3 and begin 1- dup 0< and ?dup until", 1, 1, 20},
+      {"3 and begin 1- dup 0< ?dup until +", 1, 1, 20},
       {"?dup drop 0", 2, 2},
       // Either side may run without the other, so long as it stays harmless.
       {"1 and dup 0= buf and swap 0= if @ then", 1, 1, 8},
