@@ -290,6 +290,7 @@ TEST_F(PassesTest, RecordingCostsALoopOneInstructionAndAFoldedBranchItsBit) {
   struct Idle : vm::Journal {
     using Journal::Journal;
     void Renew() override {}
+    void AdoptStart(vm::SiteId /*site*/) override {}
   } journal(machine_, /*timed=*/false);
   machine_.journal = &journal;
   EXPECT_EQ(Ir(": t 1 if 1 if 0 do i + loop then then ;"), R"(

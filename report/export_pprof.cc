@@ -260,7 +260,7 @@ class ProfileBuilder {
   std::map<std::pair<WordId, trace::SiteId>, uint64_t> entries_;
   // Both by caller and callee. A word's self cost has the callee kNone.
   absl::flat_hash_map<std::pair<WordId, WordId>, Cost> call_costs_;
-  std::map<std::pair<WordId, WordId>, Deck> decks_;
+  absl::flat_hash_map<std::pair<WordId, WordId>, Deck> decks_;
   std::vector<uint64_t> stack_;
 
   pprof::Profile profile_;

@@ -236,6 +236,15 @@ INSTANTIATE_TEST_SUITE_P(
         "2e ['] w catch . . f. loop ; t",
         ": t 9 0 do ['] abort catch 5 catch i ['] . catch ['] dup ['] catch "
         "catch loop ; t",
+        // A CATCH that machine code has opened is taken over: for a THROW that
+        // restores many items, for a stack that is full, and while compiling.
+        ": w 5 = if 10 0 do drop fdrop loop 0 @ then ; : t {: n :} 10 0 do i n "
+        "+ i s>f loop n ['] w catch n ; : u 7 0 do i t loop ; u",
+        ": w 1 ; : t 5000 0 do ['] w catch drop loop ; t",
+        ": w 5 = if s\" : x [ 9 throw\" evaluate then ; : a ['] w catch ; : t "
+        "9 0 do i a state @ loop ; t : y 1 ; y",
+        ": out r> drop ; : w 1 and if out then 5 ; : a ['] w catch ; : b ['] a "
+        "catch ; : t 40 0 do i a i b loop ; t",
         ": n dup if 1- [ latestxt ] literal catch 1+ throw else throw 3 throw "
         "then ; 50 ' n catch",
         ": n 0= throw ; : t 30 0 do try i 3 mod n 1 iferror 2 then endtry . "

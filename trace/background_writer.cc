@@ -25,13 +25,17 @@ BackgroundWriter::BackgroundWriter(TraceWriter writer)
     : writer_(std::move(writer)),
       thread_(StartThreadWithoutSignals([this] { Work(); })) {}
 
-void BackgroundWriter::Write(Definitions definitions, Segment segment) {
+Segment BackgroundWriter::Write(Definitions definitions, Segment segment) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock,
                 [&] { return queue_.size() < kQueuedSegments || stopped(); });
-  if (stopped()) return;
+  if (stopped()) return {};
   queue_.emplace_back(std::move(definitions), std::move(segment));
   changed_.notify_all();
+  if (spares_.empty()) return {};
+  Segment spare = std::move(spares_.back());
+  spares_.pop_back();
+  return spare;
 }
 
 absl::StatusOr<Recording> BackgroundWriter::Finish(std::string limit) {
@@ -53,12 +57,16 @@ void BackgroundWriter::Work() {
   while (status_.ok()) {
     changed_.wait(lock, [&] { return !queue_.empty() || finishing_; });
     if (queue_.empty()) break;
-    const auto [definitions, segment] = std::move(queue_.front());
+    auto [definitions, segment] = std::move(queue_.front());
     queue_.pop_front();
     changed_.notify_all();
     lock.unlock();
     status_ = writer_.Write(definitions, segment);
     lock.lock();
+    Segment& spare = spares_.emplace_back();
+    (spare.branches = std::move(segment.branches)).clear();
+    (spare.targets = std::move(segment.targets)).clear();
+    (spare.marks = std::move(segment.marks)).clear();
   }
   if (absl::IsResourceExhausted(status_)) {
     limit_ = std::string(std::exchange(status_, absl::OkStatus()).message());

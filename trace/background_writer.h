@@ -13,6 +13,7 @@
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "trace/trace_writer.h"
@@ -36,7 +37,8 @@ class BackgroundWriter {
   explicit BackgroundWriter(TraceWriter writer);
   ~BackgroundWriter() { Finish().IgnoreError(); }
 
-  void Write(Definitions definitions, Segment segment);
+  // Gives an empty segment, with the buffers of one that has been written.
+  Segment Write(Definitions definitions, Segment segment);
   // Closes the trace after what has been given so far, and waits for that.
   // `limit` says why, if the program goes on. Later calls give the same result.
   absl::StatusOr<Recording> Finish(std::string limit = "");
@@ -51,6 +53,7 @@ class BackgroundWriter {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::pair<Definitions, Segment>> queue_;
+  std::vector<Segment> spares_;
   bool finishing_ = false;
   std::string limit_;
   std::atomic<bool> stopped_ = false;

@@ -48,7 +48,7 @@ void EdgeTally::AddRare(EdgeKey key, uint64_t count) {
   } else if (key.kind == Edge::Kind::kLeap && key.taken) {
     key.kind = Edge::Kind::kFlow;
   }
-  rare_[key] += count;
+  rare_.At(key.Number(), key) += count;
 }
 
 EdgeTotals::EdgeTotals(const Program& program)
@@ -88,9 +88,10 @@ void EdgeTotals::Take(EdgeTally& tally, int fold) {
       transitions_[{tally.exit_, program_.sites[site].word}][fold] += count;
     }
   }
-  for (const auto& [key, count] : std::exchange(tally.rare_, {})) {
-    CountsOf(key, rare_numbers_[key])[fold] += count;
-  }
+  tally.rare_.ForEach([&](const EdgeKey& key, uint64_t count) {
+    CountsOf(key, rare_numbers_.At(key.Number(), key))[fold] += count;
+  });
+  tally.rare_.Clear();
   for (const auto& [pair, count] : std::exchange(tally.transitions_, {})) {
     transitions_[pair][fold] += count;
   }

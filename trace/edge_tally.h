@@ -14,6 +14,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "trace/edge_counts.h"
+#include "trace/numbered_map.h"
 #include "trace/program.h"
 
 namespace forthsight::trace {
@@ -31,6 +32,12 @@ struct EdgeKey {
   Edge::Kind kind = Edge::Kind::kFlow;
   bool taken = false;
   Position to;
+
+  // Most targets have one edge to them, and one from them.
+  uint32_t Number() const {
+    if (to.target != kNone) return 2 * to.target;
+    return from.target != kNone ? 2 * from.target + 1 : kNone;
+  }
 
   friend bool operator==(const EdgeKey&, const EdgeKey&) = default;
   // Edges that differ only in `kind` or `taken` are too few to matter.
@@ -79,7 +86,7 @@ class EdgeTally {
   const WordId exit_;
   std::vector<std::array<uint64_t, 2>> departures_;  // By site, then `taken`.
   std::vector<uint64_t> arrivals_;  // The usual returns to each site.
-  absl::flat_hash_map<EdgeKey, uint64_t> rare_;
+  NumberedMap<EdgeKey, uint64_t> rare_;
   // Only those that the edges cannot tell.
   absl::flat_hash_map<std::pair<WordId, WordId>, uint64_t> transitions_;
 };
@@ -102,7 +109,7 @@ class EdgeTotals {
   std::mutex mutex_;
   std::vector<Edge> edges_;
   std::vector<std::array<uint32_t, 2>> departure_numbers_;
-  absl::flat_hash_map<EdgeKey, uint32_t> rare_numbers_;
+  NumberedMap<EdgeKey, uint32_t> rare_numbers_;
   SuccessionTally transitions_;
 };
 

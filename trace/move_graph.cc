@@ -52,7 +52,7 @@ void MoveGraph::Clear() {
   place_ids_.clear();
   places_.resize(1);
   exits_.resize(1);
-  other_moves_.clear();
+  other_moves_.Clear();
 }
 
 Scope MoveGraph::Leave(PlaceId place, std::vector<SiteId>& calls,
@@ -125,7 +125,7 @@ MoveGraph::Move& MoveGraph::OtherMoveOf(PlaceId from, uint32_t input) {
     if (!branches) exits.input = input;
     return exits.moves[branches ? input : 0] = move;
   }
-  Move& move = other_moves_[uint64_t{from} << 32 | input];
+  Move& move = other_moves_.At(input, uint64_t{from} << 32 | input);
   if (move.to == 0) move = Follow(from, input, 0);
   return move;
 }
@@ -198,9 +198,9 @@ void MoveGraph::Drain() {
       drain(2 * i, exits_[i].input + way, exits_[i].moves[way]);
     }
   }
-  for (auto& [key, move] : other_moves_) {
+  other_moves_.ForEach([&](uint64_t key, Move& move) {
     drain(key >> 32, static_cast<uint32_t>(key), move);
-  }
+  });
 }
 
 }  // namespace forthsight::trace

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "trace/numbered_map.h"
 #include "trace/program.h"
 
 namespace forthsight::trace {
@@ -160,7 +161,7 @@ class MoveGraph {
   std::vector<Place> places_;
   std::vector<Exits> exits_;
   // By the place, in the high half, and the input.
-  absl::flat_hash_map<uint64_t, Move> other_moves_;
+  NumberedMap<uint64_t, Move> other_moves_;
 };
 
 }  // namespace forthsight::trace

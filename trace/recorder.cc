@@ -27,7 +27,7 @@ constexpr uint64_t kLargestStride =
 static_assert(vm::Journal::kFirstDecision + kLargestStride + 8 <=
               vm::kJournalEntries);
 
-// Each event of a grant may be a stray return, which takes two notes more.
+// Each event of a grant may bring an escape, which takes two notes more.
 static_assert(2 * vm::Journal::kLargestGrant + kLargestStride + 8 <=
               vm::kJournalEntries);
 
@@ -136,7 +136,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     CutIfDue();
   }
 
-  void OnStart(vm::WordId word) override {
+  [[gnu::flatten]] void OnStart(vm::WordId word) override {
     const OwnWork work(*this);
     starters_.push_back(Here());
     Calls().Start();
@@ -144,17 +144,18 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     AddMark({SegmentEvents(), Mark::Kind::kStart, performed_});
     if (--cursors_.granted < 0) vm_.Post(vm::kRequestAttention);
   }
-  void OnFinish() override {
+  [[gnu::flatten]] void OnFinish() override {
     const OwnWork work(*this);
     MoveNotes();
-    if (JustStrayed()) {  // No event follows it, and this says all that is
-                          // needed.
-      segment_.marks.pop_back();
-    }
     performed_ = starters_.back().target;
     starters_.pop_back();
     calls.Finish();
-    AddMark({SegmentEvents(), Mark::Kind::kFinish});
+    AddFinish(SegmentEvents());
+  }
+  void AdoptStart(vm::SiteId site) override {
+    starters_.push_back({vm::Index(site)});
+    calls.Start();
+    *++calls.top = vm::kFinishSite;
   }
   void OnStrayReturn(vm::SiteId to) override {
     const OwnWork work(*this);
@@ -256,11 +257,18 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     added.amount = mark.amount;
   }
 
-  // Whether the last event is a return that has a mark.
-  bool JustStrayed() const {
+  // Whether the last of so many events is a return that has a mark.
+  bool StrayedAt(uint32_t count) const {
     return !segment_.marks.empty() &&
            segment_.marks.back().kind == Mark::Kind::kReturn &&
-           segment_.marks.back().count == SegmentEvents();
+           segment_.marks.back().count == count;
+  }
+  bool JustStrayed() const { return StrayedAt(SegmentEvents()); }
+
+  void AddFinish(uint32_t count) {
+    // No event follows that return, and this says all that is needed.
+    if (StrayedAt(count)) segment_.marks.pop_back();
+    AddMark({count, Mark::Kind::kFinish});
   }
 
   // The events of the segment when that many were left of the grant.
@@ -270,7 +278,8 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
   }
 
   // Adds the first of them, those taken by event `count`.
-  void AddSamples(std::span<const Sampler::Sample>& samples, int64_t count) {
+  [[gnu::noinline]] void AddSamples(std::span<const Sampler::Sample>& samples,
+                                    int64_t count) {
     for (; !samples.empty(); samples = samples.subspan(1)) {
       const auto [granted, nanoseconds] = samples.front();
       int64_t at = SegmentEvents();
@@ -296,7 +305,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     if (cursors_.notes != 0 || (sampler_ && !sampler_->empty()))
       MoveNotesAndSamples();
   }
-  [[gnu::flatten]] void MoveNotesAndSamples() {
+  [[gnu::flatten, gnu::noinline]] void MoveNotesAndSamples() {
     std::span<const Sampler::Sample> samples;
     if (sampler_) samples = sampler_->Take();
     std::vector<TargetId>& targets = segment_.targets;
@@ -306,16 +315,23 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     TargetId* next = targets.data() + before;
     for (const uint32_t *note = machine_.notes(), *end = note + count;
          note != end; ++note) {
-      if ((*note & kStrayNote) == 0) [[likely]] {
+      if (*note < kFirstEscape) [[likely]] {
         *next++ = catalog_.TargetOf(vm::WordId{*note});
         continue;
       }
       const auto at =
           static_cast<uint32_t>(CountAt(static_cast<int32_t>(note[2])));
-      AddSamples(samples, at);
-      AddMark({at, Mark::Kind::kReturn,
-               note[1] - static_cast<uint32_t>(vm::kReturnTokenBase),
-               *note & ~kStrayNote});
+      if (!samples.empty()) AddSamples(samples, at);
+      if (*note == kStartNote) {
+        AddMark(
+            {at, Mark::Kind::kStart, catalog_.TargetOf(vm::WordId{note[1]})});
+      } else if (*note == kFinishNote) {
+        AddFinish(at);
+      } else {
+        AddMark({at, Mark::Kind::kReturn,
+                 note[1] - static_cast<uint32_t>(vm::kReturnTokenBase),
+                 *note - kStrayNote});
+      }
       note += 2;
     }
     targets.resize(next - targets.data());
@@ -369,13 +385,10 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     const bool past_limit =
         Events() > options_.max_events && !writer_.stopped();
     if (past_limit) Truncate();
-    // The next is likely to be as large, and growing would copy it.
-    Segment next = {.first_event = Events(), .state = StateHere()};
-    const auto more = [](size_t size) { return size + size / 4; };
-    next.branches.reserve(more(segment_.branches.size()));
-    next.targets.reserve(more(segment_.targets.size()));
-    next.marks.reserve(more(segment_.marks.size()));
-    writer_.Write(catalog_.Take(), std::exchange(segment_, std::move(next)));
+    std::optional<State> state = StateHere();
+    segment_ = writer_.Write(catalog_.Take(), std::move(segment_));
+    segment_.first_event = Events();
+    segment_.state = std::move(state);
     if (past_limit) {
       // Finish() gives the result again.
       writer_

@@ -59,13 +59,14 @@ class Packed {
         bytes_(new uint8_t[kHeadBytes + most_bytes]),
         next_(bytes_.get() + kHeadBytes) {}
 
-  void Add(uint64_t number) {
-    next_ = CodedOutputStream::WriteVarint64ToArray(number, next_);
-  }
-  void AddAll(const std::vector<uint32_t>& numbers) {
+  // `write` gets each item, and a function that adds a number.
+  template <typename Item, typename Write>
+  void AddEach(const std::vector<Item>& items, Write write) {
     uint8_t* next = next_;
-    for (const uint32_t number : numbers)
-      next = CodedOutputStream::WriteVarint32ToArray(number, next);
+    const auto add = [&next](uint64_t number) {
+      next = CodedOutputStream::WriteVarint64ToArray(number, next);
+    };
+    for (const Item& item : items) write(item, add);
     next_ = next;
   }
 
@@ -101,15 +102,17 @@ void AddSegment(const Segment& from, bool with_state,
   Packed escapes(Fields::kEscapesFieldNumber, from.marks.size());
   Packed arguments(Fields::kEscapeArgumentsFieldNumber,
                    2 * kVarintBytes * from.marks.size());
-  targets.AddAll(from.targets);
-  uint32_t count = 0;
-  for (const Mark& mark : from.marks) {
-    gaps.Add(mark.count - count);
-    count = mark.count;
-    escapes.Add(static_cast<pb::Escape>(mark.kind));
-    if (mark.HasOperand()) arguments.Add(mark.operand);
-    if (mark.HasAmount()) arguments.Add(mark.amount);
-  }
+  targets.AddEach(from.targets, [](TargetId id, auto add) { add(id); });
+  gaps.AddEach(from.marks, [count = 0U](const Mark& mark, auto add) mutable {
+    add(mark.count - std::exchange(count, mark.count));
+  });
+  escapes.AddEach(from.marks, [](const Mark& mark, auto add) {
+    add(static_cast<pb::Escape>(mark.kind));
+  });
+  arguments.AddEach(from.marks, [](Mark mark, auto add) {
+    if (mark.HasOperand()) add(mark.operand);
+    if (mark.HasAmount()) add(mark.amount);
+  });
   container.AddField(
       pb::TraceRecord::kSegmentFieldNumber,
       {to.SerializeAsString(), targets.Finish(), gaps.Finish(),

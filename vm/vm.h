@@ -19,6 +19,7 @@
 #include "vm/engine/cell.h"
 #include "vm/engine/engine.h"
 #include "vm/engine/heap.h"
+#include "vm/engine/journal.h"
 #include "vm/engine/machine.h"
 #include "vm/engine/memory.h"
 #include "vm/engine/observer.h"
@@ -280,6 +281,12 @@ class Vm {
   };
   // The built-ins that are waiting for a word to end, outermost first.
   const std::vector<Position>& starters() const { return starters_; }
+  // For a word that machine code has started, and noted in any journal.
+  void AdoptStart(const Position& starter) {
+    starters_.push_back(starter);
+    if (machine_->journal != nullptr)
+      machine_->journal->AdoptStart(starter.site);
+  }
 
  private:
   Vm(Machine::Owner machine, std::unique_ptr<Engine> engine, Options options);

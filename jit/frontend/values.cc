@@ -378,7 +378,7 @@ class Builder {
         if (block.return_growth != 0) model.state()[kReturnStack].slots.clear();
         break;
       case RegionBlock::kCatch:
-        model.HandOver({.op = Opcode::kSlowStep, .number = Index(site)});
+        model.HandOver({.op = Opcode::kCatch, .number = Index(site)});
         model.HandOver({.op = Opcode::kEndCatch, .number = Index(site)});
         break;
       case RegionBlock::kReturn:

@@ -84,7 +84,9 @@ OPERATION(Store, "store", "Ix", kWrites | kAddresses)
 OPERATION(Call, "call", "iII", kCalls | kAtSite)
 OPERATION(CallIndirect, "call_indirect", "ii", kCalls | kAtSite)
 OPERATION(SlowStep, "slow_step", "i", kCalls | kAtSite)
-// Follows the slow step of a CATCH, whose word has then returned or thrown.
+// The first goes on into its word, and the second follows once that has
+// returned or thrown.
+OPERATION(Catch, "catch", "i", kCalls | kAtSite)
 OPERATION(EndCatch, "end_catch", "i", kCalls | kAtSite)
 
 // `number` is a vm::DirectCall. Its inputs and outputs are numbered from 0.

@@ -61,6 +61,9 @@ struct Stubs {
   const void* slow_step;
   const void* call_indirect;
   const void* renew;
+  // These two need a helper only for a CATCH that is out of the ordinary.
+  const void* open_catch;
+  const void* end_catch;
 
   // The code for gates.
   decltype(Gate::code) compile;
@@ -131,7 +134,8 @@ class BackEnd {
 
   virtual Processor processor() const = 0;
   // These give null members, and no code, if the code cannot be mapped.
-  virtual Stubs MakeStubs(const Helpers& helpers) = 0;
+  virtual Stubs MakeStubs(const Helpers& helpers,
+                          const Gate* const* word_gates) = 0;
   virtual MachineCode Emit(const Function& function,
                            const Allocation& allocation,
                            const Linkage& linkage) = 0;

@@ -5,8 +5,7 @@
 
 namespace forthsight::jit {
 
-void CodeMap::Add(const Function& function, const MachineCode& code,
-                  vm::Machine& machine) {
+void CodeMap::Add(const Function& function, const MachineCode& code) {
   recent_ = {};
   const uint32_t base = next_calls();
   const auto renumbered = [&](int32_t calls) {
@@ -25,8 +24,8 @@ void CodeMap::Add(const Function& function, const MachineCode& code,
       place.return_site = ReturnSiteOf(value);
     } else if (value.op == Opcode::kCallIndirect) {
       place.return_site = site + 1;
-    } else if (value.op == Opcode::kSlowStep) {
-      place.opens_catch = machine.ActionAt(site).op == vm::Op::kCatch;
+    } else if (value.op == Opcode::kCatch) {
+      place.opens_catch = true;
     } else if (value.op == Opcode::kRenew && value.a != kNoValue) {
       place.target = static_cast<vm::WordId>(function[value.a].number -
                                              vm::kExecutionTokenBase);
@@ -41,30 +40,28 @@ void CodeMap::Add(const Function& function, const MachineCode& code,
   end_ = code.bytes.data() + code.bytes.size();
 }
 
-const CodeMap::Place* CodeMap::ReturnedToFrom(uintptr_t stack) const {
-  const char* const address = ReturnAddressAt(stack);
-  auto& recent = recent_[reinterpret_cast<uintptr_t>(address) % recent_.size()];
-  if (recent.first != address) [[unlikely]] {
-    const auto found = places_.find(address);
-    recent = {address, found == places_.end() ? nullptr : &found->second};
-  }
-  return recent.second;
+CodeMap::Answer CodeMap::LookUp(const char* address) const {
+  const auto found = places_.find(address);
+  return {address, found == places_.end() ? nullptr : &found->second};
 }
 
-void CodeMap::ListCalls(Place place, uintptr_t stack,
-                        std::vector<vm::SiteId>& sites) const {
-  for (;;) {
-    if (place.return_site != vm::kStartSite) sites.push_back(place.return_site);
-    for (uint32_t call = place.calls; call != 0; call = calls_[call].outer) {
-      if (calls_[call].return_site == vm::kStartSite) return;
-      sites.push_back(calls_[call].return_site);
+vm::SiteId* CodeMap::PushCalls(const Place& place, uintptr_t stack,
+                               vm::SiteId* top) const {
+  vm::SiteId* const first = top + 1;
+  for (const Place* at = &place;; stack += sizeof(void*)) {
+    uint32_t call = at->calls;
+    for (; calls_[call].return_site != vm::kStartSite;
+         call = calls_[call].outer) {
+      *++top = calls_[call].return_site;
     }
-    stack += place.frame_bytes;
-    const Place* caller = ReturnedToFrom(stack);
-    if (caller == nullptr || caller->opens_catch) return;
-    place = *caller;
-    stack += sizeof(void*);
+    if (call != 0) break;
+    stack += at->frame_bytes;
+    at = ReturnedToFrom(stack);
+    if (at == nullptr || at->opens_catch) break;
+    if (at->return_site != vm::kStartSite) *++top = at->return_site;
   }
+  std::reverse(first, top + 1);
+  return top;
 }
 
 std::optional<int32_t> CodeMap::EventsOwedAt(const char* instruction) const {

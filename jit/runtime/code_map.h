@@ -8,7 +8,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -39,17 +38,24 @@ class CodeMap {
   uint32_t next_calls() const {
     return static_cast<uint32_t>(calls_.size()) - 1;
   }
-  void Add(const Function& function, const MachineCode& code,
-           vm::Machine& machine);
+  void Add(const Function& function, const MachineCode& code);
 
   // Null if no region is returned to by the address at that place in the stack.
-  const Place* ReturnedToFrom(uintptr_t stack) const;
+  const Place* ReturnedToFrom(uintptr_t stack) const {
+    const char* const address = ReturnAddressAt(stack);
+    Answer& answer =
+        recent_[reinterpret_cast<uintptr_t>(address) % recent_.size()];
+    if (answer.address != address) [[unlikely]]
+      answer = LookUp(address);
+    return answer.place;
+  }
 
-  // Appends the return sites of calls in progress, innermost first: those at
-  // `place`, whose frame begins at `stack`, and then those of its callers. It
-  // stops at C++ and at an open CATCH or TRY, which have told their own.
-  void ListCalls(Place place, uintptr_t stack,
-                 std::vector<vm::SiteId>& sites) const;
+  // Pushes on a shadow stack the return sites of the calls in progress: those
+  // inlined at `place`, whose frame begins at `stack`, and below them those of
+  // its callers. It stops at C++ and at an open CATCH or TRY, which have told
+  // their own. Gives the new top.
+  vm::SiteId* PushCalls(const Place& place, uintptr_t stack,
+                        vm::SiteId* top) const;
 
   // The events that the cursors lack at that instruction, if it is in a region.
   // Safe in a signal handler.
@@ -60,12 +66,18 @@ class CodeMap {
     const char* start;
     int32_t events;
   };
+  struct Answer {
+    const char* address;
+    const Place* place;
+  };
+
+  [[gnu::noinline]] Answer LookUp(const char* address) const;
 
   std::vector<InlinedCall> calls_ = {{}};
   absl::flat_hash_map<const char*, Place> places_;
   // The last answers, by a few bits of the address. A loop of CATCH asks twice
   // in each round.
-  mutable std::array<std::pair<const char*, const Place*>, 61> recent_{};
+  mutable std::array<Answer, 256> recent_{};
   std::vector<Stretch> stretches_;
   // No handler looks at `stretches_` while it changes: that is not in here.
   const char* start_ = nullptr;

@@ -182,7 +182,9 @@ vm::Accelerator::Whereabouts Entries::Locate(const void* context) const {
     if (instruction < start || instruction >= start + stub.code.size())
       continue;
     if (start == stubs_.renew) return {Whereabouts::kRecording};
-    if (start == stubs_.push_then_next) return {Whereabouts::kProgram, granted};
+    if (start == stubs_.push_then_next || start == stubs_.open_catch ||
+        start == stubs_.end_catch)
+      return {Whereabouts::kProgram, granted};
   }
   return {};
 }
@@ -195,7 +197,7 @@ bool Entries::Start() {
   word_gates_.reset(
       static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(void*))));
   if (word_gates_ == nullptr) return false;
-  stubs_ = back_end_->MakeStubs(helpers_);
+  stubs_ = back_end_->MakeStubs(helpers_, word_gates_.get());
   for (const Stubs::Named& stub : stubs_.all) log_.Stub(stub.name, stub.code);
   for (Entry& entry : entries_) entry.code = stubs_.compile;
   return stubs_.enter != nullptr;
@@ -256,7 +258,7 @@ bool Entries::Translate(Entry& entry) {
   const MachineCode code = back_end_->Emit(function, allocation, linkage);
   if (code.bytes.empty())
     return Refuse(entry, "its machine code could not be written");
-  code_map_.Add(function, code, machine_);
+  code_map_.Add(function, code);
   entry.code[0] = code.bytes.data();
   entry.code[function.items_passed - 1] = &code.bytes[code.with_items];
   if (entry.kind != EntryKind::kPrimitive) Skip(entry, 0);

@@ -8,24 +8,34 @@ using vm::kReturnStack;
 using vm::SiteId;
 
 Helpers Services::helpers() {
-  return {this,
-          [](void* self, Gate* gate) {
-            return static_cast<Services*>(self)->CompileCallee(
-                *static_cast<Entry*>(gate));
-          },
-          SlowStepOf,
-          [](void* self, Cell token) {
-            return static_cast<Services*>(self)->CallIndirect(token);
-          },
-          [](void* self, uint32_t exit, const vm::UCell* homes) {
-            static_cast<Services*>(self)->TakeExit(exit, homes);
-          },
-          [](void* self) { return static_cast<Services*>(self)->Renew(); }};
+  return {
+      this,
+      [](void* self, Gate* gate) {
+        return Arrive(self).CompileCallee(*static_cast<Entry*>(gate));
+      },
+      [](void* self, const SlowSite* slow) {
+        return Arrive(self).SlowStep(*slow);
+      },
+      [](void* self, Cell token) { return Arrive(self).CallIndirect(token); },
+      [](void* self, uint32_t exit, const vm::UCell* homes) {
+        Arrive(self).TakeExit(exit, homes);
+      },
+      [](void* self) { return Arrive(self).Renew(); }};
 }
 
-[[gnu::flatten]] const Gate* Services::SlowStepOf(void* self,
-                                                  const SlowSite* slow) {
-  return static_cast<Services*>(self)->SlowStep(*slow);
+Services& Services::Arrive(void* self) {
+  Services& services = *static_cast<Services*>(self);
+  if (services.machine_.pending_catch.opener != nullptr) services.AdoptCatch();
+  return services;
+}
+
+[[gnu::flatten]] void Services::AdoptCatch() {
+  const vm::PendingCatch& pending = machine_.pending_catch;
+  const SlowSite& slow = *static_cast<const SlowSite*>(pending.opener);
+  Visit opening(visits_, Visit::kBeforeCall, pending.host_stack);
+  opening.Expose();
+  vm_.catches().Adopt(slow.site);
+  AddLanding(slow, opening).called = true;
 }
 
 const Gate* Services::GoOn(Visit& visit, const Gate* gate) {
@@ -68,24 +78,7 @@ const Gate* Services::CompileCallee(Entry& entry) {
   return HandBack(visit);
 }
 
-// Unless it is recorded, the usual CATCH needs no visit.
-const Gate* Services::SlowStep(const SlowSite& slow) {
-  if (machine_.journal != nullptr) return VisitFor(slow);
-  if (slow.kind == SlowSite::kCatch) {
-    if (const SiteId code = vm_.catches().OpenUsual(slow.site);
-        code != vm::kStartSite) {
-      AddLanding(slow, machine_.host_stack.left_at).called = true;
-      return entries_.At(code);
-    }
-  } else if (slow.kind == SlowSite::kEndCatch && landings_.back().called &&
-             landings_.back().code == 0 && vm_.catches().CloseUsual()) {
-    landings_.pop_back();
-    return &entries_.stubs().just_return;
-  }
-  return VisitFor(slow);
-}
-
-[[gnu::flatten]] const Gate* Services::VisitFor(const SlowSite& slow) {
+[[gnu::flatten]] const Gate* Services::SlowStep(const SlowSite& slow) {
   Visit visit(visits_, Visit::kBeforeCall);
   machine_.site = slow.site;
   switch (slow.kind) {
@@ -132,11 +125,13 @@ const Gate* Services::Step(Visit& visit, const SlowSite& slow) {
                                                       : HandBack(visit);
 }
 
-Services::Landing& Services::AddLanding(const SlowSite& slow, uintptr_t stack) {
+Services::Landing& Services::AddLanding(const SlowSite& slow,
+                                        const Visit& visit) {
   Landing& landing = landings_.emplace_back();
   landing.opener = &slow;
-  landing.stack = stack;
-  landing.return_address = ReturnAddressAt(stack);
+  landing.stack = visit.left_at();
+  landing.return_address = ReturnAddressAt(landing.stack);
+  landing.exposure = visit.exposure();
   landing.starters = vm_.starters().size();
   return landing;
 }
@@ -154,14 +149,13 @@ const Gate* Services::OpenCatch(Visit& visit, const SlowSite& slow) {
   if (vm_.catches().size() == catches)
     return HandBack(visit, vm_.engine().StepCarefully(action));
 
-  Landing& landing = AddLanding(slow, visit.left_at());
-  landing.exposure = visit.exposure();
-  landing.called = Traits(action.op).flow == vm::Flow::kCall;
+  AddLanding(slow, visit).called = Traits(action.op).flow == vm::Flow::kCall;
   if (action.op == vm::Op::kCall) {
     machine_.stack(kReturnStack)[return_depth++] = ReturnToken(vm::kFinishSite);
     if (machine_.journal != nullptr)
       *++machine_.journal->calls.top = vm::kFinishSite;
-    machine_.target = vm::kNoWord;
+    // With a gate, the next CATCH of this word can stay in machine code.
+    entries_.GateOf(std::exchange(machine_.target, vm::kNoWord), slow.site);
     return entries_.At(machine_.Destination(action));
   }
   return RunCaught(visit, action);
@@ -187,7 +181,7 @@ const Gate* Services::RunCaught(Visit& visit, vm::Action action) {
 const Gate* Services::OpenTry(Visit& visit, const SlowSite& slow) {
   const Cell code = vm_.engine().StepCarefully(slow.action);
   if (code != 0 || machine_.site != slow.next) return HandBack(visit, code);
-  AddLanding(slow, visit.left_at()).exposure = visit.exposure();
+  AddLanding(slow, visit);
   return &entries_.stubs().just_return;
 }
 

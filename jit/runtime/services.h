@@ -1,9 +1,9 @@
 // What C++ does for compiled code as it runs. Each gives the gate to go on
 // through, or null to hand back to the engine, perhaps with a THROW code.
 //
-// A CATCH or TRY that compiled code opens is the engine's own, so handing back
-// needs nothing more. While the code goes on, a THROW returns straight to the
-// slow step that opened it.
+// Once C++ is reached, each open CATCH or TRY is the engine's own, so handing
+// back needs nothing more. While the code goes on, a THROW returns straight to
+// the slow step that opened it.
 
 #ifndef FORTHSIGHT_JIT_RUNTIME_SERVICES_H_
 #define FORTHSIGHT_JIT_RUNTIME_SERVICES_H_
@@ -59,10 +59,12 @@ class Services {
     bool called = false;
   };
 
+  // Every helper begins with this.
+  static Services& Arrive(void* self);
+  [[gnu::noinline]] void AdoptCatch();
+
   const Gate* CompileCallee(Entry& entry);
-  static const Gate* SlowStepOf(void* self, const SlowSite* slow);
   const Gate* SlowStep(const SlowSite& slow);
-  [[gnu::noinline]] const Gate* VisitFor(const SlowSite& slow);
   const Gate* CallIndirect(vm::Cell token);
   void TakeExit(uint32_t number, const vm::UCell* homes);
   bool Renew();
@@ -76,7 +78,7 @@ class Services {
   [[gnu::noinline]] const Gate* OpenTry(Visit& visit, const SlowSite& slow);
   [[gnu::noinline]] const Gate* EndTry(Visit& visit, const SlowSite& slow);
   const Gate* Close(Visit& visit);
-  Landing& AddLanding(const SlowSite& slow, uintptr_t stack);
+  Landing& AddLanding(const SlowSite& slow, const Visit& visit);
   bool CanLand() const;
 
   // The three ways for a visit to end.

@@ -5,10 +5,8 @@
 #ifndef FORTHSIGHT_JIT_RUNTIME_VISIT_H_
 #define FORTHSIGHT_JIT_RUNTIME_VISIT_H_
 
-#include <algorithm>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "jit/runtime/code_map.h"
 #include "vm/engine/journal.h"
@@ -28,7 +26,6 @@ class Visit {
     vm::Machine& machine;
     const CodeMap& map;
     Visit* innermost = nullptr;
-    std::vector<vm::SiteId> scratch;
   };
 
   // How much of the instruction that is visiting has been done.
@@ -40,9 +37,12 @@ class Visit {
   };
 
   Visit(Host& host, Stage stage)
+      : Visit(host, stage, host.machine.host_stack.left_at) {}
+  // One that a stub spared the code, and that is made up for now.
+  Visit(Host& host, Stage stage, uintptr_t left_at)
       : host_(host),
         outer_(std::exchange(host.innermost, this)),
-        left_at_(host.machine.host_stack.left_at),
+        left_at_(left_at),
         stage_(stage) {}
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
@@ -58,19 +58,17 @@ class Visit {
   void Expose() {
     vm::Journal* const journal = host_.machine.journal;
     if (journal == nullptr || exposure_.before != nullptr) return;
-    host_.scratch.clear();
-    if (exit_) {
-      host_.map.ListCalls(*exit_, left_at_, host_.scratch);
-    } else if (const CodeMap::Place* found = host_.map.ReturnedToFrom(left_at_);
-               found != nullptr &&
-               !(found->opens_catch && stage_ == kAfterCall)) {
-      CodeMap::Place place = *found;
-      if (stage_ == kBeforeCall) place.return_site = vm::kStartSite;
-      host_.map.ListCalls(place, left_at_ + sizeof(void*), host_.scratch);
-    }
     vm::SiteId*& top = journal->calls.top;
     exposure_.before = top;
-    top = std::copy(host_.scratch.rbegin(), host_.scratch.rend(), top + 1) - 1;
+    if (exit_) {
+      top = host_.map.PushCalls(*exit_, left_at_, top);
+    } else if (const CodeMap::Place* place = host_.map.ReturnedToFrom(left_at_);
+               place != nullptr &&
+               !(place->opens_catch && stage_ == kAfterCall)) {
+      top = host_.map.PushCalls(*place, left_at_ + sizeof(void*), top);
+      if (stage_ == kAfterCall && place->return_site != vm::kStartSite)
+        *++top = place->return_site;
+    }
     exposure_.after = top;
   }
 

@@ -21,10 +21,12 @@ class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
 
   Processor processor() const override { return ProcessorFor(records_); }
 
-  Stubs MakeStubs(const Helpers& helpers) override {
+  Stubs MakeStubs(const Helpers& helpers,
+                  const Gate* const* word_gates) override {
     Stubs stubs{};
     const auto code = Assemble([&](x86::Assembler& assembler) {
-      stubs = WriteStubs(assembler, memory_.next(), helpers, records_);
+      stubs =
+          WriteStubs(assembler, memory_.next(), helpers, word_gates, records_);
     });
     return code.empty() ? Stubs{} : stubs;
   }

@@ -287,6 +287,12 @@ class Emitter {
     a_.bind(call.done);
   }
 
+  const void* StubFor(const Value& step) const {
+    if (step.op == Opcode::kCatch) return linkage_.stubs.open_catch;
+    return step.op == Opcode::kEndCatch ? linkage_.stubs.end_catch
+                                        : linkage_.stubs.slow_step;
+  }
+
   int Successor(int nth) const {
     return layout_.landing[function_.blocks[block_].successors[nth]];
   }
@@ -346,10 +352,11 @@ class Emitter {
       case Opcode::kCallIndirect:
         return CallIndirect(id, value);
       case Opcode::kSlowStep:
+      case Opcode::kCatch:
       case Opcode::kEndCatch:
         operands_.Load(kTopOfStack, value.a);
         a_.mov(rax, linkage_.slow_site(value));
-        a_.call(linkage_.stubs.slow_step);
+        a_.call(StubFor(value));
         return NoteReturn(id);
       case Opcode::kArgument:
         return operands_.Load(Argument(value.number), value.a);

@@ -5,6 +5,23 @@
 #include "vm/engine/journal.h"
 
 namespace forthsight::jit {
+namespace {
+
+x86::Mem NoteCursor() {
+  return MachineField(offsetof(vm::Machine, cursors.notes));
+}
+// With the cursor in rax.
+x86::Mem NoteAt(int32_t nth) {
+  return x86::dword_ptr(
+      kMachine, x86::rax, 2,
+      static_cast<int32_t>(vm::Machine::kNotesOffset) + 4 * nth);
+}
+void EndNotes(x86::Assembler& assembler, int count) {
+  assembler.add(x86::rax, count);
+  assembler.mov(NoteCursor(), x86::rax);
+}
+
+}  // namespace
 
 void EmitTally(x86::Assembler& assembler, int events, int decisions) {
   assembler.sub(kCursors, int64_t{events} * (1 << kDecisionBits) - decisions);
@@ -21,37 +38,36 @@ void EmitDecisions(x86::Assembler& assembler, const Value& write) {
   }
 }
 
+void EmitEscape(x86::Assembler& assembler, uint32_t kind,
+                const x86::Gp& operand) {
+  assembler.mov(x86::rax, NoteCursor());
+  assembler.mov(NoteAt(0), static_cast<int32_t>(kind));
+  assembler.mov(NoteAt(1), operand.r32());
+  assembler.mov(x86::rdx, kCursors);
+  assembler.sar(x86::rdx, kDecisionBits);
+  assembler.mov(NoteAt(2), x86::edx);
+  EndNotes(assembler, 3);
+}
+
 void EmitNote(x86::Assembler& assembler, Operands& operands,
               const Function& function, const Value& note) {
-  const x86::Mem cursor = MachineField(offsetof(vm::Machine, cursors.notes));
-  int32_t count = 0;
-  const auto append = [&](const asmjit::Operand& what) {
-    const auto offset =
-        static_cast<int32_t>(vm::Machine::kNotesOffset) + 4 * count++;
-    assembler.emit(x86::Inst::kIdMov,
-                   x86::dword_ptr(kMachine, x86::rax, 2, offset), what);
-  };
-  assembler.mov(x86::rax, cursor);
   if (note.op == Opcode::kNoteStray) {
-    append(asmjit::Imm(
-        static_cast<int32_t>(vm::Journal::kStrayNote | note.number)));
-    append(operands.InRegister(note.a, x86::rdx).r32());
-    assembler.mov(x86::rdx, kCursors);
-    assembler.sar(x86::rdx, kDecisionBits);
-    append(x86::edx);
-  } else if (function.IsConstant(note.a)) {
-    append(asmjit::Imm(
+    return EmitEscape(assembler, vm::Journal::kStrayNote | note.number,
+                      operands.InRegister(note.a, x86::rdx));
+  }
+  assembler.mov(x86::rax, NoteCursor());
+  if (function.IsConstant(note.a)) {
+    assembler.mov(
+        NoteAt(0),
         static_cast<int32_t>(static_cast<vm::UCell>(function[note.a].number) -
-                             vm::kExecutionTokenBase)));
+                             vm::kExecutionTokenBase));
   } else {
     assembler.lea(x86::edx, x86::ptr(operands.InRegister(note.a, x86::rdx),
                                      -vm::kExecutionTokenBase));
-    append(x86::edx);
+    assembler.mov(NoteAt(0), x86::edx);
   }
-  assembler.add(x86::rax, count);
-  assembler.mov(cursor, x86::rax);
-  if (note.op == Opcode::kNoteTarget && note.number == 1)
-    EmitTally(assembler, 1, 0);
+  EndNotes(assembler, 1);
+  if (note.number == 1) EmitTally(assembler, 1, 0);
 }
 
 void EmitEventForTimer(x86::Assembler& assembler, int events) {

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "jit/x64/catch_stubs.h"
+
 namespace forthsight::jit {
 namespace {
 
@@ -128,7 +130,6 @@ class StubWriter {
     return start;
   }
 
- private:
   Label Begin() {
     const Label start = a_.newLabel();
     a_.align(asmjit::AlignMode::kCode, 16);
@@ -136,6 +137,7 @@ class StubWriter {
     return start;
   }
 
+ private:
   template <typename Visit>
   void ForEachHome(Visit visit) {
     const Processor processor = ProcessorFor(records_);
@@ -211,7 +213,7 @@ class StubWriter {
 }  // namespace
 
 Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
-                 bool records) {
+                 const Gate* const* word_gates, bool records) {
   StubWriter writer(assembler, helpers, records);
   Stubs stubs{};
   const auto add = [&](std::string_view name, const Label& label) {
@@ -226,8 +228,14 @@ Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
   stubs.land = add("throw", writer.Land());
   const Label just_return = writer.JustReturn();
   stubs.just_return = {{add("return", just_return)}};
-  stubs.slow_step =
-      add("slow step", writer.Ask(helpers.slow_step, &just_return));
+  const Label slow_step = writer.Ask(helpers.slow_step, &just_return);
+  stubs.slow_step = add("slow step", slow_step);
+  const Label open_catch = writer.Begin();
+  WriteCatch(assembler, slow_step, word_gates, records);
+  stubs.open_catch = add("catch", open_catch);
+  const Label end_catch = writer.Begin();
+  WriteEndCatch(assembler, slow_step, records);
+  stubs.end_catch = add("end of catch", end_catch);
   const Label call_indirect = writer.Ask(helpers.call_indirect);
   stubs.call_indirect = add("indirect call", call_indirect);
   Label compile;

@@ -10,6 +10,8 @@
 namespace forthsight::vm {
 namespace {
 
+constexpr int kKept = KeptState::kItems;
+
 // Gives false if the stack is full.
 bool TryPush(Machine& machine, int stack, Cell cell) {
   if (machine.depth[stack] >= machine.stack_cells) return false;
@@ -19,39 +21,41 @@ bool TryPush(Machine& machine, int stack, Cell cell) {
 
 }  // namespace
 
-Snapshot::Snapshot(Vm& vm)
-    : definitions_(vm.compiler().open_count()),
-      compiling_(vm.memory().Variable(kStateAddress) != 0) {
+Snapshot::Snapshot(Vm& vm, const KeptState& kept)
+    : kept_(kept), definitions_(vm.compiler().open_count()) {}
+
+Snapshot::Snapshot(Vm& vm) : definitions_(vm.compiler().open_count()) {
   Machine& m = vm.machine();
+  kept_.state = vm.memory().Variable(kStateAddress);
 #pragma GCC unroll 4
   for (int stack = 0; stack < kEffectStacks; ++stack) {
-    const int64_t depth = depths_[stack] = m.depth[stack];
+    const int64_t depth = kept_.depths[stack] = m.depth[stack];
     if (depth == 0) continue;
     // The margin below a stack makes this safe at any depth. It goes cell by
     // cell, as they were stored: a wider load would have to wait for that.
     const volatile UCell* const cells = m.stack(stack) + depth - kKept;
 #pragma GCC unroll 8
     for (int item = kKept - 1; item >= 0; --item) {
-      tops_[stack][item] = cells[item];
+      kept_.tops[stack][item] = cells[item];
       if (item == kKept / 2 && depth <= kKept / 2) break;
     }
   }
-  depths_[Machine::kLocalsStack] = m.depth[Machine::kLocalsStack];
+  kept_.depths[Machine::kLocalsStack] = m.depth[Machine::kLocalsStack];
 }
 
 void Snapshot::Restore(Vm& vm) const {
   Machine& m = vm.machine();
   for (int stack = 0; stack < kEffectStacks; ++stack) {
-    const int64_t depth = depths_[stack];
+    const int64_t depth = kept_.depths[stack];
     for (int64_t i = m.depth[stack]; i < depth; ++i) {
       m.stack(stack)[i] =
-          depth - i <= kKept ? tops_[stack][kKept - (depth - i)] : 0;
+          depth - i <= kKept ? kept_.tops[stack][kKept - (depth - i)] : 0;
     }
   }
-  std::copy(depths_.begin(), depths_.end(), m.depth);
+  std::copy_n(kept_.depths, Machine::kStacks, m.depth);
   if (vm.compiler().open_count() > definitions_) {
     vm.compiler().Abandon(definitions_);
-    vm.compiler().set_compiling(compiling_);
+    vm.compiler().set_compiling(kept_.state != 0);
   }
 }
 
@@ -60,6 +64,7 @@ Cell Catches::Start(WordId word, int try_items, Action& action) {
     vm_.Start(word);
     absl::Cleanup undo = [&] { vm_.Finish(); };
     open_.emplace_back(vm_, try_items);
+    ++vm_.machine().open_catches;
     std::move(undo).Cancel();
   } catch (const std::bad_alloc&) {
     return kDictionaryOverflow;
@@ -93,37 +98,13 @@ Cell Catches::StartRegion(bool first, Action& action) {
   return 0;
 }
 
-[[gnu::flatten]] SiteId Catches::OpenUsual(SiteId site) {
+[[gnu::flatten]] void Catches::Adopt(SiteId site) {
   Machine& m = vm_.machine();
-  const UCell word =
-      m.stack(kDataStack)[m.depth[kDataStack] - 1] - kExecutionTokenBase;
-  if (m.depth[kDataStack] == 0 || word >= m.word_count ||
-      m.actions()[word].op != Op::kCall ||
-      m.depth[kReturnStack] >= m.return_check.load(std::memory_order_relaxed) ||
-      open_.size() == kMaxCatches) {
-    return kStartSite;
-  }
-  --m.depth[kDataStack];
-  m.site = site;
-  m.target = kNoWord;
-  Action action;
-  if (Start(static_cast<WordId>(word), 0, action) != 0) {
-    ++m.depth[kDataStack];
-    return kStartSite;
-  }
-  m.stack(kReturnStack)[m.depth[kReturnStack]++] = ReturnToken(kFinishSite);
-  m.target = kNoWord;
-  return m.SiteOf(reinterpret_cast<const Instruction*>(action.operand));
-}
-
-[[gnu::flatten]] bool Catches::CloseUsual() {
-  Machine& m = vm_.machine();
-  if (m.HasRequests() || !TryPush(m, kDataStack, 0)) return false;
-  --m.depth[kReturnStack];
-  vm_.Finish();
-  open_.pop_back();
-  m.target = kNoWord;
-  return true;
+  const KeptState& kept = m.pending_catch.kept;
+  vm_.AdoptStart({site, kNoWord, kept.depths[kReturnStack]});
+  open_.emplace_back(vm_, kept);
+  ++m.open_catches;
+  m.pending_catch.opener = nullptr;
 }
 
 Cell Catches::Close(Cell code) {
@@ -135,6 +116,7 @@ Cell Catches::Close(Cell code) {
   if (caught) open_.back().snapshot.Restore(vm_);
   const bool gives_code = caught || try_items == 0;
   open_.pop_back();
+  --m.open_catches;
   if (code != 0 && !caught) return code;
   if (again) {
     m.depth[kDataStack] -= try_items;

@@ -14,9 +14,7 @@
 #ifndef FORTHSIGHT_VM_ENGINE_CATCHES_H_
 #define FORTHSIGHT_VM_ENGINE_CATCHES_H_
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "vm/engine/machine.h"
@@ -31,15 +29,13 @@ class Vm;
 class Snapshot {
  public:
   explicit Snapshot(Vm& vm);
+  // No definition may have been begun or ended since `kept`.
+  Snapshot(Vm& vm, const KeptState& kept);
   void Restore(Vm& vm) const;
 
  private:
-  static constexpr int64_t kKept = 8;
-
-  std::array<int64_t, Machine::kStacks> depths_;
-  std::array<std::array<UCell, kKept>, kEffectStacks> tops_;
+  KeptState kept_;
   size_t definitions_;
-  bool compiling_;
 };
 
 class Catches {
@@ -53,12 +49,8 @@ class Catches {
   // where the program goes on, or a THROW code for the next one out.
   Cell Close(Cell code);
 
-  // The same for the usual CATCH, in fewer steps: its word is a colon
-  // definition that returns, and no request is waiting. The first makes the
-  // call too, and gives the word's code; or kStartSite, having done nothing.
-  // The second takes over from the word's EXIT, or gives false.
-  SiteId OpenUsual(SiteId site);
-  bool CloseUsual();
+  // Takes over the machine's pending CATCH, which is at `site`.
+  void Adopt(SiteId site);
 
   size_t size() const { return open_.size(); }
 
@@ -69,6 +61,7 @@ class Catches {
  private:
   struct Frame {
     Frame(Vm& vm, int try_items) : snapshot(vm), try_items(try_items) {}
+    Frame(Vm& vm, const KeptState& kept) : snapshot(vm, kept), try_items(0) {}
 
     Snapshot snapshot;
     // For a TRY, what it has pushed for its region: a flag, and perhaps a code.

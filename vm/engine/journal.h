@@ -5,7 +5,7 @@
 //
 // Machine::decisions() has a byte for each branch: whether it was taken. Those
 // past the cursor are all true, so that machine code need write only the false.
-// Machine::notes() has the word of each target, among the stray returns.
+// Machine::notes() has the word of each target, among the escapes.
 
 #ifndef FORTHSIGHT_VM_ENGINE_JOURNAL_H_
 #define FORTHSIGHT_VM_ENGINE_JOURNAL_H_
@@ -23,10 +23,15 @@ class Journal {
   static constexpr int64_t kLargestGrant = 1 << 15;
   // That cursor may run this far behind the true one, so they start here.
   static constexpr uint64_t kFirstDecision = 256;
-  // A note with this bit is a stray return. Its other bits count the calls that
-  // it ends, and two more notes follow: the low bits of its token, and of
-  // Cursors::granted once the EXIT has been counted.
-  static constexpr uint32_t kStrayNote = 1U << 31;
+  // A note from this one up is an escape. Two more follow: its operand, and the
+  // low bits of Cursors::granted once the event before it has been counted.
+  static constexpr uint32_t kFirstEscape = 1U << 31;
+  // A stray return, plus the number of calls that it ends. Its operand is the
+  // low bits of its token.
+  static constexpr uint32_t kStrayNote = kFirstEscape;
+  // In place of Observer::OnStart, with the word, and of OnFinish.
+  static constexpr uint32_t kStartNote = UINT32_MAX - 1;
+  static constexpr uint32_t kFinishNote = UINT32_MAX;
 
   Journal(const Machine& machine, bool timed) : calls(machine), timed(timed) {}
   virtual ~Journal() = default;
@@ -34,6 +39,8 @@ class Journal {
   // For machine code whose grant is spent, in the state that
   // Observer::OnAttention describes. It may post a request.
   virtual void Renew() = 0;
+  // The last start that was noted, at `site`, will end with Observer::OnFinish.
+  virtual void AdoptStart(SiteId site) = 0;
 
   // It lacks the calls of running machine code: see Accelerator::ExposeCalls.
   ShadowStack calls;

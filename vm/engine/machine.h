@@ -94,6 +94,24 @@ struct HostStack {
   UCell saved[32] = {};
 };
 
+// What a CATCH keeps of the stacks, and STATE: see Snapshot in catches.h.
+struct KeptState {
+  static constexpr int kItems = 8;
+
+  int64_t depths[kEffectStacks + 1];
+  UCell tops[kEffectStacks][kItems];
+  Cell state;
+};
+
+// A CATCH that machine code has opened, and that C++ has not yet heard of.
+struct PendingCatch {
+  // The compiler's own note of which it is; null if there is none.
+  const void* opener = nullptr;
+  // Where its return address lies.
+  uintptr_t host_stack = 0;
+  KeptState kept = {};
+};
+
 class Machine {
  public:
   static constexpr int kLocalsStack = kEffectStacks;
@@ -186,6 +204,8 @@ class Machine {
   // Every site up to this one belongs to a finished definition.
   uint64_t last_site = Index(kFinishSite);
   uint64_t word_count = 0;
+  // Not counting a pending one.
+  uint64_t open_catches = 0;
 
   // Null unless the run is being recorded.
   Journal* journal = nullptr;
@@ -193,6 +213,7 @@ class Machine {
   // The inputs of a direct call of a built-in, and then its outputs.
   UCell arguments[Effect::kMaxItems] = {};
   HostStack host_stack;
+  PendingCatch pending_catch;
 
  private:
   template <typename T>
