@@ -230,6 +230,8 @@ INSTANTIATE_TEST_SUITE_P(
         "t",
         ": t ahead begin 1- [ 1 cs-roll ] then dup 0= until ; : u 5 t ; u u",
         ": t 0 perform ; t",
+        ": one 1 0 const-does> 1+ ; : two 1 1 const-does> ; 4 one a 5 6e two b "
+        ": t 9 0 do a b loop 2 ['] a >body ! a ; t",
         ": w dup 1 and throw 1+ ; : m ['] w catch ; : t 40 0 do i m i ['] m "
         "catch 2drop 2drop drop loop ; t",
         ": w 1 2 3 drop drop drop drop 1e fdrop fdrop 9 throw ; : t 20 0 do i "

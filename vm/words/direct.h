@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <new>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -32,7 +33,8 @@ struct Stretch {
   UCell length;
 };
 
-// The result of a usual case that gives nothing, and may decline cheaply.
+// The result of a usual case that gives nothing, and may decline cheaply. One
+// that gives something returns a std::optional.
 enum class Done : bool { kNo, kYes };
 
 namespace direct {
@@ -49,7 +51,7 @@ template <typename T>
 inline constexpr int8_t kCells = (sizeof(T) + 7) / 8 - kFloats<T>;
 
 template <typename T>
-T Take(Vm& vm, Items& items) {
+[[gnu::always_inline]] inline T Take(Vm& vm, Items& items) {
   const UCell* cells = std::exchange(items.data, items.data + kCells<T>);
   if constexpr (kFloats<T> == 1) {
     return Real(*items.floats++);
@@ -87,6 +89,8 @@ template <>
 struct Results<void> : std::type_identity<std::tuple<>> {};
 template <>
 struct Results<Done> : Results<void> {};
+template <typename Result>
+struct Results<std::optional<Result>> : Results<Result> {};
 template <typename... Out>
 struct Results<std::tuple<Out...>> : std::type_identity<std::tuple<Out...>> {};
 
@@ -119,8 +123,9 @@ struct Wrapper<Function, Result (Function::*)(Vm&, In...) const> {
     } else if constexpr (std::is_same_v<Result, Done>) {
       return std::apply(function, inputs) == Done::kYes;
     } else {
-      std::apply([&](auto... results) { (Give(out, results), ...); },
-                 Out(std::apply(function, inputs)));
+      const std::optional<Out> results(std::apply(function, inputs));
+      if (!results) return false;
+      std::apply([&](auto... each) { (Give(out, each), ...); }, *results);
     }
     return true;
   }

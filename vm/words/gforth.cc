@@ -1,6 +1,7 @@
 // gforth's everyday words that belong with none of the standard's sets.
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "vm/text/literals.h"
@@ -114,6 +115,13 @@ void FetchConstants(Vm& vm) {
 void AddConstDoes(WordSet& words) {
   const WordId create = words.Add("(const-does>)", CreateConstants);
   const WordId fetch = words.Add("(const@)", FetchConstants);
+  AddUsualCase(words, fetch, Purity::kReads,
+               [](Vm& vm, Address at) -> std::optional<Cell> {
+                 const Memory& memory = vm.memory();
+                 if (memory.Fetch(at) != 1 || memory.Fetch(at + kCellSize) != 0)
+                   return {};
+                 return memory.Fetch(at + 2 * kCellSize);
+               });
   words.Compiling("const-does>", [=](Vm& vm) {
     vm.compiler().Compile(create);
     vm.compiler().Does();
