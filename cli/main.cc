@@ -4,6 +4,8 @@
 #include <exception>
 #include <new>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "cli/command.h"
@@ -15,24 +17,24 @@
 namespace forthsight::cli {
 namespace {
 
+using Adder = void (*)(Command& root);
 // In the order that --help lists them.
-void AddCommands(Command& root) {
-  AddRun(root);
-  AddTune(root);
-  AddRecord(root);
-  AddShow(root);
-  AddReport(root);
-  AddDiff(root);
-  AddCoverage(root);
-  AddExport(root);
-  AddTrain(root);
-  AddReplay(root);
-  AddEvaluate(root);
-  AddSweep(root);
-  AddMerge(root);
-  AddSequences(root);
-  AddDump(root);
-  AddImport(root);
+constexpr std::pair<std::string_view, Adder> kCommands[] = {
+    {"run", AddRun},           {"tune", AddTune},
+    {"record", AddRecord},     {"show", AddShow},
+    {"report", AddReport},     {"diff", AddDiff},
+    {"coverage", AddCoverage}, {"export", AddExport},
+    {"train", AddTrain},       {"replay", AddReplay},
+    {"evaluate", AddEvaluate}, {"sweep", AddSweep},
+    {"merge", AddMerge},       {"sequences", AddSequences},
+    {"dump", AddDump},         {"import", AddImport}};
+
+// Adding them all takes as long as starting the Forth system.
+void AddCommands(Command& root, std::string_view first_argument) {
+  for (const auto& [name, add] : kCommands) {
+    if (name == first_argument) return add(root);
+  }
+  for (const auto& [name, add] : kCommands) add(root);
 }
 
 std::string Version() {
@@ -62,9 +64,11 @@ int main(int argc, char** argv) {
   std::set_terminate(forthsight::cli::Terminate);
   // A write past `ulimit -f` is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
-  const int exit_code = forthsight::cli::Dispatch({argv + 1, argv + argc},
-                                                  forthsight::cli::Version(),
-                                                  forthsight::cli::AddCommands);
+  const int exit_code = forthsight::cli::Dispatch(
+      {argv + 1, argv + argc}, forthsight::cli::Version(),
+      [&](forthsight::cli::Command& root) {
+        forthsight::cli::AddCommands(root, argc > 1 ? argv[1] : "");
+      });
   forthsight::cli::DieIfInterruptedAtTerminal();
   return exit_code;
 }

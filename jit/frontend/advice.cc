@@ -30,6 +30,21 @@ bool IsWhile(vm::Machine& machine, SiteId site) {
   return last.op == Op::kAgain && machine.Destination(last) <= site;
 }
 
+void MarkShortTest(vm::Machine& machine, DefinitionAdvice& advice, SiteId head) {
+  constexpr int kLongestTest = 8;
+  for (SiteId site = head; site != head + kLongestTest; site = site + 1) {
+    const Op op = machine.ActionAt(site).op;
+    const bool is_while = IsWhile(machine, site);
+    if ((!is_while && Traits(op).flow != Flow::kPlain) || op == Op::kHost ||
+        op == Op::kCatch || op == Op::kTry || op == Op::kQuestionDup ||
+        advice.at(site + 1).label)
+      return;
+    if (!is_while) continue;
+    advice.at(head).copied_test = advice.at(site + 1).tested_body = true;
+    return;
+  }
+}
+
 // The items that the first instructions of a word reach, if no branch is taken.
 int ItemsReached(vm::Machine& machine, SiteId site) {
   constexpr int kInstructions = 24;
@@ -81,6 +96,8 @@ DefinitionAdvice Advice::Gather(vm::CodeId code) {
   advice.sites.resize(Index(definition.end) - Index(definition.first));
   advice.profiled = Measure(code, advice);
   if (!advice.profiled) Guess(advice);
+  // By a loop's head: whether one AGAIN alone closes it.
+  absl::flat_hash_map<SiteId, bool> has_one_again;
   for (SiteId site = definition.first; site != definition.end;
        site = site + 1) {
     const vm::Action action = vm_.machine().ActionAt(site);
@@ -88,10 +105,18 @@ DefinitionAdvice Advice::Gather(vm::CodeId code) {
     const SiteAdvice& from = advice.at(site);
     SiteAdvice& to = advice.at(vm_.machine().Destination(action));
     to.label = true;
+    if (ClosesLoop(action.op)) {
+      const auto [loop, is_new] =
+          has_one_again.try_emplace(vm_.machine().Destination(action));
+      loop->second = is_new && action.op == Op::kAgain;
+    }
     if (ClosesLoop(action.op) && advice.profiled) {
       to.repeats +=
           from.executions * (action.op == Op::kAgain ? 1 : from.taken);
     }
+  }
+  for (const auto& [head, simple] : has_one_again) {
+    if (simple) MarkShortTest(vm_.machine(), advice, head);
   }
   return advice;
 }

@@ -194,19 +194,24 @@ class Chooser {
 
   // A loop is entered through an empty block, where its checks can go.
   int Approach(const Point& point, double frequency) {
+    const SiteAdvice& advice = advice_.At(point.site);
+    if (advice.copied_test)
+      return unfilled_.emplace_back(AddBlock(point, frequency), point).first;
     const int target = BlockAt(point);
-    if (!machine_.info()[Index(point.site)].loop_head) return target;
+    if (!machine_.info()[Index(point.site)].loop_head && !advice.tested_body)
+      return target;
     const int before = AddBlock(point, frequency);
     Block(before).edges = {{target, frequency}};
     return before;
   }
 
-  int Repeat(const Point& point) {
+  int Repeat(const Point& point, double frequency) {
     // The engine enters an outer loop's own region, once that is hot too.
     if (point.frame == 0 && point.site < entry_) {
       return AddLeave(point, Reason::kExpected);
     }
-    return BlockAt(point);
+    return advice_.At(point.site).copied_test ? Approach(point, frequency)
+                                              : BlockAt(point);
   }
 
   void Goto(int block, const Point& point) {
@@ -374,7 +379,7 @@ class Chooser {
   void Jump(int block, const Point& point, Action action) {
     const Point target = point.At(machine_.Destination(action));
     if (!ClosesLoop(action.op)) return Continue(block, target);
-    const int to = Repeat(target);
+    const int to = Repeat(target, Block(block).frequency);
     Block(block).edges = {{to, Block(block).frequency}};
   }
 
@@ -382,7 +387,7 @@ class Chooser {
   RegionEdge Side(int block, SiteId from, const Point& to, double share) {
     const double frequency = Block(block).frequency * share;
     const Op op = machine_.info()[Index(from)].op;
-    if (ClosesLoop(op) && to.site <= from) return {Repeat(to), frequency};
+    if (ClosesLoop(op) && to.site <= from) return {Repeat(to, frequency), frequency};
     if (share == 0 && !wary_ && advice_.IsCold(from, to.site)) {
       Note(from, "has a side left out", 0, advice_.At(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};

@@ -126,11 +126,14 @@ bool Entries::IsDue(Entry& entry) {
     const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
     const double calls = advice.sites[0].executions - advice.sites[0].repeats;
     if (entry.kind == EntryKind::kWord &&
-        advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls))
+        advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls)) {
+      last_site_when_hot_ = machine_.last_site;
       return true;
+    }
     Skip(entry, entry.hot_at - entry.visits - 1);
     return false;
   }
+  last_site_when_hot_ = machine_.last_site;
   if (IsAffordable(entry)) return true;
   Skip(entry, entry.hot_at);
   return false;
@@ -139,7 +142,8 @@ bool Entries::IsDue(Entry& entry) {
 bool Entries::IsAffordable(const Entry& entry) const {
   const uint32_t skips = machine_.info()[Index(entry.site)].skips;
   return options_.mode == Mode::kAll ||
-         budget_.Allows(entry.visits - skips, entry.hot_at);
+         budget_.Allows(entry.visits - skips, entry.hot_at,
+ entry.visits - skips < entry.hot_at && Index(entry.site) > last_site_when_hot_);
 }
 
 bool Entries::Call(Entry& entry) {

@@ -132,6 +132,8 @@ class Entries {
   Statistics statistics_;
   // The last run in which compiled code called a word that got none.
   uint64_t cold_callee_at_ = 0;
+  // How far the program had been defined when something last became hot.
+  uint64_t last_site_when_hot_ = 0;
 
   std::unique_ptr<CodeMemory> memory_;
   std::unique_ptr<BackEnd> back_end_;
