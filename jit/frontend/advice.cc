@@ -30,7 +30,8 @@ bool IsWhile(vm::Machine& machine, SiteId site) {
   return last.op == Op::kAgain && machine.Destination(last) <= site;
 }
 
-void MarkShortTest(vm::Machine& machine, DefinitionAdvice& advice, SiteId head) {
+void MarkShortTest(vm::Machine& machine, DefinitionAdvice& advice,
+                   SiteId head) {
   constexpr int kLongestTest = 8;
   for (SiteId site = head; site != head + kLongestTest; site = site + 1) {
     const Op op = machine.ActionAt(site).op;

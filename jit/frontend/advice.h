@@ -32,7 +32,8 @@ struct SiteAdvice {
   // Control can come here from somewhere other than the site before.
   bool label = false;
   // Of a BEGIN ... WHILE loop with a short test: the start of that, which is
-  // copied to each way in, and the start of the body, which then heads the loop.
+  // copied to each way in, and the start of the body, which then heads the
+  // loop.
   bool copied_test = false;
   bool tested_body = false;
   // Its quick form keeps failing, so it needs its general one.

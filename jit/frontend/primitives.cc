@@ -222,10 +222,11 @@ class Translator {
   }
 
   int Top() { return model_.state()[kDataStack].top; }
-  ValueId DataDepth() {
-    return Add(model_.Emit({.op = Opcode::kDepth, .stack = kDataStack}),
-               K(Top()));
+  ValueId DepthOf(uint8_t stack) {
+    return Add(model_.Emit({.op = Opcode::kDepth, .stack = stack}),
+               K(model_.state()[stack].top));
   }
+  ValueId DataDepth() { return DepthOf(kDataStack); }
   // For PICK and ROLL, which count the items under their argument.
   void CheckItem(ValueId item) {
     LeaveIf(item, kAboveEqual, Add(DataDepth(), K(-1)), Reason::kExpected);
@@ -335,6 +336,7 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kFPick: result = model_.Get(vm::kFloatStack, static_cast<int>(operand_)); break;
     case Op::kRoll: if (step_.action.operand == kAnyItem) CheckItem(a); break;
     case Op::kDepth: result = DataDepth(); break;
+    case Op::kFDepth: result = DepthOf(vm::kFloatStack); break;
 
     case Op::kPlus: result = Add(a, b); break;
     case Op::kMinus: result = Sub(a, b); break;

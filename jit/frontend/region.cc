@@ -387,7 +387,8 @@ class Chooser {
   RegionEdge Side(int block, SiteId from, const Point& to, double share) {
     const double frequency = Block(block).frequency * share;
     const Op op = machine_.info()[Index(from)].op;
-    if (ClosesLoop(op) && to.site <= from) return {Repeat(to, frequency), frequency};
+    if (ClosesLoop(op) && to.site <= from)
+      return {Repeat(to, frequency), frequency};
     if (share == 0 && !wary_ && advice_.IsCold(from, to.site)) {
       Note(from, "has a side left out", 0, advice_.At(from).executions);
       return {AddLeave(to, Reason::kColdPath), 0};

@@ -143,7 +143,8 @@ bool Entries::IsAffordable(const Entry& entry) const {
   const uint32_t skips = machine_.info()[Index(entry.site)].skips;
   return options_.mode == Mode::kAll ||
          budget_.Allows(entry.visits - skips, entry.hot_at,
- entry.visits - skips < entry.hot_at && Index(entry.site) > last_site_when_hot_);
+                        entry.visits - skips < entry.hot_at &&
+                            Index(entry.site) > last_site_when_hot_);
 }
 
 bool Entries::Call(Entry& entry) {

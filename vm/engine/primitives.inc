@@ -223,6 +223,7 @@ OP(CComma, "c,", kPlain, "char --", return s.Comma(static_cast<uint8_t>(a)))
 // Floating point. The stack holds the bits of each number.
 OP(FFetch, "f@", kPlain, "addr -- F: -- r", CHECKED(a); out[0] = s.Load(a))
 OP(FStore, "f!", kPlain, "addr -- F: r --", CHECKED(a); s.Store(a, b))
+OP(FDepth, "fdepth", kPlain, "-- n", out[0] = s.r.machine->depth[kFloatStack])
 OP(FDup, "fdup", kPlain, "-- F: x -- x x")
 OP(FDrop, "fdrop", kPlain, "-- F: x --")
 OP(FSwap, "fswap", kPlain, "-- F: x y -- y x")

@@ -115,6 +115,7 @@ std::vector<Phrase> BasicPhrases() {
       {"s\" 1+ add3\" evaluate", 1, 1, 9},
       {"dup .", 1, 1},
       {"depth", 0, 1},
+      {"1e fdepth fdrop fdepth +", 0, 1},
       {"here >r , c, r@ @ r> 8 + c@ -9 allot", 2, 2},
       {"7 and dup allot here swap negate allot", 1, 1},
       {"buf 16 + buf 40 move", 0, 0},

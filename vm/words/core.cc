@@ -30,7 +30,8 @@ void AddCore(WordSet& words) {
             [](Vm& vm) { vm.memory().Store(kBaseAddress, 16); });
 
   words.Constant("dp", kDpAddress);
-  words.Add("unused", [](Vm& vm) { vm.PushUnsigned(vm.memory().unused()); });
+  AddDirect(words, "unused", Purity::kReads,
+            [](Vm& vm) { return vm.memory().unused(); });
   AddDirect(words, "align", Purity::kWrites,
             [](Vm& vm) { vm.memory().Align(); });
   AddDirect(words, "fill", Purity::kWrites,

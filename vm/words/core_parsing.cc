@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/vm.h"
+#include "vm/words/direct.h"
 #include "vm/words/word_sets.h"
 
 namespace forthsight::vm {
@@ -95,7 +96,8 @@ void RestoreInput(Vm& vm) {
 void AddCoreParsing(WordSet& words) {
   words.Constant(">in", kToInAddress);
   words.Add("source", [](Vm& vm) { vm.PushText(vm.input().source().text); });
-  words.Add("source-id", [](Vm& vm) { vm.Push(vm.input().source().id()); });
+  AddDirect(words, "source-id", Purity::kReads,
+            [](Vm& vm) { return vm.input().source().id(); });
   words.Add("refill", [](Vm& vm) { vm.PushFlag(vm.input().Refill()); });
   words.Add("save-input", SaveInput);
   words.Add("restore-input", RestoreInput);

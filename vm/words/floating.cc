@@ -154,7 +154,6 @@ void AddFloating(WordSet& words) {
   AddDirect(words, "f0<=", Purity::kPure, [](Vm&, double x) { return x <= 0; });
   AddDirect(words, "f0>=", Purity::kPure, [](Vm&, double x) { return x >= 0; });
 
-  words.Add("fdepth", [](Vm& vm) { vm.Push(vm.machine().depth[kFloatStack]); });
   words.Add("f>r", [](Vm& vm) { vm.PushReturn(Signed(Bits(vm.PopFloat()))); });
   words.Add("fr>", [](Vm& vm) { vm.PushFloat(Real(vm.PopReturn())); });
   words.Add("fr@", [](Vm& vm) {

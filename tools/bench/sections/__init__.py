@@ -26,7 +26,6 @@ SECTIONS: dict[str, Callable[[Harness], Iterator[Table]]] = {
     "predictors": prediction.predictors,
     "cpython": prediction.cpython,
     "example-vm": other_vms.example_vm,
-    "wide-sweep": other_vms.wide_sweep,
     "lookup": lookup.each_lookup,
     "lookup-programs": lookup.whole_programs,
     "adaptive": adaptive.hits_and_cost,

@@ -1,8 +1,10 @@
 """How running a program and reading its trace grow with the size of the program."""
 
+import random
 from collections.abc import Iterator
 from pathlib import Path
 
+import process
 from harness import Contender, Harness
 from table import Table, mebibytes, ratio
 from workload import Workload
@@ -38,11 +40,34 @@ def _commands(harness: Harness, workload: Workload, words: int) -> dict[str, Con
     }
 
 
+def _vocabulary(harness: Harness, workload: Workload, words: int) -> dict[str, Contender]:
+    """Another VM's trace, with ten random events for each word."""
+    folder = harness.folder(workload)
+    dice = random.Random(1)
+    text, trace = f"{words}.txt", f"{words}.fstrace"
+    (folder / text).write_text(
+        "".join(f"op{int(words * dice.random() ** 3)}\n" for _ in range(10 * words)))
+    process.run([harness.forthsight, "import", "-o", trace, text], folder)
+    commands = {
+        "import": ["-o", "again.fstrace", text],
+        "train": ["-o", "wide.fsprofile", trace],
+        "sweep": [trace],
+    }
+    return {name: Contender([harness.forthsight, name, *flags]) for name, flags in commands.items()}
+
+
 def tenfold(harness: Harness) -> Iterator[Table]:
-    """time and memory to run 200,000 definitions and read their trace, and a tenth as many"""
-    workload = Workload("definitions", "made up", None, (), ())
-    few, many = (_commands(harness, workload, words) for words in (FEW, MANY))
-    table = Table(f"{MANY:,} definitions, and that over {FEW:,}")
+    """time and memory with 200,000 definitions, or words of another VM, and a tenth as many"""
+    for what, commands in {"definitions": _commands, "imported words": _vocabulary}.items():
+        workload = Workload(what, "made up", None, (), ())
+        few, many = (commands(harness, workload, words) for words in (FEW, MANY))
+        yield _growth(harness, workload, few, many)
+
+
+def _growth(
+    harness: Harness, workload: Workload, few: dict[str, Contender], many: dict[str, Contender]
+) -> Table:
+    table = Table(f"{MANY:,} {workload.name}, and that over {FEW:,}")
     for name in few:
         race = harness.race(workload, {"few": few[name], "many": many[name]})
         little, much = (harness.peak_mib(workload, each[name]) for each in (few, many))
@@ -52,4 +77,4 @@ def tenfold(harness: Harness) -> Iterator[Table]:
             "memory": mebibytes(much),
             "growth in memory": ratio(much, little),
         })
-    yield table
+    return table

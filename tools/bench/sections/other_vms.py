@@ -1,12 +1,11 @@
 """What the author of another VM pays for a trace, and gets for it."""
 
-import random
 from collections.abc import Iterator
 
 import process
 from harness import Contender, Harness
 from suites import CHECKOUT
-from table import Table, mebibytes, milliseconds, ratio
+from table import Table, mebibytes, ratio
 from workload import Workload
 
 ROUNDS = 1000
@@ -52,22 +51,4 @@ def example_vm(harness: Harness) -> Iterator[Table]:
             "memory, tracing": mebibytes(once),
             "at ten times": ratio(tenfold, once),
         })
-    yield table
-
-
-def wide_sweep(harness: Harness) -> Iterator[Table]:
-    """sweep against train, on random traces of very many words"""
-    table = Table("sweep of the default grid, with ten events for each word", ["One run of each."],
-                  summaries={})
-    for words in (20_000, 200_000):
-        wide = Workload(f"{words:,} words", "other VMs", None, (), ())
-        folder = harness.folder(wide)
-        dice = random.Random(1)
-        (folder / "text").write_text(
-            "".join(f"op{int(words * dice.random() ** 3)}\n" for _ in range(10 * words)))
-        process.run([harness.forthsight, "import", "-o", "t", "text"], folder)
-        train = process.run([harness.forthsight, "train", "-o", "p", "t"], folder)
-        sweep, peak = process.run_for_memory([harness.forthsight, "sweep", "t"], folder)
-        table.add(wide.name, {"train": milliseconds(train.seconds), "sweep": milliseconds(sweep.seconds),
-                              "sweep's memory": mebibytes(peak)})
     yield table
