@@ -153,7 +153,7 @@ class UnixTest(unittest.TestCase):
 
     def test_a_signal_closes_the_trace_and_flushes_the_output(self) -> None:
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-            program = f": spin {SAY_READY} 42 . begin again ; spin"
+            program = f": spin 42 . {SAY_READY} begin again ; spin"
             process = self.start("record", "-o", "t", "-e", program)
             self.wait_until(Path("ready").exists)
             process.send_signal(number)
