@@ -30,13 +30,15 @@ class Budget {
 
   // Whether to compile what has been visited this often. The warmer it is, the
   // larger the share of the running time that may go to compiling.
-  // A `young` word was defined while hot code ran, and may be one of thousands.
+  // A `young` word is cold, and was defined while hot code ran: it may be one
+  // of thousands.
   bool Allows(uint32_t visits, uint32_t hot_at, bool young = false) const {
     if (visits / kPaysItsWay >= hot_at) return true;
     const double warmth = static_cast<double>(visits) / hot_at;
     const auto running = static_cast<double>(Nanoseconds() - start_ - spent_);
+    if (young) return static_cast<double>(spent_) < running * kColdShare;
     double share = warmth < 1 ? kColdShare : kHotShare * warmth;
-    if (regions_ < kUsualRegions && !young) share += kEarlyShare;
+    if (regions_ < kUsualRegions) share += kEarlyShare;
     return static_cast<double>(spent_) < kAdvance + running * share;
   }
   void Spend(int64_t nanoseconds) {

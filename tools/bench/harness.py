@@ -4,6 +4,7 @@ import difflib
 import json
 import shutil
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, islice
@@ -29,6 +30,7 @@ class Contender:
     command: Command
     # All runs of one program must print the same. None for a command that runs no program.
     program: Program | None = None
+    one_thread: bool = False
 
 
 @dataclass
@@ -74,7 +76,8 @@ class Harness:
 
     def ours(self, program: Program, *arguments: str | Path) -> Contender:
         """`forthsight ARGUMENTS PROGRAM`."""
-        return Contender([self.forthsight, *arguments, *program], program)
+        return Contender([self.forthsight, *arguments, *program], program,
+                         one_thread=arguments[0] in ("run", "replay"))
 
     def plain(self, program: Program) -> Contender:
         return self.ours(program, "run", "--compile=none")
@@ -92,10 +95,11 @@ class Harness:
     @staticmethod
     def gforth(program: Program, binary: Path) -> Contender:
         # appbench asks for this much dictionary.
-        return Contender([binary, "-m", "16M", *program, "-e", "bye"], program)
+        return Contender([binary, "-m", "16M", *program, "-e", "bye"], program, one_thread=True)
 
     def run(self, workload: Workload, contender: Contender) -> process.Run:
-        done = process.run(contender.command, self.folder(workload))
+        with process.on_one_core() if contender.one_thread else nullcontext():
+            done = process.run(contender.command, self.folder(workload))
         self._check(workload, contender, done.output)
         return done
 

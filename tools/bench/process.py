@@ -1,10 +1,12 @@
 """Runs one process and measures it."""
 
+import os
 import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +25,17 @@ class Run:
 
 def quoted(command: Command) -> str:
     return shlex.join(map(str, command))
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Always the same one. Shared cores have slow spells of their own, which would not cancel."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def run(command: Command, folder: Path) -> Run:

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 
 from harness import Contender, Harness
 from suites import HERE
@@ -121,7 +122,8 @@ def idioms(harness: Harness) -> Iterator[Table]:
 
 def _nanoseconds(harness: Harness, workload: Workload, contender: Contender) -> float:
     """Of one round, by the program's own clock, which leaves out the system's start."""
-    return int(harness.run(workload, Contender(contender.command)).output.split()[-1]) * 1e3 / ROUNDS
+    output = harness.run(workload, replace(contender, program=None)).output
+    return int(output.split()[-1]) * 1e3 / ROUNDS
 
 
 def words(harness: Harness) -> Iterator[Table]:

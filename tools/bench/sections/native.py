@@ -53,7 +53,8 @@ def kernels(harness: Harness) -> Iterator[Table]:
         # A fused multiply-add would round differently from the Forth.
         build = ["gcc", "-O2", "-ffp-contract=off", "-o", "twin", f"{workload.name}.c"]
         process.run(build, harness.folder(workload))
-        contenders = {"C": Contender(["./twin"], workload.measuring)} | modes(harness, workload)
+        twin = Contender(["./twin"], workload.measuring, one_thread=True)
+        contenders = {"C": twin} | modes(harness, workload)
         table.add(workload.name, _figures(harness.race(workload, contenders)))
     if table.rows:
         yield table

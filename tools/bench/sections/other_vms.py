@@ -24,7 +24,8 @@ def example_vm(harness: Harness) -> Iterator[Table]:
 
     def vm(name: str, program: str, rounds: int) -> Contender:
         arguments = (f"{program}.tiny", str(rounds))
-        return Contender([f"./{name}", *arguments, *(["t"] if name == "tracing" else [])], arguments)
+        return Contender([f"./{name}", *arguments, *(["t"] if name == "tracing" else [])], arguments,
+                         one_thread=name != "tracing")
 
     build("plain")
     build("tracing", "-DTRACE", f"{harness.forthsight.parent}/library/libforthsight.a", *LINK_FLAGS)
