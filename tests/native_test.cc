@@ -461,6 +461,13 @@ TEST(NativeTest, ABranchThatWentEitherWayMayFetchAndStoreWithoutBranching) {
       testing::Not(HasSubstr("branch-free")));
 }
 
+TEST(NativeTest, ASmallRecursiveWordIsInlinedInItselfWithoutAProfile) {
+  EXPECT_THAT(LogOf(": f dup 1 > if 1- dup recurse swap 1- recurse + then 1+ ; "
+                    "20 f",
+                    {}),
+              testing::ContainsRegex("f in f [^ ]* inlined"));
+}
+
 TEST(NativeTest, ABriefWordIsCompiledOnlyForCompiledCode) {
   EXPECT_THAT(
       LogOf(": brief 1+ ; : t 0 9000 0 do s\" brief\" evaluate loop ; t", {}),

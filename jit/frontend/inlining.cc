@@ -9,14 +9,15 @@ constexpr int kTinyCallee = 8;
 struct InliningLimits {
   int callee;
   int region;
-  // A small word is inlined in itself, to a depth that falls as it grows.
-  int recursion;
 };
-constexpr InliningLimits kProfiledLimits = {250, 3000, 400};
-constexpr InliningLimits kGuessedLimits = {50, 500, 100};
+constexpr InliningLimits kProfiledLimits = {250, 3000};
+constexpr InliningLimits kGuessedLimits = {50, 500};
+// A small word is inlined in itself, to a depth that falls as it grows.
+constexpr int kLargestRecursion = 400;
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
 constexpr double kCallsPerInstruction = 5000;
+constexpr double kGuessedDepth = 8;
 // A call costs this much more just after a jump that was hard to predict.
 constexpr double kWorthOfDispatched = 2.5;
 
@@ -41,11 +42,15 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
       informed && advice.DefinitionAt(call.region_entry).profiled
           ? kProfiledLimits
           : kGuessedLimits;
-  if (copies > 0 && size << copies > limits.recursion)
+  if (copies > 0 && size << copies > kLargestRecursion)
     return "called: it is recursive";
   double frequency = informed ? call.frequency : kGuessedCalls;
   if (informed && advice.DefinitionAt(call.callee).profiled)
     frequency *= advice.scale();
+  // A word that has become hot, and calls itself, is a loop of a kind.
+  if (call.callee == call.region_entry &&
+      !advice.DefinitionAt(call.callee).profiled)
+    frequency = kGuessedCalls * kGuessedDepth;
   if (informed && call.dispatched) frequency *= kWorthOfDispatched;
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
