@@ -77,7 +77,7 @@ class Harness:
     def ours(self, program: Program, *arguments: str | Path) -> Contender:
         """`forthsight ARGUMENTS PROGRAM`."""
         return Contender([self.forthsight, *arguments, *program], program,
-                         one_thread=arguments[0] in ("run", "replay"))
+                         one_thread=arguments[:1] in [("run",), ("replay",)])
 
     def plain(self, program: Program) -> Contender:
         return self.ours(program, "run", "--compile=none")
