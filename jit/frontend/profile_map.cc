@@ -28,7 +28,7 @@ bool ProfileMap::Fits(const profile::Definition& trained,
   });
 }
 
-const profile::Definition* ProfileMap::DefinitionOf(vm::CodeId code) const {
+const profile::Definition* ProfileMap::DefinitionOf(vm::CodeId code) {
   const vm::Definition& own = vm_.code()[code];
   const profile::Definition* same = SameAs(own);
   return same != nullptr ? same : NamesakeOf(own);
@@ -38,9 +38,12 @@ const profile::Definition* ProfileMap::SameAs(const vm::Definition& own) const {
   return profile_.FindDefinition(vm_.dictionary()[own.word].key, own.body_hash);
 }
 
-const profile::Definition* ProfileMap::NamesakeOf(
-    const vm::Definition& own) const {
+const profile::Definition* ProfileMap::NamesakeOf(const vm::Definition& own) {
   const std::string_view key = vm_.dictionary()[own.word].key;
+  const auto [known, is_new] =
+      namesakes_.try_emplace({std::string(Stem(key)), own.body_hash});
+  const profile::Definition*& best = known->second;
+  if (!is_new) return best;
   const auto stem_of = [&](const profile::Definition& trained) {
     return Stem(profile_.word(trained.word).key);
   };
@@ -48,7 +51,6 @@ const profile::Definition* ProfileMap::NamesakeOf(
   auto namesake = std::partition_point(
       all.begin(), all.end(),
       [&](const auto& trained) { return stem_of(trained) < Stem(key); });
-  const profile::Definition* best = nullptr;
   for (int left = kMostNamesakes;
        left > 0 && namesake != all.end() && stem_of(*namesake) == Stem(key);
        --left, ++namesake) {

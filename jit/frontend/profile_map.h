@@ -7,8 +7,11 @@
 #define FORTHSIGHT_JIT_FRONTEND_PROFILE_MAP_H_
 
 #include <cstdint>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "profile/profile.h"
 #include "vm/vm.h"
 
@@ -20,7 +23,7 @@ class ProfileMap {
       : vm_(vm), profile_(profile) {}
 
   // Null if it never ran in training, or has been edited since.
-  const profile::Definition* DefinitionOf(vm::CodeId code) const;
+  const profile::Definition* DefinitionOf(vm::CodeId code);
   // vm::kNoWord if it has not been defined yet.
   vm::WordId WordOf(profile::WordId word);
 
@@ -33,7 +36,7 @@ class ProfileMap {
   };
 
   const profile::Definition* SameAs(const vm::Definition& own) const;
-  const profile::Definition* NamesakeOf(const vm::Definition& own) const;
+  const profile::Definition* NamesakeOf(const vm::Definition& own);
   bool Fits(const profile::Definition& trained,
             const vm::Definition& own) const;
   void Offer(profile::WordId trained, Match match);
@@ -42,6 +45,10 @@ class ProfileMap {
   const profile::Profile& profile_;
   // By the profile's word. They cover so many of the VM's words and codes.
   std::vector<Match> matches_;
+  // By name and body hash: a program may make one nameless word many times.
+  absl::flat_hash_map<std::pair<std::string, uint64_t>,
+                      const profile::Definition*>
+      namesakes_;
   uint32_t words_seen_ = 0;
   uint32_t codes_seen_ = 0;
 };
