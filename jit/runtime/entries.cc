@@ -70,48 +70,68 @@ Entries::Entries(vm::Vm& vm, const Options& options)
 Entries::~Entries() {
   log_.ExplainEmptyDump();
   if (options_.log == nullptr) return;
-  for (const Entry& entry : entries_) {
-    if (entry.visits == machine_.info()[Index(entry.site)].skips ||
-        entry.version > 0 || entry.refused)
-      continue;
-    log_.NotCompiled(entry.site, entry.kind, "it was not hot");
+  for (uint32_t index = 0; index <= machine_.last_site; ++index) {
+    const Entry* entry = At(SiteId{index});
+    if (entry != nullptr && entry->visits != machine_.info()[index].skips &&
+        entry->version == 0 && !entry->refused)
+      log_.NotCompiled(entry->site, entry->kind, "it was not hot");
   }
   log_.Totals(statistics_);
 }
 
 void Entries::Add(vm::CodeId code) {
   const vm::Definition& definition = vm_.code()[code];
-  const vm::WordId does = vm::Compiler::WordOf(vm::Runtime::kDoes);
-  entry_at_.resize(Index(definition.end));
   for (SiteId site = definition.first; site != definition.end;
        site = site + 1) {
-    const vm::SiteInfo* info = machine_.info() + Index(site);
-    const bool called = site == definition.first || (info - 2)->word == does;
-    if (called || info->loop_head) {
-      Entry& entry = entries_.emplace_back(
-          Entry{{stubs_.compile},
-                site,
-                called ? EntryKind::kWord : EntryKind::kLoop});
-      entry_at_[Index(site)] = &entry;
-      if (!Spares() || !IsBrief(machine_, site, definition.end))
-        vm_.engine().Divert(site);
-      if (called) SetPatience(entry, definition.end);
-    }
-    if (ClosesLoop(info->op))
-      SetPatience(*At(machine_.Destination(machine_.ActionAt(site))), site);
+    vm::SiteInfo& info = machine_.info()[Index(site)];
+    const bool called = StartsWord(site);
+    if (called) info.skips = FirstSkips(WordAt(site));
+    if ((called || info.loop_head) &&
+        (!Spares() || !IsBrief(machine_, site, definition.end)))
+      vm_.engine().Divert(site);
+    if (!ClosesLoop(info.op)) continue;
+    const SiteId head = machine_.Destination(machine_.ActionAt(site));
+    const Entry loop = Unvisited(
+        head, StartsWord(head) ? EntryKind::kWord : EntryKind::kLoop, site);
+    entries_.insert_or_assign(head, loop);
+    machine_.info()[Index(head)].skips = FirstSkips(loop);
   }
 }
 
+bool Entries::StartsWord(SiteId site) const {
+  if (site <= vm::kFinishSite) return false;
+  const vm::SiteInfo* info = machine_.info() + Index(site);
+  return site == vm_.code()[info->code].first ||
+         (info - 2)->word == vm::Compiler::WordOf(vm::Runtime::kDoes);
+}
+
+Entry Entries::WordAt(SiteId site) const {
+  return Unvisited(site, EntryKind::kWord,
+                   vm_.code()[machine_.info()[Index(site)].code].end);
+}
+
 // A visit runs the instructions up to about `end`.
-void Entries::SetPatience(Entry& entry, SiteId end) {
-  const bool word = entry.kind == EntryKind::kWord;
-  entry.hot_at = options_.mode == Mode::kAll
-                     ? (word ? 1 : 3 * options_.patience)
-                     : Budget::VisitsFor(options_.patience,
-                                         Index(end) - Index(entry.site));
-  entry.visits = 0;
-  // A profile may make a word hot at its first visit.
-  Skip(entry, word && CompilesEarly() ? 0 : entry.hot_at - 1);
+Entry Entries::Unvisited(SiteId site, EntryKind kind, SiteId end) const {
+  Entry entry = {{stubs_.compile}, site, kind};
+  entry.hot_at =
+      options_.mode == Mode::kAll
+          ? (kind == EntryKind::kWord ? 1 : 3 * options_.patience)
+          : Budget::VisitsFor(options_.patience, Index(end) - Index(site));
+  entry.visits = FirstSkips(entry);
+  return entry;
+}
+
+// A profile may make a word hot at its first visit.
+uint16_t Entries::FirstSkips(const Entry& entry) const {
+  if (entry.kind == EntryKind::kWord && CompilesEarly()) return 0;
+  return std::min<uint32_t>(entry.hot_at - 1, UINT16_MAX);
+}
+
+Entry* Entries::At(SiteId site) {
+  if (const auto found = entries_.find(site); found != entries_.end())
+    return &found->second;
+  if (!StartsWord(site)) return nullptr;
+  return &entries_.emplace(site, WordAt(site)).first->second;
 }
 
 void Entries::Skip(Entry& entry, uint32_t visits) {
@@ -204,7 +224,7 @@ bool Entries::Start() {
   if (word_gates_ == nullptr) return false;
   stubs_ = back_end_->MakeStubs(helpers_, word_gates_.get());
   for (const Stubs::Named& stub : stubs_.all) log_.Stub(stub.name, stub.code);
-  for (Entry& entry : entries_) entry.code = stubs_.compile;
+  for (auto& [site, entry] : entries_) entry.code = stubs_.compile;
   return stubs_.enter != nullptr;
 }
 

@@ -14,8 +14,8 @@
 #include <map>
 #include <memory>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/node_hash_map.h"
 #include "jit/frontend/advice.h"
 #include "jit/jit.h"
 #include "jit/runtime/back_end.h"
@@ -66,8 +66,8 @@ class Entries {
 
   // Has the engine turn to its accelerator at each entry of a new definition.
   void Add(vm::CodeId code);
-  // Null for most sites.
-  Entry* At(vm::SiteId site) const { return entry_at_[Index(site)]; }
+  // Null for most sites. A word's is made only when it is first asked for.
+  Entry* At(vm::SiteId site);
 
   // Counts a visit by the engine. Gives whether there is code to run.
   bool Visit(Entry& entry) {
@@ -110,7 +110,10 @@ class Entries {
   bool HasCode(const Entry& entry) const {
     return entry.code[0] != stubs_.compile[0];
   }
-  void SetPatience(Entry& entry, vm::SiteId end);
+  bool StartsWord(vm::SiteId site) const;
+  Entry WordAt(vm::SiteId site) const;
+  Entry Unvisited(vm::SiteId site, EntryKind kind, vm::SiteId end) const;
+  uint16_t FirstSkips(const Entry& entry) const;
   bool IsDue(Entry& entry);
   bool IsAffordable(const Entry& entry) const;
   bool Start();
@@ -141,8 +144,7 @@ class Entries {
   Budget budget_;
   CodeMap code_map_;
   ExitTable exits_;
-  std::deque<Entry> entries_;
-  std::vector<Entry*> entry_at_;
+  absl::node_hash_map<vm::SiteId, Entry> entries_;
   // By word. It comes from calloc, so that only the pages in use are committed.
   std::unique_ptr<const Gate*[], Free> word_gates_;
   std::deque<Gate> pushers_;
