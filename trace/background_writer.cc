@@ -66,7 +66,7 @@ void BackgroundWriter::Work() {
     Segment& spare = spares_.emplace_back();
     (spare.branches = std::move(segment.branches)).clear();
     (spare.targets = std::move(segment.targets)).clear();
-    (spare.marks = std::move(segment.marks)).clear();
+    (spare.packed_marks = std::move(segment.packed_marks)).Clear();
   }
   if (absl::IsResourceExhausted(status_)) {
     limit_ = std::string(std::exchange(status_, absl::OkStatus()).message());

@@ -41,6 +41,10 @@ class Catalog {
     KnownWord& known = words_[vm::Index(word)];
     return known.target != kNone ? known.target : AddTarget(known);
   }
+  // The same, but kNone where that would add a target.
+  TargetId KnownTargetOf(vm::WordId word) const {
+    return words_[vm::Index(word)].target;
+  }
   // Numbers are looked up too, and there is no end to them. Once there are many
   // names that no word has, a further one gives kNone.
   NameId NameOf(std::string_view name);

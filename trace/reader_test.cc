@@ -44,7 +44,7 @@ struct Spin {
     definitions.sites = {{1, Flow::kPlain}, {2, Flow::kJump, kFirstCodeSite}};
     definitions.targets = {{0, Flow::kCall, kFirstCodeSite}};
     segment.events = 5;
-    segment.marks = {{0, Mark::Kind::kStart, 0}};
+    segment.packed_marks.Add({0, Mark::Kind::kStart, 0});
   }
 
   std::string File() const {
@@ -220,15 +220,16 @@ TEST(Reader, NamesWhatIsWrong) {
        "target is not defined"},
       {[](Spin& s) { s.segment.lookups = {0}; }, "malformed"},
       {[](Spin& s) {
-         s.segment.marks = {{0, kFinish}};
+         s.segment.packed_marks.Clear();
+         s.segment.packed_marks.Add({0, kFinish});
        },
        "without a start"},
       {[](Spin& s) {
-         s.segment.marks.push_back({0, kFinish});
+         s.segment.packed_marks.Add({0, kFinish});
        },
        "out of place"},
       {[](Spin& s) {
-         s.segment.marks.push_back({2, kDiscard, 0, 2});
+         s.segment.packed_marks.Add({2, kDiscard, 0, 2});
        },
        "pops more"},
       {[](Spin& s) { s.segment.state = State{{kFirstCodeSite}}; }, "its state"},

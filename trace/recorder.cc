@@ -141,7 +141,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     starters_.push_back(Here());
     Calls().Start();
     performed_ = catalog_.TargetOf(word);
-    AddMark({SegmentEvents(), Mark::Kind::kStart, performed_});
+    Marks().Add({SegmentEvents(), Mark::Kind::kStart, performed_});
     if (--cursors_.granted < 0) vm_.Post(vm::kRequestAttention);
   }
   [[gnu::flatten]] void OnFinish() override {
@@ -163,9 +163,12 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     const size_t popped = Calls().StrayReturn(to);
     if (JustStrayed()) {
       // Machine code has ended calls of its own, and what it took for one more.
-      segment_.marks.back().amount += popped - 1;
+      Mark stray = Marks().TakeLast();
+      stray.amount += popped - 1;
+      Marks().Add(stray);
     } else {
-      AddMark({SegmentEvents(), Mark::Kind::kReturn, vm::Index(to), popped});
+      Marks().Add(
+          {SegmentEvents(), Mark::Kind::kReturn, vm::Index(to), popped});
     }
   }
 
@@ -175,7 +178,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     MoveNotes();
     if (calls.top >= calls.full()) {
       if (const size_t popped = Calls().Discard(); popped != 0) {
-        AddMark({SegmentEvents(), Mark::Kind::kDiscard, 0, popped});
+        Marks().Add({SegmentEvents(), Mark::Kind::kDiscard, 0, popped});
       }
     }
     MoveOn();
@@ -248,27 +251,17 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
             machine_.target == vm::kNoWord ? kNone : performed_};
   }
 
-  // Field by field: a copy of the whole would wait for the stores that made it.
-  [[gnu::always_inline]] void AddMark(const Mark& mark) {
-    Mark& added = segment_.marks.emplace_back();
-    added.count = mark.count;
-    added.kind = mark.kind;
-    added.operand = mark.operand;
-    added.amount = mark.amount;
-  }
+  PackedMarks& Marks() { return segment_.packed_marks; }
 
-  // Whether the last of so many events is a return that has a mark.
-  bool StrayedAt(uint32_t count) const {
-    return !segment_.marks.empty() &&
-           segment_.marks.back().kind == Mark::Kind::kReturn &&
-           segment_.marks.back().count == count;
+  // Whether the last event is a return that has a mark.
+  bool JustStrayed() {
+    return Marks().LastIs(Mark::Kind::kReturn, SegmentEvents());
   }
-  bool JustStrayed() const { return StrayedAt(SegmentEvents()); }
 
   void AddFinish(uint32_t count) {
     // No event follows that return, and this says all that is needed.
-    if (StrayedAt(count)) segment_.marks.pop_back();
-    AddMark({count, Mark::Kind::kFinish});
+    if (Marks().LastIs(Mark::Kind::kReturn, count)) Marks().TakeLast();
+    Marks().Add({count, Mark::Kind::kFinish});
   }
 
   // The events of the segment when that many were left of the grant.
@@ -277,35 +270,110 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
            granted;
   }
 
+  // The event by which the first of them was taken.
+  uint32_t DueAt(std::span<const Sampler::Sample> samples) const {
+    if (samples.empty()) return UINT32_MAX;
+    const int64_t granted = samples.front().granted;
+    if (granted == Sampler::kPresent) return SegmentEvents();
+    return std::clamp<int64_t>(CountAt(granted), 0, SegmentEvents());
+  }
+
   // Adds the first of them, those taken by event `count`.
   [[gnu::noinline]] void AddSamples(std::span<const Sampler::Sample>& samples,
                                     int64_t count) {
     for (; !samples.empty(); samples = samples.subspan(1)) {
-      const auto [granted, nanoseconds] = samples.front();
-      int64_t at = SegmentEvents();
-      if (granted != Sampler::kPresent)
-        at = std::clamp<int64_t>(CountAt(granted), 0, at);
+      const auto nanoseconds = samples.front().nanoseconds;
+      int64_t at = DueAt(samples);
       if (at > count) return;
       if (JustStrayed()) {  // The event that it leads to is still to come.
-        const Mark stray = segment_.marks.back();
-        segment_.marks.back() = {stray.count, Mark::Kind::kSample, 0,
-                                 nanoseconds};
-        AddMark(stray);
+        const Mark stray = Marks().TakeLast();
+        Marks().Add({stray.count, Mark::Kind::kSample, 0, nanoseconds});
+        Marks().Add(stray);
         continue;
       }
-      if (!segment_.marks.empty()) {
-        const Mark& last = segment_.marks.back();
-        at = std::max<int64_t>(at, last.count + (last.HasOperand() ? 1 : 0));
-      }
-      AddMark({static_cast<uint32_t>(at), Mark::Kind::kSample, 0, nanoseconds});
+      const uint32_t last = Marks().count();
+      const bool leads_on = Marks().LastIs(Mark::Kind::kStart, last) ||
+                            Marks().LastIs(Mark::Kind::kReturn, last);
+      at = std::max<int64_t>(at, last + (leads_on ? 1 : 0));
+      Marks().Add(
+          {static_cast<uint32_t>(at), Mark::Kind::kSample, 0, nanoseconds});
     }
+  }
+
+  static Mark StrayOf(const uint32_t* escape, uint32_t count) {
+    return {count, Mark::Kind::kReturn,
+            escape[1] - static_cast<uint32_t>(vm::kReturnTokenBase),
+            *escape - kStrayNote};
+  }
+
+  const uint32_t* MoveKnownTargets(const uint32_t* note, const uint32_t* end,
+                                   TargetId*& targets) const {
+    TargetId* next = targets;
+    for (; note != end && *note < kFirstEscape; ++note, ++next) {
+      *next = catalog_.KnownTargetOf(vm::WordId{*note});
+      if (*next == kNone) break;
+    }
+    targets = next;
+    return note;
+  }
+
+  // Does what MoveEscape would, for as long as that needs no call: until a new
+  // target, an escape after the event `due`, or a finish that may replace the
+  // mark before it. Gives the note at which it stopped.
+  [[gnu::noinline]] const uint32_t* MoveUsualNotes(const uint32_t* note,
+                                                   const uint32_t* end,
+                                                   uint32_t due,
+                                                   TargetId*& targets) {
+    const auto spent = static_cast<uint32_t>(CountAt(0));
+    uint32_t strayed_at = Marks().count();
+    PackedMarks::Pen pen(Marks(), (end - note) / 3);
+    for (; note != end; note += 3) {
+      if (*note < kFirstEscape) {
+        note = MoveKnownTargets(note, end, targets);
+        if (note == end || *note < kFirstEscape) break;
+      }
+      const uint32_t count = spent - note[2];
+      if (count >= due) [[unlikely]]
+        break;
+      if (*note < kStartNote) {
+        // A loop's are mostly the same but for their counts.
+        pen.AddSeries(StrayOf(note, count), [&, kind = note[0], to = note[1]] {
+          const uint32_t* const next = note + 3;
+          if (next == end || next[0] != kind || next[1] != to ||
+              spent - next[2] >= due)
+            return 0U;
+          note = next;
+          return spent - note[2];
+        });
+        strayed_at = pen.count();
+      } else if (*note == kFinishNote) {
+        if (count == strayed_at) break;
+        pen.Add({count, Mark::Kind::kFinish});
+      } else {
+        const TargetId target = catalog_.KnownTargetOf(vm::WordId{note[1]});
+        if (target == kNone) break;
+        pen.Add({count, Mark::Kind::kStart, target});
+      }
+    }
+    return note;
+  }
+
+  void MoveEscape(const uint32_t* escape,
+                  std::span<const Sampler::Sample>& samples) {
+    const auto count = static_cast<uint32_t>(CountAt(0)) - escape[2];
+    AddSamples(samples, count);
+    if (*escape == kFinishNote) return AddFinish(count);
+    Marks().Add(*escape == kStartNote
+                    ? Mark{count, Mark::Kind::kStart,
+                           catalog_.TargetOf(vm::WordId{escape[1]})}
+                    : StrayOf(escape, count));
   }
 
   void MoveNotes() {
     if (cursors_.notes != 0 || (sampler_ && !sampler_->empty()))
       MoveNotesAndSamples();
   }
-  [[gnu::flatten, gnu::noinline]] void MoveNotesAndSamples() {
+  [[gnu::noinline]] void MoveNotesAndSamples() {
     std::span<const Sampler::Sample> samples;
     if (sampler_) samples = sampler_->Take();
     std::vector<TargetId>& targets = segment_.targets;
@@ -313,26 +381,17 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     const size_t count = std::exchange(cursors_.notes, 0);
     targets.resize(before + count);
     TargetId* next = targets.data() + before;
-    for (const uint32_t *note = machine_.notes(), *end = note + count;
-         note != end; ++note) {
-      if (*note < kFirstEscape) [[likely]] {
-        *next++ = catalog_.TargetOf(vm::WordId{*note});
-        continue;
-      }
-      const auto at =
-          static_cast<uint32_t>(CountAt(static_cast<int32_t>(note[2])));
-      if (!samples.empty()) AddSamples(samples, at);
-      if (*note == kStartNote) {
-        AddMark(
-            {at, Mark::Kind::kStart, catalog_.TargetOf(vm::WordId{note[1]})});
-      } else if (*note == kFinishNote) {
-        AddFinish(at);
+    const uint32_t* note = machine_.notes();
+    const uint32_t* const end = note + count;
+    while (note != end) {
+      note = MoveUsualNotes(note, end, DueAt(samples), next);
+      if (note == end) break;
+      if (*note < kFirstEscape) {
+        *next++ = catalog_.TargetOf(vm::WordId{*note++});
       } else {
-        AddMark({at, Mark::Kind::kReturn,
-                 note[1] - static_cast<uint32_t>(vm::kReturnTokenBase),
-                 *note - kStrayNote});
+        MoveEscape(note, samples);
+        note += 3;
       }
-      note += 2;
     }
     targets.resize(next - targets.data());
     if (targets.size() > before) performed_ = targets.back();
@@ -355,7 +414,7 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
   size_t PendingBytes() const {
     return catalog_.pending_bytes() + segment_.branches.size() +
            2 * (segment_.targets.size() + segment_.lookups.size()) +
-           4 * segment_.marks.size();
+           4 * segment_.packed_marks.size();
   }
 
   void CutIfDue() {
@@ -402,9 +461,8 @@ class Recorder::Session final : public vm::Observer, vm::Journal {
     segment_.events =
         static_cast<uint32_t>(options_.max_events - segment_.first_event);
     segment_.truncated = true;
-    std::erase_if(segment_.marks, [&](const Mark& mark) {
-      return mark.count >= segment_.events;
-    });
+    while (Marks().size() > 0 && Marks().count() >= segment_.events)
+      Marks().TakeLast();
   }
 
   std::optional<State> StateHere() {

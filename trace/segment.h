@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/marks.h"
 #include "trace/program.h"
 
 namespace forthsight::trace {
@@ -31,23 +32,6 @@ struct State {
   std::vector<OpenStart> starts;
 
   friend bool operator==(const State&, const State&) = default;
-};
-
-// Something that happens between two events. trace.proto defines the escapes.
-struct Mark {
-  enum class Kind : uint8_t { kStart, kFinish, kReturn, kDiscard, kSample };
-
-  bool HasOperand() const {
-    return kind == Kind::kStart || kind == Kind::kReturn;
-  }
-  bool HasAmount() const {
-    return kind != Kind::kStart && kind != Kind::kFinish;
-  }
-
-  uint32_t count = 0;  // The segment's events before it.
-  Kind kind = Kind::kStart;
-  uint32_t operand = 0;  // kStart: the target. kReturn: the site.
-  uint64_t amount = 0;   // kReturn, kDiscard: entries to pop. kSample: ns.
 };
 
 // Bytes that hold no whole target.
@@ -96,7 +80,9 @@ struct Segment {
   // take as long as counting them does.
   std::vector<TargetId> targets;
   std::string packed_targets;
-  std::vector<Mark> marks;  // In order.
+  // In order. The writer takes them packed, and the reader gives `marks`.
+  PackedMarks packed_marks;
+  std::vector<Mark> marks;
   std::vector<NameId> lookups;
   // It was cut short at an exact event, so decisions may be left over.
   bool truncated = false;

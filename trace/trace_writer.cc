@@ -50,39 +50,14 @@ std::string HeadOf(uint32_t field, size_t size) {
                               field << 3 | kLengthDelimited, head))};
 }
 
-// A packed field, as the library would write it. That goes over the numbers
-// three times, which is slower than machine code makes targets and escapes.
-class Packed {
- public:
-  Packed(int field, size_t most_bytes)
-      : field_(field),
-        bytes_(new uint8_t[kHeadBytes + most_bytes]),
-        next_(bytes_.get() + kHeadBytes) {}
-
-  // `write` gets each item, and a function that adds a number.
-  template <typename Item, typename Write>
-  void AddEach(const std::vector<Item>& items, Write write) {
-    uint8_t* next = next_;
-    const auto add = [&next](uint64_t number) {
-      next = CodedOutputStream::WriteVarint64ToArray(number, next);
-    };
-    for (const Item& item : items) write(item, add);
-    next_ = next;
-  }
-
-  // With its tag and length; nothing if it has no numbers.
-  std::string_view Finish() {
-    char* const numbers = reinterpret_cast<char*>(bytes_.get()) + kHeadBytes;
-    char* const end = reinterpret_cast<char*>(next_);
-    const std::string head = HeadOf(field_, end - numbers);
-    return {std::copy_backward(head.begin(), head.end(), numbers), end};
-  }
-
- private:
-  const uint32_t field_;
-  const std::unique_ptr<uint8_t[]> bytes_;
-  uint8_t* next_;
-};
+// As the library would write them. That goes over the numbers three times,
+// which is slower than machine code makes them.
+std::string_view Varints(const std::vector<TargetId>& targets, uint8_t* room) {
+  uint8_t* next = room;
+  for (const TargetId id : targets)
+    next = CodedOutputStream::WriteVarint32ToArray(id, next);
+  return {reinterpret_cast<char*>(room), reinterpret_cast<char*>(next)};
+}
 
 void AddSegment(const Segment& from, bool with_state,
                 proto::ContainerWriter& container) {
@@ -95,28 +70,20 @@ void AddSegment(const Segment& from, bool with_state,
   to.mutable_lookups()->Add(from.lookups.begin(), from.lookups.end());
   to.mutable_words()->Add(from.words.begin(), from.words.end());
   using Fields = pb::TraceSegment;
-  Packed targets(Fields::kTargetsFieldNumber,
-                 kVarintBytes / 2 * from.targets.size());
-  Packed gaps(Fields::kEscapeGapsFieldNumber,
-              kVarintBytes / 2 * from.marks.size());
-  Packed escapes(Fields::kEscapesFieldNumber, from.marks.size());
-  Packed arguments(Fields::kEscapeArgumentsFieldNumber,
-                   2 * kVarintBytes * from.marks.size());
-  targets.AddEach(from.targets, [](TargetId id, auto add) { add(id); });
-  gaps.AddEach(from.marks, [count = 0U](const Mark& mark, auto add) mutable {
-    add(mark.count - std::exchange(count, mark.count));
-  });
-  escapes.AddEach(from.marks, [](const Mark& mark, auto add) {
-    add(static_cast<pb::Escape>(mark.kind));
-  });
-  arguments.AddEach(from.marks, [](Mark mark, auto add) {
-    if (mark.HasOperand()) add(mark.operand);
-    if (mark.HasAmount()) add(mark.amount);
-  });
+  const auto room = std::make_unique_for_overwrite<uint8_t[]>(
+      kVarintBytes / 2 * from.targets.size());
+  const std::string_view targets = Varints(from.targets, room.get());
+  const std::string_view gaps = from.packed_marks.bytes(PackedMarks::kGaps);
+  const std::string_view kinds = from.packed_marks.bytes(PackedMarks::kKinds);
+  const std::string_view arguments =
+      from.packed_marks.bytes(PackedMarks::kArguments);
   container.AddField(
       pb::TraceRecord::kSegmentFieldNumber,
-      {to.SerializeAsString(), targets.Finish(), gaps.Finish(),
-       escapes.Finish(), arguments.Finish(),
+      {to.SerializeAsString(),
+       HeadOf(Fields::kTargetsFieldNumber, targets.size()), targets,
+       HeadOf(Fields::kEscapeGapsFieldNumber, gaps.size()), gaps,
+       HeadOf(Fields::kEscapesFieldNumber, kinds.size()), kinds,
+       HeadOf(Fields::kEscapeArgumentsFieldNumber, arguments.size()), arguments,
        HeadOf(Fields::kStepsFieldNumber, from.packed_steps.size()),
        from.packed_steps});
 }

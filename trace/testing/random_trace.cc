@@ -90,7 +90,7 @@ class Simulation {
   }
 
   void Escape(Mark::Kind kind, uint32_t operand, uint64_t amount) {
-    segment_.marks.push_back({segment_.events, kind, operand, amount});
+    segment_.packed_marks.Add({segment_.events, kind, operand, amount});
   }
 
   uint32_t Poppable() const {
