@@ -43,14 +43,16 @@ class PassesTest : public testing::Test {
     PlaceStackChecks(region, machine_, /*cautious=*/false);
     return BuildValues(region, machine_, advice_);
   }
-  Function Optimised(const std::string& source) {
+  Function Optimised(const std::string& source, std::string_view skipped = "") {
     Function function = Build(source);
-    RunPasses(AllPasses(), function, setting_, /*verify=*/true);
+    std::vector passes(AllPasses().begin(), AllPasses().end());
+    std::erase_if(passes, [&](const Pass& p) { return p.name == skipped; });
+    RunPasses(passes, function, setting_, /*verify=*/true);
     return function;
   }
-  // It starts with a line end, as a raw string does.
+  // It starts with a line end, as a raw string does, and has each loop once.
   std::string Ir(const std::string& source, bool with_exits = false) {
-    const Function function = Optimised(source);
+    const Function function = Optimised(source, "rounds");
     return "\n" + Print(function, NamesIn(sandbox_.vm()), with_exits);
   }
 
@@ -119,6 +121,7 @@ TEST_F(PassesTest, AShortLoopOfKnownLengthIsWrittenOut) {
   const Function function = Optimised(": t 4 1 do i lshift 1 xor loop ;");
   EXPECT_EQ(Count(function, kBranch), 0);
   EXPECT_EQ(Count(function, kXor), 3);
+  EXPECT_EQ(Count(Optimised(": t 4 1 ?do i lshift loop ;"), kBranch), 0);
 }
 
 TEST_F(PassesTest, ACheapBranchBecomesASelectAndOneThatMayFailStays) {
@@ -229,6 +232,22 @@ TEST_F(PassesTest, AnIndexThatStepsOrIsShiftedIsCheckedBeforeTheLoopToo) {
     for (const Opcode op : {kGuard, kCheckRequests, kSubtract})
       EXPECT_EQ(Count(function, op, /*in_loop=*/true), 0) << source;
   }
+}
+
+TEST_F(PassesTest, APointerThatMovesWithTheIndexIsCheckedBeforeTheLoop) {
+  EXPECT_EQ(Count(Optimised(": t 0 do dup @ under+ cell+ loop ;"), kGuard,
+                  /*in_loop=*/true),
+            0);
+}
+
+TEST_F(PassesTest, ASmallLoopDoesEightRoundsAtATimeIfItCanDoOneAgain) {
+  EXPECT_EQ(
+      Count(Optimised(": t 0 do i over + c@ 0= if leave then loop ;"), kLoad),
+      8 + 1);
+  EXPECT_EQ(
+      Count(Optimised(": t 0 do 0 over i + c! dup i = if leave then loop ;"),
+            kStore),
+      1);
 }
 
 TEST_F(PassesTest, ACallPassesItsItemsInRegisters) {

@@ -20,6 +20,8 @@ struct ProfileUses {
   bool branch_free = true;
   // A side that never ran is left out.
   bool cold_paths = true;
+  // A loop's usual rounds are kept apart from those that call or store.
+  bool hot_paths = true;
   // The usual targets of an indirect call are tested for, and inlined.
   bool targets = true;
 };
@@ -31,6 +33,7 @@ inline constexpr std::pair<std::string_view, bool ProfileUses::*>
         {"layout", &ProfileUses::layout},
         {"branch-free", &ProfileUses::branch_free},
         {"cold-paths", &ProfileUses::cold_paths},
+        {"hot-paths", &ProfileUses::hot_paths},
         {"targets", &ProfileUses::targets},
 };
 

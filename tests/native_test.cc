@@ -461,6 +461,26 @@ TEST(NativeTest, ABranchThatWentEitherWayMayFetchAndStoreWithoutBranching) {
       testing::Not(HasSubstr("branch-free")));
 }
 
+TEST(NativeTest, ASortKeepsItsBranch) {
+  const std::string source =
+      "create a 999 cells allot : t 9 0 do 999 0 do i 2 and 0= i 1 and xor 1 "
+      "and a i cells + ! loop "
+      "a 998 cells bounds do i 2@ > if i 2@ swap i 2! then 16 +loop loop ; t";
+  const Profile profile = TrainOn(source);
+  EXPECT_THAT(LogOf(source, {.profile = &profile}),
+              testing::Not(HasSubstr("branch-free")));
+}
+
+TEST(NativeTest, ARareStoreThatChangesWhatALoopLoadsIsSeen) {
+  const std::string source =
+      "variable v  v value p : t 0 200000 0 do v @ + i 255 and 0= if i p ! "
+      "then loop ; t";
+  const Profile profile = TrainOn(source);
+  ExpectSame(source, {.profile = &profile});
+  EXPECT_THAT(LogOf(source, {.profile = &profile}),
+              HasSubstr(" of 200000 in training] has its usual rounds apart"));
+}
+
 TEST(NativeTest, ASmallRecursiveWordIsInlinedInItselfWithoutAProfile) {
   EXPECT_THAT(LogOf(": f dup 1 > if 1- dup recurse swap 1- recurse + then 1+ ; "
                     "20 f",

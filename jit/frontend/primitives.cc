@@ -507,6 +507,18 @@ bool MayLeave(vm::Action action) {
   return !function.exits.empty();
 }
 
+bool WritesMemory(const Step& step) {
+  const Op op = step.action.op;
+  if (op == Op::kHost) {
+    return reinterpret_cast<const vm::DirectCall*>(step.action.operand)
+               ->purity == vm::Purity::kWrites;
+  }
+  return op == Op::kStore || op == Op::kPlusStore || op == Op::kCStore ||
+         op == Op::kWStore || op == Op::kLStore || op == Op::kTwoStore ||
+         op == Op::kFStore || op == Op::kOn || op == Op::kOff ||
+         op == Op::kComma || op == Op::kCComma;
+}
+
 Value ApplyStep(const Step& step, bool exact_addresses, StackModel& model) {
   return Translator(step, exact_addresses, model).Apply();
 }

@@ -15,6 +15,8 @@ class StackModel;
 bool StandsAlone(vm::Op op);
 // Whether it has a check of its own, besides those of the stacks.
 bool MayLeave(vm::Action action);
+// Whether it stores to an address that is worked out at run time.
+bool WritesMemory(const Step& step);
 
 // The locals that an op reaches, from the slot in its operand.
 struct LocalUse {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "jit/frontend/frames.h"
+#include "jit/frontend/hot_paths.h"
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/primitives.h"
 #include "jit/frontend/region_order.h"
@@ -117,6 +118,8 @@ class Chooser {
       return {.refusal = "a loop in it has two ways in"};
     }
     UnrollLoops(region_.blocks, kLargestRegion - size_);
+    if (!records_ && advice_.uses().hot_paths)
+      SeparateHotPaths(region_, advice_, kLargestRegion - size_);
     region_.kind = kind_;
     for (int call = 0; records_ && call < calls_seen_.size(); ++call) {
       region_.calls.push_back({calls_seen_.Top(call), calls_seen_.Pop(call)});

@@ -103,6 +103,7 @@ struct Region {
   // What became of each call and each cold path, for the log.
   struct Decision {
     vm::SiteId site;
+    // kNoWord for the loop that starts there.
     vm::WordId word;
     const char* verdict;
     // The profile's count that led to it, out of `of` if that is not 0.

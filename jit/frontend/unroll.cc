@@ -18,14 +18,17 @@ constexpr int kMostCopied = 1000;
 // As often as a loop must be entered, for each instruction that is copied.
 constexpr double kEntriesPerInstruction = 200;
 
-// The rounds of the loop that the block opens with two literals and DO, or 0.
+// The rounds of the loop that the block opens with two literals and DO or ?DO,
+// or 0.
 int RoundsAfter(const RegionBlock& block) {
+  if (block.steps.size() < 3) return 0;
   const auto last = block.steps.rbegin();
-  if (block.end != RegionBlock::kGoto || block.steps.size() < 3 ||
-      last[0].action.op != Op::kDo || last[1].action.op != Op::kLiteral ||
-      last[2].action.op != Op::kLiteral) {
+  const bool opens =
+      last[0].action.op == Op::kQuestionDo ||
+      (last[0].action.op == Op::kDo && block.end == RegionBlock::kGoto);
+  if (!opens || last[1].action.op != Op::kLiteral ||
+      last[2].action.op != Op::kLiteral)
     return 0;
-  }
   const vm::UCell rounds = last[2].action.operand - last[1].action.operand;
   return rounds <= kMostRounds ? static_cast<int>(rounds) : 0;
 }
@@ -72,6 +75,7 @@ void UnrollLoops(std::vector<RegionBlock>& blocks, int room) {
     const int rounds = RoundsAfter(blocks[opener]);
     if (rounds == 0) continue;
     int next = blocks[opener].edges[0].to;
+    if (blocks[next].edges.size() != 1) continue;
     const double entries = blocks[next].frequency;
     const int head = blocks[next].edges[0].to;
     const int size = rounds * SizeOfRound(blocks, head);

@@ -73,6 +73,15 @@ void InternalError(std::string_view what) {
   std::abort();
 }
 
+int32_t Function::CopyExit(int32_t exit) {
+  Exit copy = exits[exit];
+  const uint32_t first = std::exchange(copy.first_item, pending.size());
+  for (uint32_t nth = 0; nth < copy.item_count; ++nth)
+    pending.push_back(pending[first + nth]);
+  exits.push_back(copy);
+  return static_cast<int32_t>(exits.size()) - 1;
+}
+
 std::vector<int> ImmediateDominators(const Function& function) {
   std::vector<int> dominators(function.blocks.size());
   for (int block = 1; block < static_cast<int>(dominators.size()); ++block) {

@@ -261,6 +261,9 @@ class Function {
     return const_cast<Function*>(this)->ItemsOf(value);
   }
 
+  // Gives one like it, with items of its own.
+  int32_t CopyExit(int32_t exit);
+
   bool Records() const { return !calls.empty(); }
 
   // Calls `visit` with a reference to each value that this one needs.
@@ -279,8 +282,8 @@ class Function {
   std::vector<PendingItem> pending;
   // Those that its callers pass in registers.
   int items_passed = 1;
-  // For the log: the counted branches that have become selects.
-  std::vector<vm::SiteId> branches_gone;
+  // For the log: what the passes have made of counted branches.
+  std::vector<std::pair<vm::SiteId, const char*>> verdicts;
   // Empty unless it records.
   std::vector<InlinedCall> calls;
 

@@ -12,6 +12,9 @@ constexpr size_t kFewestCases = 4;
 constexpr int64_t kLongestTable = 512;
 // A case that has more of the runs than this is better tested for.
 constexpr double kMostShareOfFirst = 0.5;
+// Of falling through to where the sides meet. The other side then needs two
+// jumps, and lies far away.
+constexpr double kWorthOfSkip = 0.25;
 
 // Which of its sides a block takes if `tested` equals a small number, if that
 // is what it asks.
@@ -117,8 +120,11 @@ Layout LayOut(const Function& function, const Allocation& allocation) {
         const int next = layout.landing[side];
         if (placed[next]) continue;
         waiting.emplace(blocks[next].frequency, -next);
-        if (blocks[side].frequency > best) {
-          best = blocks[side].frequency;
+        const bool skips = next != side && blocks[next].predecessors.size() > 1;
+        const double worth =
+            blocks[side].frequency * (skips ? kWorthOfSkip : 1);
+        if (worth > best) {
+          best = worth;
           index = next;
         }
       }

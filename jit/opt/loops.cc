@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/opt/algebra.h"
+#include "jit/opt/loop.h"
 #include "jit/opt/simplify.h"
 
 namespace forthsight::jit {
@@ -44,13 +45,15 @@ class Hoister {
     ValueId phi;
     ValueId first;
     ValueId limit;
+    // Whether it goes up by one.
+    bool counts = false;
     // Whether it has been checked that the two are not too far apart.
     bool near = false;
   };
 
   // `hoist` gives whether the instruction has left its block.
   void HoistAll(bool (Hoister::*hoist)(ValueId id, int block)) {
-    for (const int member : members_) {
+    for (const int member : loop_.members) {
       if (blocks_[member].frequency <
           kLeastShareOfRounds * blocks_[head_].frequency)
         continue;
@@ -62,31 +65,15 @@ class Hoister {
 
   // Gives false unless `head_` heads a loop with one way in and no call.
   bool FindLoop() {
-    const auto& from = blocks_[head_].predecessors;
-    const auto enters = [&](int block) { return block < head_; };
-    if (from.size() < 2 || std::count_if(from.begin(), from.end(), enters) != 1)
-      return false;
-    way_in_ = std::find_if(from.begin(), from.end(), enters) - from.begin();
-    before_ = from[way_in_];
-    member_of_.resize(blocks_.size());
-    members_ = {head_};
-    member_of_[head_] = head_;
-    for (size_t next = 0; next < members_.size(); ++next) {
-      for (const int block : blocks_[members_[next]].predecessors) {
-        if (block > head_ && std::exchange(member_of_[block], head_) != head_)
-          members_.push_back(block);
-      }
-    }
-    std::sort(members_.begin(), members_.end());
+    std::optional<Loop> loop = LoopAt(function_, head_);
+    if (!loop) return false;
+    loop_ = *std::move(loop);
     varies_in_.resize(function_.values.size());
     writes_.clear();
     size_ = 0;
-    even_ = true;
-    for (const int member : members_) {
+    even_ = !loop_.has_inner_loop;
+    for (const int member : loop_.members) {
       size_ += std::ssize(blocks_[member].code);
-      if (member != head_ &&
-          std::ranges::max(blocks_[member].predecessors) >= member)
-        even_ = false;
       for (const Phi& phi : blocks_[member].phis) varies_in_[phi.value] = head_;
       for (const ValueId id : blocks_[member].code) {
         if (function_[id].Is(kCalls)) return false;
@@ -106,39 +93,34 @@ class Hoister {
   }
   bool IsLong() const {
     return blocks_[head_].frequency >=
-           kRoundsToRepay * blocks_[before_].frequency;
+           kRoundsToRepay * blocks_[loop_.before].frequency;
   }
 
   bool FindIndex() {
     const Block& head = blocks_[head_];
-    if (head.predecessors.size() != 2 || !IsLong()) return false;
-    const int last = head.predecessors[1 - way_in_];
-    if (blocks_[last].predecessors.size() != 1) return false;
-    const Block& tester = blocks_[blocks_[last].predecessors[0]];
-    const ValueId test = tester.code.back();
-    if (function_[test].op != Opcode::kBranch) return false;
-    const bool repeats_if_true = tester.successors[1] == last;
-    const Condition repeats = repeats_if_true
-                                  ? function_[test].condition
-                                  : Opposite(function_[test].condition);
+    if (loop_.tester < 0 || !IsLong()) return false;
+    const ValueId test = blocks_[loop_.tester].code.back();
+    const bool repeats_if_true =
+        blocks_[loop_.tester].successors[1] == loop_.last;
+    const Condition repeats = RepeatsIf(function_, loop_);
     for (const Phi& phi : head.phis) {
-      const ValueId next = phi.inputs[1 - way_in_];
+      const ValueId next = phi.inputs[1 - loop_.way_in];
       const Value add = function_[next];
       if (add.op != Opcode::kAdd || add.a != phi.value || !IsSteady(add.b))
         continue;
       const Value was = function_[test];
       if (repeats == Condition::kNotEqual && was.a == next && add.b == K(1) &&
           IsSteady(was.b)) {
-        index_ = {phi.value, phi.inputs[way_in_], was.b};
+        index_ = {phi.value, phi.inputs[loop_.way_in], was.b, /*counts=*/true};
         return true;
       }
       // The new test needs the sum, which WHILE makes only after its own.
       if (!head.hoists_checks ||
-          std::ranges::count(blocks_[last].code, next) > 0)
+          std::ranges::count(blocks_[loop_.last].code, next) > 0)
         continue;
       const ValueId limit = CrossedLimit(was, repeats, next);
       if (limit == kNoValue) continue;
-      index_ = {phi.value, phi.inputs[way_in_], limit};
+      index_ = {phi.value, phi.inputs[loop_.way_in], limit};
       // With nothing to wrap around, to cross the limit is to reach it.
       GuardBefore(index_.first, Condition::kGreaterEqual, limit);
       GuardBefore(
@@ -184,9 +166,9 @@ class Hoister {
   ValueId K(int64_t number) { return function_.Constant(number); }
 
   ValueId PutBefore(ValueId id) {
-    std::vector<ValueId>& code = blocks_[before_].code;
+    std::vector<ValueId>& code = blocks_[loop_.before].code;
     code.insert(code.end() - 1, id);
-    function_[id].events = blocks_[before_].events;
+    function_[id].events = blocks_[loop_.before].events;
     if (id < std::ssize(varies_in_)) varies_in_[id] = 0;
     changed_ = true;
     return id;
@@ -197,22 +179,14 @@ class Hoister {
   }
 
   void CheckBefore(Value check, Reason reason = Reason::kHoistedCheck) {
-    Exit exit = function_.exits[at_head_];
-    const uint32_t first =
-        std::exchange(exit.first_item, function_.pending.size());
-    for (uint32_t nth = 0; nth < exit.item_count; ++nth) {
-      PendingItem item = function_.pending[first + nth];
-      const auto& phis = blocks_[head_].phis;
-      const auto phi =
-          std::find_if(phis.begin(), phis.end(),
-                       [&](const Phi& p) { return p.value == item.value; });
-      if (phi != phis.end()) item.value = phi->inputs[way_in_];
-      function_.pending.push_back(item);
+    check.exit = function_.CopyExit(at_head_);
+    const auto& phis = blocks_[head_].phis;
+    for (PendingItem& item : function_.ItemsOf(check)) {
+      const auto phi = std::ranges::find(phis, item.value, &Phi::value);
+      if (phi != phis.end()) item.value = phi->inputs[loop_.way_in];
     }
-    exit.reason = reason;
-    exit.events = blocks_[before_].events;
-    check.exit = static_cast<int32_t>(function_.exits.size());
-    function_.exits.push_back(exit);
+    function_.exits[check.exit].reason = reason;
+    function_.exits[check.exit].events = blocks_[loop_.before].events;
     PutBefore(function_.Add(check));
   }
   void GuardBefore(ValueId a, Condition fails, ValueId b) {
@@ -285,6 +259,21 @@ class Hoister {
     return true;
   }
 
+  // Another of the head's values that grows by a constant in each round, as a
+  // pointer does that is kept on the stack.
+  struct Companion {
+    ValueId first;
+    int64_t step;
+  };
+  std::optional<Companion> AsCompanion(ValueId id) const {
+    const auto& phis = blocks_[head_].phis;
+    const auto phi = std::ranges::find(phis, id, &Phi::value);
+    if (!index_.counts || phi == phis.end()) return std::nullopt;
+    const auto [base, step] = AsSum(function_, phi->inputs[1 - loop_.way_in]);
+    if (base != id || step < 0 || step > kLongestStride) return std::nullopt;
+    return Companion{phi->inputs[loop_.way_in], step};
+  }
+
   // By how much the value grows when the index does by one.
   struct Stride {
     int64_t least;
@@ -294,6 +283,8 @@ class Hoister {
   std::optional<Stride> StrideOf(ValueId id, int depth = 6) const {
     if (IsSteady(id)) return Stride{0, 0};
     if (id == index_.phi) return Stride{1, 1};
+    if (const std::optional<Companion> companion = AsCompanion(id))
+      return Stride{companion->step, companion->step};
     const Value& value = function_[id];
     if (depth == 0 || !value.Is(kPure) || value.b == kNoValue)
       return std::nullopt;
@@ -324,6 +315,11 @@ class Hoister {
   ValueId InRound(ValueId id, ValueId index) {
     if (IsSteady(id)) return id;
     if (id == index_.phi) return index;
+    if (const std::optional<Companion> companion = AsCompanion(id)) {
+      const ValueId rounds = Before(Opcode::kSubtract, index, index_.first);
+      return Before(Opcode::kAdd, companion->first,
+                    Before(Opcode::kMultiply, rounds, K(companion->step)));
+    }
     const Value value = function_[id];
     const ValueId a = InRound(value.a, index);
     // A shift keeps the order only of numbers that do not wrap around.
@@ -390,16 +386,13 @@ class Hoister {
   std::vector<Block>& blocks_;
   const Setting& setting_;
   bool changed_ = false;
-  // By block and by value: the head of the last loop that it was found in.
-  std::vector<int> member_of_;
+  // By value: the head of the last loop that it was found in.
   std::vector<int> varies_in_;
 
-  // The loop in hand. `before_` is the head's predecessor number `way_in_`.
+  // The loop in hand.
   int head_ = 0;
-  int before_ = 0;
-  size_t way_in_ = 0;
+  Loop loop_;
   int32_t at_head_ = -1;
-  std::vector<int> members_;
   std::vector<ValueId> writes_;
   // Its instructions, and whether they bound the time of a round.
   int64_t size_ = 0;

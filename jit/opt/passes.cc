@@ -8,6 +8,7 @@
 #include "jit/opt/fuse.h"
 #include "jit/opt/journal.h"
 #include "jit/opt/loops.h"
+#include "jit/opt/rounds.h"
 #include "jit/opt/selects.h"
 #include "jit/opt/simplify.h"
 
@@ -15,13 +16,10 @@ namespace forthsight::jit {
 
 std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
-      {"simplify", Simplify},
-      {"loops", HoistFromLoops},
-      {"cleanup", RemoveUnusedValues},
-      {"selects", MakeSelects},
-      {"addressing", FoldAddresses},
-      {"cleanup", RemoveUnusedValues},
-      {"fuse", Fuse},
+      {"simplify", Simplify},          {"loops", HoistFromLoops},
+      {"rounds", GroupRounds},         {"cleanup", RemoveUnusedValues},
+      {"selects", MakeSelects},        {"addressing", FoldAddresses},
+      {"cleanup", RemoveUnusedValues}, {"fuse", Fuse},
       {"journal", PlaceTallies},
   };
   return kPasses;

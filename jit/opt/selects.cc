@@ -79,6 +79,20 @@ class SelectMaker {
     return offset >= 0 && offset < vm::Signed(setting_.memory_span / 2);
   }
 
+  // Whether the side stores near what the test has fetched, as a sort does. The
+  // next test would then have to wait for this one.
+  bool FeedsTest(const Block& side, const Value& test) const {
+    const auto base_of = [&](ValueId id, Opcode op) {
+      return function_[id].op == op ? AsSum(function_, function_[id].a).base
+                                    : kNoValue;
+    };
+    return std::ranges::any_of(side.code, [&](ValueId id) {
+      const ValueId base = base_of(id, Opcode::kStore);
+      return base != kNoValue && (base == base_of(test.a, Opcode::kLoad) ||
+                                  base == base_of(test.b, Opcode::kLoad));
+    });
+  }
+
   // With the usual offset, so that it passes the lowest address or index 0.
   bool IsAddressCheck(const Value& guard) const {
     if (guard.op != Opcode::kGuard ||
@@ -155,9 +169,10 @@ class SelectMaker {
     const bool counted = block.counted_branch != vm::kStartSite;
     // Simplify drops an address check that the branch's own test implies, and
     // the access would then have no check to disarm.
-    const bool touches_memory = counted &&
-                                test.condition != Condition::kBelow &&
-                                test.condition != Condition::kAboveEqual;
+    const bool touches_memory =
+        counted && test.condition != Condition::kBelow &&
+        test.condition != Condition::kAboveEqual && !FeedsTest(stays, test) &&
+        !FeedsTest(goes, test);
     int cost = CostOf(stays, touches_memory) + CostOf(goes, touches_memory);
     const int next = stays.successors[0];
     Block& meeting = blocks_[next];
@@ -174,7 +189,8 @@ class SelectMaker {
         std::max(kMostInstructions, counted ? kCostOfSurprise * share : 0))
       return false;
 
-    if (counted) function_.branches_gone.push_back(block.counted_branch);
+    if (counted)
+      function_.verdicts.emplace_back(block.counted_branch, "made branch-free");
     test.op = Opcode::kCompare;
     test.deferred = true;
     test_ = function_.Add(test);

@@ -290,11 +290,11 @@ bool Entries::Translate(Entry& entry) {
 
   ++statistics_.regions;
   statistics_.code_bytes += code.bytes.size();
-  for (const SiteId site : function.branches_gone) {
+  for (const auto& [site, verdict] : function.verdicts) {
     const SiteAdvice& branch = advice_.At(site);
-    region.decisions.push_back(
-        {site, machine_.info()[Index(site)].word, "made branch-free",
-         branch.taken * branch.executions, branch.executions});
+    region.decisions.push_back({site, machine_.info()[Index(site)].word,
+                                verdict, branch.taken * branch.executions,
+                                branch.executions});
   }
   log_.Compiled(entry.site, region, code.bytes,
                 advice_.DefinitionAt(entry.site).events);

@@ -134,9 +134,12 @@ void Log::Compiled(vm::SiteId entry, const Region& region,
   }
   for (const auto& [key, copies] : all) {
     const Region::Decision& decision = copies.first;
-    absl::StrAppend(&text, "  ",
-                    profile::Printable(vm_.dictionary()[decision.word].key),
-                    " in ", Place(decision.site), " ");
+    absl::StrAppend(
+        &text, "  ",
+        decision.word == vm::kNoWord
+            ? "a loop"
+            : profile::Printable(vm_.dictionary()[decision.word].key),
+        " in ", Place(decision.site), " ");
     if (decision.count) text += Fact(copies.most, decision.of);
     absl::StrAppend(
         &text, decision.verdict,

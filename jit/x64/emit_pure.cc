@@ -151,11 +151,13 @@ class PureEmitter {
   }
 
   Operand Subtract() {
-    if (!function_.IsConstant(value_.a) || function_[value_.a].number != 0) {
+    const bool negates = operands_.IsZero(value_.a);
+    if (!negates &&
+        (!operands_.IsIn(value_.b, result_) || value_.a == value_.b))
       return TwoAddress(Inst::kIdSub, false);
-    }
     operands_.Load(result_, value_.b);
     a_.neg(result_);
+    if (!negates) a_.emit(Inst::kIdAdd, result_, operands_.Any(value_.a, rdx));
     return result_;
   }
 
@@ -351,6 +353,10 @@ x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
              value.condition == Condition::kBitSet) {
     const x86::Gp bits = operands.InRegister(value.a, rax);
     assembler.bt(bits, operands.InRegister(value.b, rdx));
+  } else if (operands.IsZero(value.b) &&
+             operands.HomeOf(value.a).kind == Home::kInteger) {
+    const x86::Gp tested = operands.InRegister(value.a, rax);
+    assembler.test(tested, tested);
   } else {
     const Operand second = operands.Any(value.b, rdx);
     assembler.emit(Inst::kIdCmp,

@@ -28,6 +28,9 @@ class Operands {
     return function_.IsConstant(value) &&
            number == static_cast<int32_t>(number);
   }
+  bool IsZero(ValueId value) const {
+    return function_.IsConstant(value) && function_[value].number == 0;
+  }
   bool IsIn(ValueId value, const asmjit::Operand& place) const {
     return homes_[value].kind != Home::kConstant && Of(homes_[value]) == place;
   }

@@ -300,7 +300,7 @@ class Generator {
   }
 
   std::string Structure(Context& context) {
-    const int kind = Below(11);
+    const int kind = Below(12);
     std::string text = kind < 4 ? Use({"", 1, 0}, context) : "";
     const int depth = context.depth;
     const auto add = [&](const std::string& more) { text += more; };
@@ -340,6 +340,8 @@ class Generator {
       add("try " + Block(inner, depth) +
           "any 3 > throw endtry-iferror v1 +! then ");
       context.cost = inner.cost;
+    } else if (kind == 10) {
+      add(ScanLoop(context));
     } else {
       add("any 4 > go? and if ");
       add(Use({"recurse", in_, out_}, context));
@@ -380,6 +382,31 @@ class Generator {
                         kBodies[Below(std::size(kBodies))], " ",
                         kBodies[Below(std::size(kBodies))], " ",
                         kEnds[Below(std::size(kEnds))], " ");
+  }
+
+  // A small loop with a sum and a pointer on the stack. Some end early, some
+  // fault half-way, and some seldom call, store or go round an inner loop.
+  std::string ScanLoop(Context& context) {
+    constexpr const char* kSteps[] = {"1+", "cell+", "1-", "$4000 +", ""};
+    constexpr const char* kBodies[] = {
+        "dup c@ under+",
+        "i over c!",
+        "dup c@ i xor 12 = if leave then",
+        "i v0 @ 31 and = if leave then i under+",
+        "dup c@ 1 and if 3 under+ then i over 2 + c!",
+        "i over 1+ c! i 11 = if leave then",
+        "i 13 - 40 lshift i 13 > and buf + c@ under+",
+        "v0 @ under+ i 1 and if i 2 and if i 4 and if i val 1 and if v0 else "
+        "buf then ! then then then",
+        "val under+ i 1 and if i 2 and if i 4 and if s\" val 1+ to val\" "
+        "evaluate then then then",
+        "i begin dup 7 and 7 = while 2/ dup buf + val swap c! repeat buf + c@ "
+        "under+"};
+    context.cost += 90 * context.weight;
+    return absl::StrCat(
+        "0 buf any 15 and 12 + ", Below(2) == 0 ? "0" : "any 3 and", " do ",
+        kBodies[Below(std::size(kBodies))], " ",
+        kSteps[Below(std::size(kSteps))], " loop buf - + v1 +! ");
   }
 
   std::string Definition() {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness import Contender, Harness
 from table import MEAN_AND_RANGE, MEAN_AND_WORST, Table
 
-USES = ("early", "inlining", "layout", "branch-free", "cold-paths", "targets")
+USES = ("early", "inlining", "layout", "branch-free", "cold-paths", "hot-paths", "targets")
 
 
 def uses(harness: Harness) -> Iterator[Table]:
