@@ -184,7 +184,8 @@ b3:
   jump b1
 )");
   Function function = Optimised(
-      ": t {: k :} 0 swap 0 do i k * + dup 1 and if swap then 1e f+ loop ;");
+      ": t {: k :} 0 swap 0 do i k * + dup 1 and if swap then 1e f+ loop ;",
+      "rounds");
   for (const Opcode op : {kStackLoad, kStackStore, kCheckItems, kCheckRoom}) {
     EXPECT_EQ(Count(function, op, /*in_loop=*/true), 0);
   }

@@ -229,6 +229,10 @@ INSTANTIATE_TEST_SUITE_P(
         ": t 0e 0e f/ fdup fdup f= fdup fdup f<> fdup 1e f< fdup 1e f>= f>s ; "
         "t",
         ": t ahead begin 1- [ 1 cs-roll ] then dup 0= until ; : u 5 t ; u u",
+        // A pointer that runs off the end of memory, and a round that is not
+        // to be done twice.
+        ": t 0 here 99999 0 do dup c@ under+ $10000 + loop ; t",
+        "variable n : t 99 0 do 1 n +! i 21 = if leave then loop n @ ; t t",
         ": t 0 perform ; t",
         ": one 1 0 const-does> 1+ ; : two 1 1 const-does> ; 4 one a 5 6e two b "
         ": t 9 0 do a b loop 2 ['] a >body ! a ; t",

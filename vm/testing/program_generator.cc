@@ -394,7 +394,7 @@ class Generator {
         "dup c@ i xor 12 = if leave then",
         "i v0 @ 31 and = if leave then i under+",
         "dup c@ 1 and if 3 under+ then i over 2 + c!",
-        "i over 1+ c! i 11 = if leave then",
+        "1 v1 +! i 5 = if leave then",
         "i 13 - 40 lshift i 13 > and buf + c@ under+",
         "v0 @ under+ i 1 and if i 2 and if i 4 and if i val 1 and if v0 else "
         "buf then ! then then then",
