@@ -1,6 +1,7 @@
 #include "trace/edge_tally.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace forthsight::trace {
@@ -23,15 +24,20 @@ void AddTo(FoldCounts& sum, const FoldCounts& counts) {
 
 std::vector<Succession> ListSuccessions(const SuccessionTally& tally,
                                         std::vector<FoldCounts>& heat) {
-  std::vector<Succession> list;
-  list.reserve(tally.size());
+  // Each `from` is given its stretch of the list, which leaves little to sort.
+  std::vector<uint32_t> ends(heat.size() + 1);
+  for (const auto& [pair, counts] : tally) ++ends[pair.first + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Succession> list(tally.size());
   for (const auto& [pair, counts] : tally) {
-    list.push_back({pair.first, pair.second, counts});
+    list[ends[pair.first]++] = {pair.first, pair.second, counts};
     AddTo(heat[pair.second], counts);
   }
-  std::sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.from, a.to) < std::tie(b.from, b.to);
-  });
+  auto start = list.begin();
+  for (const uint32_t end : ends) {
+    std::ranges::sort(start, list.begin() + end, {}, &Succession::to);
+    start = list.begin() + end;
+  }
   return list;
 }
 

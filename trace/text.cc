@@ -11,11 +11,23 @@ namespace forthsight::trace {
 namespace {
 
 constexpr char kByteOrderMark[] = "\xef\xbb\xbf";
+// The table of more than these is mostly outside the processor's cache.
+constexpr size_t kManyWords = 1 << 13;
+constexpr size_t kBytesAhead = 128;
 
 }  // namespace
 
 absl::Status TextImporter::Feed(std::string_view piece) {
+  // What follows the lines that the writer has been told to expect.
+  std::string_view later = piece;
   while (!piece.empty()) {
+    while (writer_.words() > kManyWords && !later.empty() &&
+           later.size() + kBytesAhead > piece.size()) {
+      later.remove_prefix(later.size() - std::min(later.size(), piece.size()));
+      const std::string_view line = later.substr(0, later.find('\n'));
+      writer_.Expect(line);
+      later.remove_prefix(std::min(line.size() + 1, later.size()));
+    }
     const size_t length =
         std::find_if(
             piece.begin(), piece.end(),

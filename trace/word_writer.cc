@@ -42,6 +42,10 @@ class WordWriter::State {
     return known == ids_.end() ? kNone : known->second;
   }
 
+  void Expect(std::string_view name) const {
+    ids_.prefetch(absl::string_view(name.data(), name.size()));
+  }
+
   WordId AddWord(Word word) {
     if (word.key.empty() || word.key.find('\n') != std::string::npos) {
       Refuse("a word's name is empty or holds a line feed");
@@ -302,6 +306,8 @@ WordId WordWriter::Define(std::string_view name) {
   const WordId known = state_->Find(name);
   return known != kNone ? known : state_->AddWord({std::string(name)});
 }
+
+void WordWriter::Expect(std::string_view name) const { state_->Expect(name); }
 
 void WordWriter::DefineOpcode(std::string_view name, Flow flow) {
   Flush();

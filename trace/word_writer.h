@@ -62,6 +62,8 @@ class WordWriter {
   // The same name, byte for byte, gives the same id. A name must not be empty
   // or hold a line feed.
   WordId Define(std::string_view name);
+  // Brings nearer what Define() will soon need.
+  void Expect(std::string_view name) const;
 
   // Before all else, for each of the VM's opcodes in turn: its number is its
   // id. An empty name is for a number that the VM does not use.

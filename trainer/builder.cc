@@ -1,6 +1,9 @@
 #include "trainer/builder.h"
 
+#include <endian.h>
+
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -87,8 +90,7 @@ auto Destination(const SiteSuccessor& s) {
   return std::tuple(s.word, s.site, s.step);
 }
 
-}  // namespace
-
+// Puts them in order, drops those without heat, and totals them.
 void RankSuccessors(profile::Word& word) {
   std::erase_if(word.successors,
                 [](const Successor& s) { return s.heat() == 0; });
@@ -97,6 +99,16 @@ void RankSuccessors(profile::Word& word) {
   word.total = 0;
   for (const Successor& s : word.successors) word.total += s.heat();
 }
+
+// It sorts as the text does, and mostly without a look at that.
+std::tuple<uint64_t, uint64_t, std::string_view> SortKeyOf(
+    std::string_view text) {
+  std::array<uint64_t, 2> head = {};
+  text.copy(reinterpret_cast<char*>(head.data()), sizeof head);
+  return {be64toh(head[0]), be64toh(head[1]), text};
+}
+
+}  // namespace
 
 void ProfileBuilder::Reserve(size_t words, size_t sites) {
   profile_.words.reserve(words);
@@ -199,7 +211,7 @@ SiteSuccessor ProfileBuilder::Final(SiteSuccessor successor) const {
 
 void ProfileBuilder::BuildWords() {
   final_words_ = Renumber(profile_.words, [](const profile::Word& word) {
-    return std::string_view(word.key);
+    return SortKeyOf(word.key);
   });
   for (profile::Word& word : profile_.words) {
     for (Successor& s : word.successors) s.word = Final(s.word);
@@ -237,9 +249,9 @@ void ProfileBuilder::BuildSites() {
 }
 
 void ProfileBuilder::BuildNames() {
-  const std::vector<uint32_t> final_names = Renumber(
-      profile_.names,
-      [](const profile::Name& name) { return std::string_view(name.text); });
+  const std::vector<uint32_t> final_names =
+      Renumber(profile_.names,
+               [](const profile::Name& name) { return SortKeyOf(name.text); });
   for (profile::Name& name : profile_.names) {
     for (NameSuccessor& s : name.successors) {
       s.name = NameId{final_names[Index(s.name)]};

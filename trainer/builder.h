@@ -28,6 +28,10 @@ class ProfileBuilder {
   // Quicker, for a user that gives each key once and never calls AddWord().
   profile::WordId AddNewWord(std::string_view key, uint64_t heat = 0);
   void AddTransition(profile::WordId from, const profile::Successor& to);
+  // Saves copying, if this many are to come.
+  void ReserveTransitions(profile::WordId from, size_t count) {
+    profile_.words[Index(from)].successors.reserve(count);
+  }
   // The transitions must be added too.
   void AddRun(const profile::Run& run) { runs_.push_back(run); }
 
@@ -81,9 +85,6 @@ class ProfileBuilder {
   std::vector<uint32_t> final_words_;
   std::vector<uint32_t> final_sites_;
 };
-
-// Puts a word's successors in order, drops those without heat, and totals them.
-void RankSuccessors(profile::Word& word);
 
 }  // namespace forthsight::trainer
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -178,9 +179,15 @@ class TraceCounter {
         words_[word] = builder_.AddNewWord(program_.words[word].key, heat);
       }
     }
-    for (const trace::Succession& transition : counts.transitions) {
-      builder_.AddTransition(WordOf(transition.from),
-                             {WordOf(transition.to), transition.counts});
+    for (auto next = counts.transitions.begin();
+         next != counts.transitions.end();) {
+      const auto end = std::find_if(
+          next, counts.transitions.end(),
+          [&](const auto& other) { return other.from != next->from; });
+      const WordId from = WordOf(next->from);
+      builder_.ReserveTransitions(from, end - next);
+      for (; next != end; ++next)
+        builder_.AddTransition(from, {WordOf(next->to), next->counts});
     }
   }
 

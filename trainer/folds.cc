@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "profile/profile.h"
-#include "trainer/builder.h"
 
 namespace forthsight::trainer {
 namespace {
@@ -24,15 +24,18 @@ profile::FoldHeat Keep(profile::FoldHeat heat, FoldSet folds) {
 profile::Profile WordsInFolds(const profile::Profile& profile, FoldSet folds) {
   profile::Profile part = {.knobs = profile.knobs};
   part.words.reserve(profile.words.size());
-  profile::Word word;
   for (const profile::Word& whole : profile.words) {
-    word = whole;
-    for (profile::Successor& next : word.successors) {
+    profile::Word& word = part.words.emplace_back();
+    word.key = whole.key;
+    word.heat = whole.heat;
+    profile::Successor best;
+    for (profile::Successor next : whole.successors) {
       next.folds = Keep(next.folds, folds);
+      word.total += next.heat();
+      if (std::pair(next.heat(), best.word) > std::pair(best.heat(), next.word))
+        best = next;
     }
-    RankSuccessors(word);
-    if (!word.successors.empty()) word.successors.resize(1);
-    part.words.push_back(word);
+    if (word.total > 0) word.successors = {best};
   }
   return part;
 }

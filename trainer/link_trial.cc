@@ -19,9 +19,10 @@ LinkTrial::LinkTrial(profile::Profile fitted,
     for (const profile::Link& link :
          profile::CandidateLinks(fitted, profile::WordId{word})) {
       predicted[index] = link.word;
-      links_[index++] = {link.confidence, samples};
+      links_[index++] = {{link.confidence, samples}};
       samples = std::min(samples, fitted.word(link.word).total);
     }
+    firsts_.push_back(links_[word * depth_]);
   }
 
   for (const profile::Run& run : held_out) {
@@ -43,18 +44,18 @@ LinkTrial::LinkTrial(profile::Profile fitted,
   }
 }
 
-std::vector<uint64_t> LinkTrial::Shadowed(
+LinkTrial::Hits LinkTrial::Shadowed(
     const profile::Knobs& knobs,
     absl::Span<const profile::Q48> thresholds) const {
   const size_t depth = knobs.depth;
-  std::vector<uint64_t> shadowed(thresholds.size() * depth);
+  Hits shadowed;
   for (const Contest& contest : contests_) {
     bool credited = false;
     for (size_t k = 0; k < depth; ++k) {
       if (contest.issuers[k] == kNoWord) continue;
       const uint32_t word = Index(contest.issuers[k]);
       if (credited) {
-        shadowed[word * depth + k] += contest.heat;
+        shadowed[size_t{word} * profile::kMaxDepth + k] += contest.heat;
       } else {
         const absl::Span<const Link> links = Allowed(word, knobs);
         credited = k < links.size() && links[k].confidence > thresholds[word];
@@ -67,15 +68,14 @@ std::vector<uint64_t> LinkTrial::Shadowed(
 profile::LinkCounters LinkTrial::Score(
     const profile::Knobs& knobs,
     absl::Span<const profile::Q48> thresholds) const {
-  const std::vector<uint64_t> shadowed = Shadowed(knobs, thresholds);
+  const Hits shadowed = Shadowed(knobs, thresholds);
   profile::LinkCounters counters;
   for (uint32_t word = 0; word < thresholds.size(); ++word) {
     const absl::Span<const Link> links = Allowed(word, knobs);
     for (size_t k = 0;
          k < links.size() && links[k].confidence > thresholds[word]; ++k) {
       counters.by_distance[k] += links[k].tally;
-      counters.credited +=
-          links[k].tally.hits - shadowed[size_t{word} * knobs.depth + k];
+      counters.credited += links[k].tally.hits - HitsOf(shadowed, word, k);
     }
   }
   return counters;

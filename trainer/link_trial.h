@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
 #include "profile/counters.h"
 #include "profile/knobs.h"
@@ -19,12 +20,20 @@ namespace forthsight::trainer {
 
 class LinkTrial {
  public:
-  struct Link {
+  struct Evidence {
     profile::Q48 confidence;
     // The fewest transitions out of any word on the way to it.
     uint64_t samples = 0;
+  };
+  struct Link : Evidence {
     profile::Tally tally;
   };
+  // By word * kMaxDepth + k, for the links that have any.
+  using Hits = absl::flat_hash_map<size_t, uint64_t>;
+  static uint64_t HitsOf(const Hits& hits, uint32_t word, size_t k) {
+    const auto found = hits.find(size_t{word} * profile::kMaxDepth + k);
+    return found == hits.end() ? 0 : found->second;
+  }
 
   // A run holds every word whose chain can point at its newest one, so the
   // counts are exactly the scoreboard's. `held_out` has `fitted`'s ids, and
@@ -35,21 +44,17 @@ class LinkTrial {
   // The links that the word would issue under a threshold of 0.
   absl::Span<const Link> Allowed(uint32_t word,
                                  const profile::Knobs& knobs) const {
+    if (!Allows(knobs, firsts_[word])) return {};
     const Link* const first = &links_[word * depth_];
     int count = 0;
-    while (count < knobs.depth &&
-           profile::HasEnoughSamples(knobs, first[count].samples) &&
-           profile::Pays(knobs, first[count].confidence)) {
-      ++count;
-    }
+    while (count < knobs.depth && Allows(knobs, first[count])) ++count;
     return {first, static_cast<size_t>(count)};
   }
 
-  // At word * knobs.depth + k: the hits of the word's link k that save nothing,
-  // because a nearer link is issued under `thresholds` and hits too.
-  std::vector<uint64_t> Shadowed(
-      const profile::Knobs& knobs,
-      absl::Span<const profile::Q48> thresholds) const;
+  // The hits of each word's link k that save nothing, because a nearer link is
+  // issued under `thresholds` and hits too.
+  Hits Shadowed(const profile::Knobs& knobs,
+                absl::Span<const profile::Q48> thresholds) const;
 
   profile::LinkCounters Score(const profile::Knobs& knobs,
                               absl::Span<const profile::Q48> thresholds) const;
@@ -62,7 +67,14 @@ class LinkTrial {
     uint64_t heat;
   };
 
+  static bool Allows(const profile::Knobs& knobs, const Evidence& link) {
+    return profile::HasEnoughSamples(knobs, link.samples) &&
+           profile::Pays(knobs, link.confidence);
+  }
+
   size_t depth_;
+  // For each word's first link again. Most rare words need no more than this.
+  std::vector<Evidence> firsts_;
   // `depth_` for each word. Those that it lacks have no samples.
   std::vector<Link> links_;
   std::vector<Contest> contests_;

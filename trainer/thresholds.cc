@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "trainer/folds.h"
@@ -84,20 +85,25 @@ ThresholdLearner::ThresholdLearner(const profile::Profile& counts)
 std::vector<Q48> ThresholdLearner::Learn(const Knobs& knobs) const {
   std::vector<Q48> thresholds(words_, knobs.threshold);
   if (!knobs.per_word_thresholds) return thresholds;
-  std::array<std::vector<uint64_t>, profile::kFolds> shadowed;
+  std::array<LinkTrial::Hits, profile::kFolds> shadowed;
   std::vector<Stake> stakes;
   // What a link saves depends on the nearer links of other words, so each
   // further distance takes a round in which those are known better.
   for (int round = 0; round < knobs.depth; ++round) {
+    bool changed = round == 0;
     for (int fold = 0; fold < profile::kFolds; ++fold) {
-      shadowed[fold] = trials_[fold].Shadowed(knobs, thresholds);
+      const LinkTrial::Hits before = std::exchange(
+          shadowed[fold], trials_[fold].Shadowed(knobs, thresholds));
+      changed |= shadowed[fold] != before;
     }
+    if (!changed) break;
     for (uint32_t word = 0; word < words_; ++word) {
       stakes.clear();
       for (int fold = 0; fold < profile::kFolds; ++fold) {
-        size_t index = size_t{word} * knobs.depth;
+        size_t k = 0;
         for (const LinkTrial::Link& link : trials_[fold].Allowed(word, knobs)) {
-          const Saving credited = link.tally.hits - shadowed[fold][index++];
+          const Saving credited =
+              link.tally.hits - LinkTrial::HitsOf(shadowed[fold], word, k++);
           if (link.tally.attempts == 0) continue;
           stakes.push_back(
               {fold, link.confidence,
