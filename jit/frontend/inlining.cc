@@ -14,12 +14,24 @@ constexpr InliningLimits kProfiledLimits = {250, 3000};
 constexpr InliningLimits kGuessedLimits = {50, 500};
 // A small word is inlined in itself, to a depth that falls as it grows.
 constexpr int kLargestRecursion = 400;
+// Through a dispatch, each level multiplies the copies by its targets.
+constexpr int kMostDispatchedCopies = 2;
 // Compiling one instruction takes about as long as inlining saves on this many
 // calls.
 constexpr double kCallsPerInstruction = 5000;
 constexpr double kGuessedDepth = 8;
 // A call costs this much more just after a jump that was hard to predict.
 constexpr double kWorthOfDispatched = 2.5;
+// With a leaf inlined no call is left, so values can stay in registers.
+constexpr double kWorthOfLeaf = 6;
+
+// Whether a call of it did so much in training that the call's cost is lost.
+bool RunsLong(Advice& advice, vm::SiteId callee, int size) {
+  constexpr double kRounds = 3;
+  const SiteAdvice& start = advice.At(callee);
+  return advice.DefinitionAt(callee).events >
+         kRounds * size * (start.executions - start.repeats);
+}
 
 }  // namespace
 
@@ -42,7 +54,8 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
       informed && advice.DefinitionAt(call.region_entry).profiled
           ? kProfiledLimits
           : kGuessedLimits;
-  if (copies > 0 && size << copies > kLargestRecursion)
+  if ((copies > 0 && size << copies > kLargestRecursion) ||
+      (call.dispatched && copies >= kMostDispatchedCopies))
     return "called: it is recursive";
   double frequency = informed ? call.frequency : kGuessedCalls;
   if (informed && advice.DefinitionAt(call.callee).profiled)
@@ -52,6 +65,8 @@ const char* WhyNotInline(Advice& advice, vm::Machine& machine,
       !advice.DefinitionAt(call.callee).profiled)
     frequency = kGuessedCalls * kGuessedDepth;
   if (informed && call.dispatched) frequency *= kWorthOfDispatched;
+  if (advice.IsLeaf(call.callee) && !RunsLong(advice, call.callee, size))
+    frequency *= kWorthOfLeaf;
   const bool tiny = size <= kTinyCallee;
   if (call.region_size + size > limits.region * (tiny ? 2 : 1)) {
     return "called: the region is full";

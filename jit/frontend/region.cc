@@ -34,6 +34,9 @@ constexpr double kLeastCallsLeft = 0.05;
 constexpr double kNegligibleShare = 1e-6;
 // Fewer calls repay neither a guard, nor the risk of having no call behind it.
 constexpr double kCallsToGuard = 30'000;
+// So many guards become one jump, and a target that it lacks needs two.
+constexpr int kGuardsOfATable = 4;
+constexpr double kCallsToJoinTable = 3000;
 constexpr double kPredictableShare = 0.9;
 // The cells that a loop's region may take from the return stack.
 constexpr int kLoopFrameCells = 16;
@@ -513,11 +516,13 @@ class Chooser {
     const std::vector<Target> targets =
         LikelyTargets(vm_, advice_, site, point.named);
     double rest = 1;
+    int guards = 0;
     for (const auto& [word, share, count] : targets) {
       const std::optional<Action> performed =
           AsGuardedStep(vm_, processor_, word);
-      if (!performed ||
-          (count && frequency * share * advice_.scale() < kCallsToGuard))
+      const double least =
+          guards < kGuardsOfATable ? kCallsToGuard : kCallsToJoinTable;
+      if (!performed || (count && frequency * share * advice_.scale() < least))
         continue;
       region_.decisions.push_back(
           {site, word, "guarded", count, advice.executions});
@@ -535,6 +540,7 @@ class Chooser {
       }
       Block(hit).steps.back().target = word;
       block = miss;
+      ++guards;
     }
     if (rest == 1) Note(site, "called indirectly: it has no likely target");
     if (rest < kNegligibleShare && frequency >= kCallsToGuard &&

@@ -16,7 +16,7 @@ namespace {
 // Code that runs in fewer of the rounds than this stays where it is.
 constexpr double kLeastShareOfRounds = 0.4;
 // What takes several instructions before the loop needs this many rounds.
-constexpr double kRoundsToRepay = 6;
+constexpr double kRoundsToRepay = 3;
 // With these bounds, no address that moves with the index can wrap around.
 constexpr int64_t kMostRounds = int64_t{1} << 32;
 constexpr int64_t kLongestStride = 1 << 16;

@@ -12,7 +12,9 @@
 namespace forthsight::jit {
 namespace {
 
-constexpr int kGroup = 8;
+// The rounds of a group, and twice that for a loop with many.
+constexpr int kUsualGroup = 8;
+constexpr double kManyRounds = 64;
 // In instructions.
 constexpr size_t kLargestRound = 24;
 // Each time that it is entered.
@@ -71,15 +73,15 @@ class Grouper {
     const ValueId end = Append(
         before,
         {Opcode::kAdd, first,
-         Append(before, {Opcode::kAnd, later, function_.Constant(-kGroup)})});
+         Append(before, {Opcode::kAnd, later, function_.Constant(-group_)})});
     const int entry = GoOnUnless(before, first, end, state, entries);
 
-    const int head = AddBlock(rounds / kGroup);
+    const int head = AddBlock(rounds / group_);
     Jump(entry, head);
     for (ValueId& value : state) value = AddPhi(head, {value});
     int last = head;
-    for (int round = 0; round < kGroup; ++round) last = CopyRound(last, state);
-    Jump(GoOnUnless(last, state[index_], end, state, rounds / kGroup), head);
+    for (int round = 0; round < group_; ++round) last = CopyRound(last, state);
+    Jump(GoOnUnless(last, state[index_], end, state, rounds / group_), head);
     for (size_t nth = 0; nth < state.size(); ++nth)
       blocks_[head].phis[nth].inputs.push_back(state[nth]);
 
@@ -96,10 +98,10 @@ class Grouper {
     blocks_[meeting].successors = {loop_.head};
     blocks_[loop_.head].predecessors[loop_.way_in] = meeting;
     for (const int member : loop_.members)
-      blocks_[member].frequency *= entries * kGroup / 2 / rounds;
+      blocks_[member].frequency *= entries * group_ / 2 / rounds;
     if (const vm::SiteId site = blocks_[loop_.tester].counted_branch;
         site != vm::kStartSite)
-      function_.verdicts.emplace_back(site, "does eight rounds at a time");
+      function_.verdicts.emplace_back(site, "does several rounds at a time");
     MoveBeforeHead(first_new);
   }
 
@@ -158,7 +160,7 @@ class Grouper {
     Append(from, {Opcode::kBranch, index, end});
     const int on = AddBlock(frequency);
     Link(from, on);
-    AddWayOut(from, state, blocks_[loop_.before].frequency / kGroup);
+    AddWayOut(from, state, blocks_[loop_.before].frequency / group_);
     return on;
   }
 
@@ -182,7 +184,7 @@ class Grouper {
       return member == loop_.head ? start : base + PlaceOf(member);
     };
     for (const int member : std::span(loop_.members).subspan(1))
-      AddBlock(blocks_[member].frequency / kGroup);
+      AddBlock(blocks_[member].frequency / group_);
     for (size_t nth = 0; nth < state.size(); ++nth)
       copies_[blocks_[loop_.head].phis[nth].value] = state[nth];
     for (const int member : loop_.members) {
@@ -209,7 +211,7 @@ class Grouper {
       blocks_[copy].counted_branch = block.counted_branch;
       for (const int next : block.successors) {
         if (PlaceOf(next) < 0) {
-          AddWayOut(copy, state, blocks_[next].frequency / kGroup);
+          AddWayOut(copy, state, blocks_[next].frequency / group_);
         } else {
           blocks_[copy].successors.push_back(copy_of(next));
         }
@@ -238,6 +240,10 @@ class Grouper {
   Function& function_;
   std::vector<Block>& blocks_;
   const Loop& loop_;
+  const int group_ = blocks_[loop_.head].frequency <
+                             kManyRounds * blocks_[loop_.before].frequency
+                         ? kUsualGroup
+                         : 2 * kUsualGroup;
   // Among the head's phis.
   size_t index_ = 0;
   ValueId limit_ = kNoValue;
