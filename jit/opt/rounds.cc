@@ -21,6 +21,8 @@ constexpr size_t kLargestRound = 24;
 constexpr double kFewestRounds = 7;
 // In all, for each instruction of one round.
 constexpr double kRoundsToRepayCopy = 20'000;
+// Each takes time in proportion to the whole region.
+constexpr int kMostLoopsGrouped = 16;
 
 class Grouper {
  public:
@@ -258,17 +260,17 @@ class Grouper {
 void GroupRounds(Function& function, const Setting& setting) {
   // A recording would count a round twice.
   if (function.Records()) return;
-  bool changed = false;
-  for (int head = static_cast<int>(function.blocks.size()) - 1; head > 0;
-       --head) {
+  int grouped = 0;
+  for (int head = static_cast<int>(function.blocks.size()) - 1;
+       head > 0 && grouped < kMostLoopsGrouped; --head) {
     const std::optional<Loop> loop = LoopAt(function, head);
     if (!loop) continue;
     if (Grouper grouper(function, *loop); grouper.Pays()) {
       grouper.Group();
-      changed = true;
+      ++grouped;
     }
   }
-  if (changed) Simplify(function, setting);
+  if (grouped > 0) Simplify(function, setting);
 }
 
 }  // namespace forthsight::jit
