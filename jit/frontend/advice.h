@@ -22,6 +22,9 @@ namespace forthsight::jit {
 inline constexpr double kGuessedCalls = 120'000;
 
 struct SiteAdvice {
+  // How often control comes from outside any loop that the site heads.
+  double arrivals() const { return executions - repeats; }
+
   double executions = 0;
   // For a branch, the share of its executions that take it.
   double taken = 0;

@@ -55,7 +55,7 @@ class Separator {
       Member& member = members_[place];
       if (place > 0) {
         for (const int inner : block.loop)
-          members_[PlaceOf(inner)].nested |= inner != loop_[place];
+          members_[PlaceAmong(loop_, inner)].nested |= inner != loop_[place];
         if (member.copied && !member.nested) {
           member.copied = HindranceOf(block) <= usual;
           member.peeled =
@@ -100,7 +100,7 @@ class Separator {
       Scale(copy, member.share);
       Scale(blocks_[loop_[place]], std::max(1 - member.share, 1e-6));
       for (RegionEdge& edge : copy.edges) {
-        const int to = edge.to == outer ? 0 : PlaceOf(edge.to);
+        const int to = edge.to == outer ? 0 : PlaceAmong(loop_, edge.to);
         if (to >= 0 && members_[to].copied &&
             !(members_[to].peeled && edge.to <= loop_[place]))
           edge.to = members_[to].copy;
@@ -124,18 +124,10 @@ class Separator {
     double hot_arrivals = 0;
   };
 
-  // Or -1.
-  int PlaceOf(int block) const {
-    const auto found = std::ranges::lower_bound(loop_, block);
-    return found != loop_.end() && *found == block
-               ? static_cast<int>(found - loop_.begin())
-               : -1;
-  }
-
   void Spread(size_t place) {
     const Member from = members_[place];
     for (const RegionEdge& edge : blocks_[loop_[place]].edges) {
-      const int to = PlaceOf(edge.to);
+      const int to = PlaceAmong(loop_, edge.to);
       if (to != 0 && to <= static_cast<int>(place)) continue;
       members_[to].arrivals += edge.frequency;
       if (!from.copied) continue;

@@ -28,9 +28,8 @@ constexpr double kWorthOfLeaf = 6;
 // Whether a call of it did so much in training that the call's cost is lost.
 bool RunsLong(Advice& advice, vm::SiteId callee, int size) {
   constexpr double kRounds = 3;
-  const SiteAdvice& start = advice.At(callee);
   return advice.DefinitionAt(callee).events >
-         kRounds * size * (start.executions - start.repeats);
+         kRounds * size * advice.At(callee).arrivals();
 }
 
 }  // namespace

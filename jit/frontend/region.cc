@@ -145,10 +145,8 @@ class Chooser {
 
   RegionBlock& Block(int block) { return region_.blocks[block]; }
 
-  // How often control reaches the site from outside any loop that it heads.
   double Calls(SiteId entry) {
-    const SiteAdvice& site = advice_.At(entry);
-    return std::max(site.executions - site.repeats, 1.0);
+    return std::max(advice_.At(entry).arrivals(), 1.0);
   }
 
   int AddBlock(const Point& point, double frequency) {

@@ -82,6 +82,13 @@ int32_t Function::CopyExit(int32_t exit) {
   return static_cast<int32_t>(exits.size()) - 1;
 }
 
+int PlaceAmong(std::span<const int> blocks, int block) {
+  const auto found = std::ranges::lower_bound(blocks, block);
+  return found != blocks.end() && *found == block
+             ? static_cast<int>(found - blocks.begin())
+             : -1;
+}
+
 std::vector<int> ImmediateDominators(const Function& function) {
   std::vector<int> dominators(function.blocks.size());
   for (int block = 1; block < static_cast<int>(dominators.size()); ++block) {

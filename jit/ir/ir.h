@@ -291,6 +291,9 @@ class Function {
   absl::flat_hash_map<std::pair<int64_t, bool>, ValueId> constants_;
 };
 
+// The block's place among a loop's, which are in order, or -1.
+int PlaceAmong(std::span<const int> blocks, int block);
+
 // For each block, the nearest other that every way to it passes through.
 std::vector<int> ImmediateDominators(const Function& function);
 

@@ -45,8 +45,9 @@ class Grouper {
         copies_[id] = kNoValue;
       }
       if (has_acted && member != loop_.tester &&
-          std::ranges::any_of(block.successors,
-                              [&](int next) { return PlaceOf(next) < 0; }))
+          std::ranges::any_of(block.successors, [&](int next) {
+            return PlaceAmong(loop_.members, next) < 0;
+          }))
         return false;
     }
     const double rounds = blocks_[loop_.head].frequency;
@@ -108,14 +109,6 @@ class Grouper {
   }
 
  private:
-  // Or -1.
-  int PlaceOf(int block) const {
-    const auto found = std::ranges::find(loop_.members, block);
-    return found == loop_.members.end()
-               ? -1
-               : static_cast<int>(found - loop_.members.begin());
-  }
-
   bool FindIndex() {
     const Value test = function_[blocks_[loop_.tester].code.back()];
     const Value next = function_[test.a];
@@ -183,7 +176,8 @@ class Grouper {
   int CopyRound(int start, std::vector<ValueId>& state) {
     const int base = static_cast<int>(blocks_.size()) - 1;
     const auto copy_of = [&](int member) {
-      return member == loop_.head ? start : base + PlaceOf(member);
+      return member == loop_.head ? start
+                                  : base + PlaceAmong(loop_.members, member);
     };
     for (const int member : std::span(loop_.members).subspan(1))
       AddBlock(blocks_[member].frequency / group_);
@@ -212,7 +206,7 @@ class Grouper {
       CopyInstruction(copy, block.code.back());
       blocks_[copy].counted_branch = block.counted_branch;
       for (const int next : block.successors) {
-        if (PlaceOf(next) < 0) {
+        if (PlaceAmong(loop_.members, next) < 0) {
           AddWayOut(copy, state, blocks_[next].frequency / group_);
         } else {
           blocks_[copy].successors.push_back(copy_of(next));

@@ -144,7 +144,7 @@ void Entries::Skip(Entry& entry, uint32_t visits) {
 bool Entries::IsDue(Entry& entry) {
   if (++entry.visits < entry.hot_at) {
     const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
-    const double calls = advice.sites[0].executions - advice.sites[0].repeats;
+    const double calls = advice.sites[0].arrivals();
     if (entry.kind == EntryKind::kWord &&
         advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls)) {
       last_site_when_hot_ = machine_.last_site;
