@@ -41,7 +41,7 @@ class PassesTest : public testing::Test {
   Function Build(const std::string& source) {
     Region region = Choose(source);
     PlaceStackChecks(region, machine_, /*cautious=*/false);
-    return BuildValues(region, machine_, advice_);
+    return BuildValues(region, sandbox_.vm(), advice_);
   }
   Function Optimised(const std::string& source, std::string_view skipped = "") {
     Function function = Build(source);

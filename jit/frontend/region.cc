@@ -87,7 +87,7 @@ class Chooser {
 
   Region Choose() && {
     Point start = {entry_, Frames::kBottom, 0, 0, 1};
-    if (kind_ == EntryKind::kWord) {
+    if (kind_ != EntryKind::kLoop) {
       if (advice_.DefinitionAt(entry_).profiled) {
         start.scale = std::max(kLeastCallsLeft,
                                1 - advice_.At(entry_).inlined / Calls(entry_));
@@ -300,7 +300,9 @@ class Chooser {
         return Throw(block, point);
       }
       std::optional<Action> step = AsStep(vm_, processor_, word, action);
-      if (step) step = WithItem(*step, Block(block).steps);
+      std::span<const Step> known = Block(block).steps;
+      if (kind_ == EntryKind::kFamily) known = {};
+      if (step) step = WithItem(*step, known);
       if (!step || (unusual && action.op == Op::kHost)) {
         End(block,
             action.op == Op::kCatch ? RegionBlock::kCatch
@@ -456,7 +458,7 @@ class Chooser {
     const int ended = calls_seen_.PopThrough(calls, to);
     if (to == Frames::kData || to == Frames::kTry ||
         ended > vm::ShadowStack::kSearched ||
-        (kind_ == EntryKind::kWord && point.locals < 0) ||
+        (kind_ != EntryKind::kLoop && point.locals < 0) ||
         (to == Frames::kCaller &&
          (point.locals != 0 || MayResembleCaller(point.calls)))) {
       End(block, RegionBlock::kLeave, point);

@@ -87,6 +87,9 @@ enum class EntryKind : uint8_t {
   kWord,       // Its return token is on top of the return stack.
   kLoop,       // The head of a loop that the engine has been running.
   kPrimitive,  // One instruction, as a word that indirect calls can reach.
+  // Any word of a family (runtime/families.h), which an indirect call reaches.
+  // Its sites are those of the family's model, and its literals are unknown.
+  kFamily,
 };
 
 struct Region {

@@ -33,6 +33,10 @@ void StackModel::EmitExit(Value value, vm::SiteId site, Reason reason) {
       }
     }
   }
+  if (function_->called != kNoValue) {
+    pending.push_back(
+        {function_->called, exit.tops[vm::kReturnStack], vm::kReturnStack});
+  }
   exit.item_count = pending.size() - exit.first_item;
   exit.events = function_->blocks[block_].events - unfinished_;
   exit.calls = calls_;

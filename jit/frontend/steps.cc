@@ -55,6 +55,14 @@ SiteId EndOfLoop(vm::Vm& vm, SiteId head) {
   return site;
 }
 
+SiteId FirstNumber(vm::Vm& vm, SiteId first) {
+  const vm::SiteInfo* info = vm.machine().info();
+  const SiteId last = vm.code()[info[Index(first)].code].end + -1;
+  SiteId site = first;
+  while (site != last && info[Index(site)].op != Op::kLiteral) site = site + 1;
+  return site;
+}
+
 SiteId AfterTry(vm::Vm& vm, SiteId end_try) {
   vm::Machine& machine = vm.machine();
   const SiteId first = vm.code()[machine.info()[Index(end_try)].code].first;

@@ -57,6 +57,8 @@ std::optional<vm::Action> AsGuardedStep(vm::Vm& vm, const Processor& processor,
 
 // The first site that closes the loop, or the end of its definition.
 vm::SiteId EndOfLoop(vm::Vm& vm, vm::SiteId head);
+// The first literal of the definition that begins there, or else its last site.
+vm::SiteId FirstNumber(vm::Vm& vm, vm::SiteId first);
 // Where control goes once the (endtry) at this site has closed its TRY, or
 // vm::kStartSite if it has none.
 vm::SiteId AfterTry(vm::Vm& vm, vm::SiteId end_try);

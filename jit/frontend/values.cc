@@ -8,6 +8,7 @@
 #include "jit/frontend/primitives.h"
 #include "jit/frontend/stack_checks.h"
 #include "jit/frontend/stack_model.h"
+#include "vm/vm.h"
 
 namespace forthsight::jit {
 namespace {
@@ -43,11 +44,14 @@ void ForEachSlot(State& state, Visit visit) {
 
 class Builder {
  public:
-  Builder(const Region& region, vm::Machine& machine, Advice& advice)
+  Builder(const Region& region, vm::Vm& vm, Advice& advice,
+          const WordGate* word_gates)
       : region_(region),
         blocks_(region.blocks),
-        machine_(machine),
+        vm_(vm),
+        machine_(vm.machine()),
         advice_(advice),
+        word_gates_(word_gates),
         arrivals_(blocks_.size()),
         loops_(blocks_.size()) {}
 
@@ -61,6 +65,8 @@ class Builder {
     if (region_.kind == EntryKind::kWord)
       function_.items_passed = advice_.ItemsPassedTo(blocks_[0].site);
     entry.TakeOver(function_.items_passed);
+    if (region_.kind == EntryKind::kFamily)
+      function_.called = entry.Emit({Opcode::kCalled});
     if (std::any_of(blocks_.begin(), blocks_.end(),
                     [](const RegionBlock& block) {
                       return block.end == RegionBlock::kCall ||
@@ -299,13 +305,38 @@ class Builder {
 
   void Renew(StackModel& model, vm::SiteId site,
              vm::WordId target = vm::kNoWord) {
-    if (!function_.Records()) return;
+    // A family has no site of its own, and is too brief to need it.
+    if (!function_.Records() || region_.kind == EntryKind::kFamily) return;
     model.Emit(
         {.op = Opcode::kRenew, .a = TokenOf(target), .number = Index(site)});
   }
 
+  // The literal that the word called has where its family's model has this one.
+  ValueId OwnNumber(vm::SiteId site, StackModel& model) {
+    static_assert(sizeof(WordGate) == 16 && sizeof(vm::Action) == 16);
+    const auto load = [&](ValueId offset, uintptr_t host_address) {
+      const ValueId start = function_.Constant(vm::Signed(
+          host_address - reinterpret_cast<uintptr_t>(machine_.memory())));
+      return model.Emit(
+          {Opcode::kLoad, model.Emit({Opcode::kAdd, offset, start})});
+    };
+    const ValueId row = model.Emit(
+        {Opcode::kShiftLeft, function_.called, function_.Constant(4)});
+    const vm::SiteId first = blocks_[0].site;
+    if (site == FirstNumber(vm_, first))
+      return load(row, reinterpret_cast<uintptr_t>(&word_gates_->first_number));
+    return load(
+        load(row, reinterpret_cast<uintptr_t>(&machine_.actions()->operand)),
+        (Index(site) - Index(first)) * sizeof(vm::Instruction) +
+            offsetof(vm::Instruction, operand));
+  }
+
   Value Apply(const RegionBlock& block, const Step& step, StackModel& model) {
     model.Count(step.events, step.calls);
+    if (region_.kind == EntryKind::kFamily && step.action.op == Op::kLiteral) {
+      model.Push(kDataStack, OwnNumber(step.site, model));
+      return {Opcode::kJump};
+    }
     if (function_.Records() && step.target != vm::kNoWord) {
       model.Emit({Opcode::kNoteTarget, TokenOf(step.target)});
     }
@@ -400,8 +431,10 @@ class Builder {
 
   const Region& region_;
   const std::vector<RegionBlock>& blocks_;
+  vm::Vm& vm_;
   vm::Machine& machine_;
   Advice& advice_;
+  const WordGate* word_gates_;
   Function function_;
   // By the region's block.
   std::vector<std::vector<Arrival>> arrivals_;
@@ -410,9 +443,9 @@ class Builder {
 
 }  // namespace
 
-Function BuildValues(const Region& region, vm::Machine& machine,
-                     Advice& advice) {
-  return Builder(region, machine, advice).Build();
+Function BuildValues(const Region& region, vm::Vm& vm, Advice& advice,
+                     const WordGate* word_gates) {
+  return Builder(region, vm, advice, word_gates).Build();
 }
 
 }  // namespace forthsight::jit

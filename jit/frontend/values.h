@@ -6,13 +6,15 @@
 
 #include "jit/frontend/advice.h"
 #include "jit/frontend/region.h"
+#include "jit/ir/gate.h"
 #include "jit/ir/ir.h"
 
 namespace forthsight::jit {
 
 // The region must have had its stack checks placed.
-Function BuildValues(const Region& region, vm::Machine& machine,
-                     Advice& advice);
+// Only a family's region needs `word_gates`.
+Function BuildValues(const Region& region, vm::Vm& vm, Advice& advice,
+                     const WordGate* word_gates = nullptr);
 
 }  // namespace forthsight::jit
 

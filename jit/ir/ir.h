@@ -282,6 +282,9 @@ class Function {
   std::vector<PendingItem> pending;
   // Those that its callers pass in registers.
   int items_passed = 1;
+  // In a family's region, the word that is called. Each exit leaves that just
+  // above the top of the return stack.
+  ValueId called = kNoValue;
   // For the log: what the passes have made of counted branches.
   std::vector<std::pair<vm::SiteId, const char*>> verdicts;
   // Empty unless it records.

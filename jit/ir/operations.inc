@@ -62,6 +62,8 @@ OPERATION(Reinterpret, "reinterpret", "x", kPure)
 OPERATION(Top, "top", "", kGives)
 // On entry, the item that is `number` places under it.
 OPERATION(Passed, "passed", "", kGives | kNumbered)
+// On entry by an indirect call, the number of the word that is called.
+OPERATION(Called, "called", "", kGives)
 // Of `stack`, at its position 0.
 OPERATION(Depth, "depth", "", kGives | kOnStack)
 // From and to position `number`. b is the depth, unless that HasRegister.

@@ -4,7 +4,6 @@
 #ifndef FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
 #define FORTHSIGHT_JIT_RUNTIME_BACK_END_H_
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -12,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "jit/ir/gate.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/processor.h"
 #include "jit/opt/allocate.h"
@@ -23,16 +23,6 @@ class Vm;
 }
 
 namespace forthsight::jit {
-
-// Calls go through a gate, so that the code behind it can be compiled late, and
-// compiled again.
-struct Gate {
-  // For callers that pass one item in a register, two, and so on.
-  std::array<const void*, kMostItemsPassed> code{};
-  // For Stubs::push_then_next and Stubs::land.
-  vm::UCell operand = 0;
-  const Gate* next = nullptr;
-};
 
 // An instruction that is left to C++.
 struct SlowSite;
@@ -89,8 +79,7 @@ struct Linkage {
   vm::Vm* vm;
   // A direct call is to leave its event in the Machine's cursors, for a timer.
   bool timed;
-  // For each word, its gate for indirect calls, or null.
-  const Gate* const* word_gates;
+  const WordGate* word_gates;
   std::function<const Gate*(vm::SiteId entry)> gate_at;
   std::function<const SlowSite*(const Value& instruction)> slow_site;
   // Gives the number that the exit of this instruction is to report.
@@ -135,7 +124,7 @@ class BackEnd {
   virtual Processor processor() const = 0;
   // These give null members, and no code, if the code cannot be mapped.
   virtual Stubs MakeStubs(const Helpers& helpers,
-                          const Gate* const* word_gates) = 0;
+                          const WordGate* word_gates) = 0;
   virtual MachineCode Emit(const Function& function,
                            const Allocation& allocation,
                            const Linkage& linkage) = 0;

@@ -30,20 +30,6 @@ constexpr int64_t kCostOfHandingBack = 4;
 constexpr int64_t kCostOfColdCallee = 50;
 constexpr size_t kStepsPerHandBack = 32;
 
-// Whether the engine would be done with the word before it could have entered
-// its code. Such a word is compiled only when compiled code calls it.
-bool IsBrief(vm::Machine& machine, SiteId first, SiteId end) {
-  constexpr uint32_t kLongest = 16;
-  return Index(end) - Index(first) <= kLongest &&
-         std::none_of(
-             machine.info() + Index(first), machine.info() + Index(end),
-             [](const vm::SiteInfo& info) {
-               const vm::Flow flow = Traits(info.op).flow;
-               return info.loop_head || flow == vm::Flow::kCall ||
-                      flow == vm::Flow::kIndirect || info.op == Op::kCatch;
-             });
-}
-
 // Whether all that it can do is a few steps, and then hand back for good.
 bool IsFutile(const Region& region) {
   size_t steps = 0;
@@ -57,6 +43,12 @@ bool IsFutile(const Region& region) {
   return steps < kStepsPerHandBack;
 }
 
+bool NeedsNoEngine(const Region& region) {
+  return std::ranges::none_of(region.blocks, [](const RegionBlock& block) {
+    return block.Calls() || block.end == RegionBlock::kLeave;
+  });
+}
+
 }  // namespace
 
 Entries::Entries(vm::Vm& vm, const Options& options)
@@ -65,7 +57,8 @@ Entries::Entries(vm::Vm& vm, const Options& options)
       options_(options),
       advice_(vm, options.mode == Mode::kHot ? options.profile : nullptr,
               options.uses),
-      log_(vm, options) {}
+      log_(vm, options),
+      families_(vm) {}
 
 Entries::~Entries() {
   log_.ExplainEmptyDump();
@@ -220,7 +213,7 @@ bool Entries::Start() {
   memory_ = std::make_unique<CodeMemory>();
   back_end_ = BackEnd::ForHost(*memory_, machine_.journal != nullptr);
   word_gates_.reset(
-      static_cast<const Gate**>(calloc(vm::kMaxWords, sizeof(void*))));
+      static_cast<WordGate*>(calloc(vm::kMaxWords, sizeof(WordGate))));
   if (word_gates_ == nullptr) return false;
   stubs_ = back_end_->MakeStubs(helpers_, word_gates_.get());
   for (const Stubs::Named& stub : stubs_.all) log_.Stub(stub.name, stub.code);
@@ -230,7 +223,7 @@ bool Entries::Start() {
 
 bool Entries::Refuse(Entry& entry, std::string_view why) {
   entry.refused = true;
-  if (entry.kind == EntryKind::kPrimitive) return false;
+  if (!entry.HasSite()) return false;
   ++statistics_.refusals;
   log_.NotCompiled(entry.site, entry.kind, why);
   vm_.engine().Thread(entry.site,
@@ -255,12 +248,15 @@ bool Entries::Translate(Entry& entry) {
       entry.kind == EntryKind::kPrimitive
           ? PrimitiveRegion(vm_, processor, entry.primitive, entry.site)
           : ChooseRegion(vm_, advice_, processor, entry.site, entry.kind,
-                         entry.version >= kVersionsBeforeWary);
+                         entry.version >= kVersionsBeforeWary ||
+                             entry.kind == EntryKind::kFamily);
   if (region.blocks.empty()) return Refuse(entry, region.refusal);
+  if (entry.kind == EntryKind::kFamily && !NeedsNoEngine(region))
+    return Refuse(entry, "each word needs the engine at its own sites");
   if (Spares() && IsFutile(region))
     return Refuse(entry, "it would hand back at once");
   PlaceStackChecks(region, machine_, entry.cautious);
-  Function function = BuildValues(region, machine_, advice_);
+  Function function = BuildValues(region, vm_, advice_, word_gates_.get());
   log_.Dump(entry.site, entry.kind, "before optimising", function);
   RunPasses(AllPasses(), function, {processor, machine_.memory_span},
             options_.verify);
@@ -286,7 +282,7 @@ bool Entries::Translate(Entry& entry) {
   code_map_.Add(function, code);
   entry.code[0] = code.bytes.data();
   entry.code[function.items_passed - 1] = &code.bytes[code.with_items];
-  if (entry.kind != EntryKind::kPrimitive) Skip(entry, 0);
+  if (entry.HasSite()) Skip(entry, 0);
 
   ++statistics_.regions;
   statistics_.code_bytes += code.bytes.size();
@@ -322,9 +318,29 @@ const SlowSite* Entries::AddSlowSite(const Value& instruction) {
 }
 
 const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
-  const Gate*& gate = word_gates_[Index(word)];
+  const Gate*& gate = word_gates_[Index(word)].gate;
+  if (gate == nullptr) gate = FamilyGate(word);
   if (gate == nullptr) gate = MakeGate(word, caller);
   return gate;
+}
+
+// The word's kin get the gate too, unless they have their own.
+const Gate* Entries::FamilyGate(vm::WordId word) {
+  Family* family = families_.Of(word);
+  if (family == nullptr || family->size < options_.patience) return nullptr;
+  Entry& entry = shared_
+                     .try_emplace(family->model, Entry{{stubs_.compile},
+                                                       family->model,
+                                                       EntryKind::kFamily})
+                     .first->second;
+  if (entry.refused || (!HasCode(entry) && !Compile(entry))) return nullptr;
+  for (const auto [member, number] : family->newcomers) {
+    WordGate& row = word_gates_[Index(member)];
+    row = {row.gate != nullptr ? row.gate : &entry, number};
+  }
+  family->newcomers.clear();
+  entry.operand = Index(word);
+  return &entry;
 }
 
 const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
@@ -356,6 +372,12 @@ const ExitTable::Row& Entries::TakeExit(uint32_t number,
   ++statistics_.exits;
   ExitTable::Row& row = exits_.Take(number, homes, machine_);
   Entry& entry = *static_cast<Entry*>(row.entry);
+  if (entry.kind == EntryKind::kFamily) {
+    const auto word = static_cast<vm::WordId>(machine_.stack(
+        vm::kReturnStack)[machine_.depth[vm::kReturnStack]]);
+    machine_.site = machine_.Destination(vm_.dictionary().ActionOf(word)) +
+                    (Index(row.exit.site) - Index(entry.site));
+  }
   if (row.version == entry.version && KeepsFailing(row)) Learn(entry, row.exit);
   return row;
 }
@@ -372,9 +394,11 @@ bool Entries::KeepsFailing(ExitTable::Row& row) const {
 }
 
 void Entries::Learn(Entry& entry, const Exit& exit) {
-  if (entry.kind == EntryKind::kPrimitive) {
+  if (!entry.HasSite()) {
     entry.refused = true;
-    word_gates_[Index(entry.primitive)] = nullptr;
+    for (WordGate& row : std::span(word_gates_.get(), machine_.word_count)) {
+      if (row.gate == &entry) row.gate = nullptr;
+    }
     return;
   }
   const Reason reason = exit.reason;

@@ -22,6 +22,7 @@
 #include "jit/runtime/budget.h"
 #include "jit/runtime/code_map.h"
 #include "jit/runtime/exits.h"
+#include "jit/runtime/families.h"
 #include "jit/runtime/log.h"
 #include "vm/vm.h"
 
@@ -40,6 +41,12 @@ struct SlowSite {
 };
 
 struct Entry : Gate {
+  // Whether the engine enters it at its site. Only indirect calls reach the
+  // others.
+  bool HasSite() const {
+    return kind == EntryKind::kWord || kind == EntryKind::kLoop;
+  }
+
   vm::SiteId site;
   EntryKind kind;
   vm::WordId primitive = vm::kNoWord;
@@ -122,6 +129,7 @@ class Entries {
   void Skip(Entry& entry, uint32_t visits);
   bool Refuse(Entry& entry, std::string_view why);
   const Gate* MakeGate(vm::WordId word, vm::SiteId caller);
+  const Gate* FamilyGate(vm::WordId word);
   const SlowSite* AddSlowSite(const Value& instruction);
   bool KeepsFailing(ExitTable::Row& row) const;
   void Learn(Entry& entry, const Exit& exit);
@@ -146,9 +154,12 @@ class Entries {
   ExitTable exits_;
   absl::node_hash_map<vm::SiteId, Entry> entries_;
   // By word. It comes from calloc, so that only the pages in use are committed.
-  std::unique_ptr<const Gate*[], Free> word_gates_;
+  std::unique_ptr<WordGate[], Free> word_gates_;
   std::deque<Gate> pushers_;
   std::map<vm::WordId, Entry> primitives_;
+  Families families_;
+  // By the family's model.
+  std::map<vm::SiteId, Entry> shared_;
   std::deque<SlowSite> slow_sites_;
 };
 

@@ -63,6 +63,8 @@ std::string Log::Title(vm::SiteId entry, EntryKind kind) const {
       return "a loop in " + Place(entry);
     case EntryKind::kPrimitive:
       return "a primitive performed by " + Place(entry);
+    case EntryKind::kFamily:
+      return "the words that are like " + Place(entry);
   }
   return Place(entry);
 }

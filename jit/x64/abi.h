@@ -20,6 +20,8 @@ inline constexpr x86::Gp kMachine = x86::r15;
 inline constexpr x86::Gp kDataDepth = x86::r14;
 inline constexpr x86::Gp kReturnDepth = x86::r13;
 inline constexpr x86::Gp kTopOfStack = x86::rbx;
+// Only on the way into a word that is called indirectly.
+inline constexpr x86::Gp kWordCalled = x86::rdx;
 
 // In code that records, Cursors::granted and, in the low bits,
 // Cursors::decisions. So one subtraction moves both, and tells whether the

@@ -22,7 +22,7 @@ class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
   Processor processor() const override { return ProcessorFor(records_); }
 
   Stubs MakeStubs(const Helpers& helpers,
-                  const Gate* const* word_gates) override {
+                  const WordGate* word_gates) override {
     Stubs stubs{};
     const auto code = Assemble([&](x86::Assembler& assembler) {
       stubs =

@@ -37,7 +37,7 @@ void Keep(x86::Assembler& a, int stack, const x86::Gp& depth) {
 }  // namespace
 
 void WriteCatch(x86::Assembler& assembler, const asmjit::Label& slow_step,
-                const Gate* const* word_gates, bool records) {
+                const WordGate* word_gates, bool records) {
   x86::Assembler& a = assembler;
   const x86::Gp word = x86::rcx;
   const x86::Gp gate = x86::rsi;
@@ -53,14 +53,15 @@ void WriteCatch(x86::Assembler& assembler, const asmjit::Label& slow_step,
   a.lea(word, x86::ptr(kTopOfStack, -vm::kExecutionTokenBase));
   a.cmp(word, vm::kMaxWords);
   a.jae(slow_step);
-  static_assert(sizeof(vm::Action) == 16 && sizeof(vm::Op) == 1);
+  static_assert(sizeof(vm::Action) == 16 && sizeof(WordGate) == 16 &&
+                sizeof(vm::Op) == 1);
   a.lea(scratch, x86::ptr(word, word));
   a.cmp(x86::byte_ptr(kMachine, scratch, 3,
                       vm::Machine::kActionsOffset + offsetof(vm::Action, op)),
         static_cast<int>(vm::Op::kCall));
   a.jne(slow_step);
   a.mov(gate, word_gates);
-  a.mov(gate, x86::qword_ptr(gate, word, 3));
+  a.mov(gate, x86::qword_ptr(gate, scratch, 3));
   a.test(gate, gate);
   a.jz(slow_step);
   if (records) {
@@ -89,6 +90,7 @@ void WriteCatch(x86::Assembler& assembler, const asmjit::Label& slow_step,
   a.mov(StackCell(vm::kReturnStack, kReturnDepth, 0),
         ReturnToken(vm::kFinishSite));
   a.inc(kReturnDepth);
+  a.mov(kWordCalled, word);
   a.mov(x86::rax, gate);
   a.jmp(x86::qword_ptr(x86::rax));
 }

@@ -13,7 +13,7 @@ namespace forthsight::jit {
 
 // Goes on into the word, which returns to the stub's caller.
 void WriteCatch(x86::Assembler& assembler, const asmjit::Label& slow_step,
-                const Gate* const* word_gates, bool records);
+                const WordGate* word_gates, bool records);
 void WriteEndCatch(x86::Assembler& assembler, const asmjit::Label& slow_step,
                    bool records);
 

@@ -70,7 +70,7 @@ class Emitter {
     }
     for (const IndirectCall& call : indirect_calls_) {
       a_.bind(call.no_gate);
-      a_.lea(rax, x86::ptr(rdx, vm::kExecutionTokenBase));
+      a_.lea(rax, x86::ptr(kWordCalled, vm::kExecutionTokenBase));
       a_.call(linkage_.stubs.call_indirect);
       NoteReturn(call.instruction);
       a_.jmp(call.done);
@@ -273,13 +273,15 @@ class Emitter {
   void CallIndirect(ValueId id, const Value& value) {
     const IndirectCall& call = indirect_calls_.emplace_back(
         IndirectCall{a_.newLabel(), a_.newLabel(), id});
-    a_.lea(rdx, x86::ptr(operands_.InRegister(value.b, rdx),
+    a_.lea(kWordCalled, x86::ptr(operands_.InRegister(value.b, rdx),
                          -vm::kExecutionTokenBase));
     operands_.Load(kTopOfStack, value.a);
-    a_.cmp(rdx, vm::kMaxWords);
+    a_.cmp(kWordCalled, vm::kMaxWords);
     a_.jae(call.no_gate);
     a_.mov(rax, linkage_.word_gates);
-    a_.mov(rax, x86::qword_ptr(rax, rdx, 3));
+    static_assert(sizeof(WordGate) == 16);
+    a_.lea(rax, x86::ptr(rax, kWordCalled, 3));
+    a_.mov(rax, x86::qword_ptr(rax, kWordCalled, 3));
     a_.test(rax, rax);
     a_.jz(call.no_gate);
     a_.call(x86::qword_ptr(rax));
@@ -334,6 +336,8 @@ class Emitter {
             {operands_.HomeOf(id),
              {Home::kInteger, static_cast<int32_t>(value.number)}});
         return;
+      case Opcode::kCalled:
+        return operands_.Finish(id, kWordCalled);
       case Opcode::kDepth:
         return operands_.Finish(id, Depth(value.stack));
       case Opcode::kStackLoad:

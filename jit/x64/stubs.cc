@@ -86,6 +86,7 @@ class StubWriter {
       a_.cmp(rdx, qword_ptr(rax));
       a_.je(*just_return);
     }
+    a_.mov(kWordCalled, qword_ptr(rax, offsetof(Gate, operand)));
     a_.jmp(qword_ptr(rax));
     return start;
   }
@@ -112,8 +113,7 @@ class StubWriter {
     return start;
   }
 
-  // A full stack is left to `call_indirect`. The caller has kept the word's
-  // number in rdx.
+  // A full stack is left to `call_indirect`.
   Label PushThenNext(const Label& call_indirect) {
     const Label start = Begin();
     const Label full = a_.newLabel();
@@ -125,7 +125,7 @@ class StubWriter {
     a_.mov(rax, qword_ptr(rax, offsetof(Gate, next)));
     a_.jmp(qword_ptr(rax));
     a_.bind(full);
-    a_.lea(rax, ptr(rdx, vm::kExecutionTokenBase));
+    a_.lea(rax, ptr(kWordCalled, vm::kExecutionTokenBase));
     a_.jmp(call_indirect);
     return start;
   }
@@ -213,7 +213,7 @@ class StubWriter {
 }  // namespace
 
 Stubs WriteStubs(Assembler& assembler, const char* base, const Helpers& helpers,
-                 const Gate* const* word_gates, bool records) {
+                 const WordGate* word_gates, bool records) {
   StubWriter writer(assembler, helpers, records);
   Stubs stubs{};
   const auto add = [&](std::string_view name, const Label& label) {

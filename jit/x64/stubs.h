@@ -14,7 +14,7 @@ namespace forthsight::jit {
 
 // The assembler's code is going to be at `base`.
 Stubs WriteStubs(x86::Assembler& assembler, const char* base,
-                 const Helpers& helpers, const Gate* const* word_gates,
+                 const Helpers& helpers, const WordGate* word_gates,
                  bool records);
 
 }  // namespace forthsight::jit
