@@ -492,6 +492,22 @@ TEST(NativeTest, ASmallRecursiveWordIsInlinedInItselfWithoutAProfile) {
               testing::ContainsRegex("f in f [^ ]* inlined"));
 }
 
+TEST(NativeTest, BriefWordsThatDifferOnlyInNumbersShareTheirCode) {
+  std::string source = "create words";
+  for (int n = 500; n >= 0; --n) {
+    source += "\n:noname " + std::to_string(3 * n) + " + dup 1 and if 900 " +
+              std::to_string(n) + " / + then ; ,";
+  }
+  // Only the last can fault, and the backtrace must name its line.
+  source +=
+      "\n: t 0 50 0 do 500 0 do i cells words + perform loop loop . "
+      "400 0 do i 399 = 1 and 500 cells words + perform drop loop ; t";
+  const Statistics statistics =
+      ExpectSame(source, {.short_run_nanoseconds = 0});
+  EXPECT_LT(statistics.runs, 100);
+  EXPECT_LT(statistics.regions, 10);
+}
+
 TEST(NativeTest, ABriefWordIsCompiledOnlyForCompiledCode) {
   EXPECT_THAT(
       LogOf(": brief 1+ ; : t 0 9000 0 do s\" brief\" evaluate loop ; t", {}),

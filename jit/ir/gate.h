@@ -14,8 +14,8 @@ namespace forthsight::jit {
 struct Gate {
   // For callers that pass one item in a register, two, and so on.
   std::array<const void*, kMostItemsPassed> code{};
-  // For Stubs::push_then_next and Stubs::land. For a family's gate that a helper
-  // gives, the word that is called.
+  // For Stubs::push_then_next and Stubs::land. For a family's gate that a
+  // helper gives, the word that is called.
   vm::UCell operand = 0;
   const Gate* next = nullptr;
 };

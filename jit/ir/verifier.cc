@@ -161,7 +161,8 @@ class Verifier {
       CheckOperands(value, {block_, position});
       for (const PendingItem& item : function_.ItemsOf(value)) {
         Use(item.value, {block_, position}, /*works_it_out=*/true);
-        Require(item.position < function_.exits[value.exit].tops[item.stack],
+        Require(item.position < function_.exits[value.exit].tops[item.stack] ||
+                    function_[item.value].op == Opcode::kCalled,
                 "leaves an item above the top of its stack");
       }
     }

@@ -317,7 +317,9 @@ const SlowSite* Entries::AddSlowSite(const Value& instruction) {
   return &slow_sites_.emplace_back(slow);
 }
 
-const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
+// Inlined in a helper, the passes would take room on the host's stack at each
+// level of nested EVALUATEs.
+[[gnu::noinline]] const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
   const Gate*& gate = word_gates_[Index(word)].gate;
   if (gate == nullptr) gate = FamilyGate(word);
   if (gate == nullptr) gate = MakeGate(word, caller);
@@ -373,8 +375,8 @@ const ExitTable::Row& Entries::TakeExit(uint32_t number,
   ExitTable::Row& row = exits_.Take(number, homes, machine_);
   Entry& entry = *static_cast<Entry*>(row.entry);
   if (entry.kind == EntryKind::kFamily) {
-    const auto word = static_cast<vm::WordId>(machine_.stack(
-        vm::kReturnStack)[machine_.depth[vm::kReturnStack]]);
+    const auto word = static_cast<vm::WordId>(
+        machine_.stack(vm::kReturnStack)[machine_.depth[vm::kReturnStack]]);
     machine_.site = machine_.Destination(vm_.dictionary().ActionOf(word)) +
                     (Index(row.exit.site) - Index(entry.site));
   }

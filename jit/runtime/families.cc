@@ -34,14 +34,13 @@ bool Resembles(vm::Machine& machine, const vm::Definition& definition,
 bool IsBrief(vm::Machine& machine, vm::SiteId first, vm::SiteId end) {
   constexpr uint32_t kLongest = 16;
   return Index(end) - Index(first) <= kLongest &&
-         std::none_of(machine.info() + Index(first),
-                      machine.info() + Index(end),
-                      [](const vm::SiteInfo& info) {
-                        const vm::Flow flow = Traits(info.op).flow;
-                        return info.loop_head || flow == vm::Flow::kCall ||
-                               flow == vm::Flow::kIndirect ||
-                               info.op == vm::Op::kCatch;
-                      });
+         std::none_of(
+             machine.info() + Index(first), machine.info() + Index(end),
+             [](const vm::SiteInfo& info) {
+               const vm::Flow flow = Traits(info.op).flow;
+               return info.loop_head || flow == vm::Flow::kCall ||
+                      flow == vm::Flow::kIndirect || info.op == vm::Op::kCatch;
+             });
 }
 
 // Definitions are taken in order, since that is how they lie in memory.

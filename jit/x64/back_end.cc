@@ -21,8 +21,7 @@ class X64BackEnd final : public BackEnd, asmjit::ErrorHandler {
 
   Processor processor() const override { return ProcessorFor(records_); }
 
-  Stubs MakeStubs(const Helpers& helpers,
-                  const WordGate* word_gates) override {
+  Stubs MakeStubs(const Helpers& helpers, const WordGate* word_gates) override {
     Stubs stubs{};
     const auto code = Assemble([&](x86::Assembler& assembler) {
       stubs =

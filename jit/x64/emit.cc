@@ -274,7 +274,7 @@ class Emitter {
     const IndirectCall& call = indirect_calls_.emplace_back(
         IndirectCall{a_.newLabel(), a_.newLabel(), id});
     a_.lea(kWordCalled, x86::ptr(operands_.InRegister(value.b, rdx),
-                         -vm::kExecutionTokenBase));
+                                 -vm::kExecutionTokenBase));
     operands_.Load(kTopOfStack, value.a);
     a_.cmp(kWordCalled, vm::kMaxWords);
     a_.jae(call.no_gate);

@@ -22,6 +22,13 @@ create buf 288 allot  5 constant five
 fvariable real  : >bits real ! real f@ ;  : bits> real f! real @ ;
 : >nan $7ff0000000000001 or >bits ;
 : bump 1+ ;  create tokens ' bump , ' add3 , ' swap , ' negate ,
+\ Three families, whose members differ only in their numbers.
+create kin  :noname 3 * 7 + ; ,  :noname -5 * $100000001 + ; ,
+:noname dup 2 > if 9 / else 1 pick + then ; ,
+:noname dup -1 > if 0 / else 0 pick + then ; ,
+:noname dup 9 > if -2 / else 300 pick + then ; ,
+:noname 7 and [ buf ] literal + c@ ; ,  :noname 1 and 0 + c@ ; ,
+:noname -1 and [ buf 8 + ] literal + c@ ; ,
 : leave-caller ( -- ) r> drop ;
 : yield ( -- ) r> r> swap >r >r ;
 : producer ( x -- y ) 1+ yield 2* ;
@@ -67,6 +74,8 @@ std::vector<Phrase> BasicPhrases() {
       {"['] sub9 execute", 1, 1},
       {"['] + execute", 2, 1},
       {"any 3 and cells tokens + perform", 2, 2},
+      {"any 1 and cells kin + perform", 1, 1, 18},
+      {"any 7 and cells kin + @ catch v1 +!", 1, 1, 24},
       {"1 or /", 2, 1},
       {"1 or mod", 2, 1},
       {"7 /mod", 1, 2},
@@ -163,6 +172,7 @@ const char* const kHazards[] = {
     "any any um/mod",
     "any any */mod",
     "any any sm/rem",
+    "any 7 and cells kin + perform",
     "any pick",
     "any roll",
     "buf any 3 = buf and 5 move",

@@ -95,6 +95,14 @@ class CappedTest(unittest.TestCase):
                 self.assertIn(message, errors.partition("\n")[0])
                 self.assertEqual(code, 1)
 
+    def test_compiled_words_nest_within_the_stack_too(self) -> None:
+        for body in ('s" nest" evaluate', 's" nest" [\'] evaluate catch throw',
+                     's" nest" [\'] evaluate 0 + execute'):
+            with self.subTest(body):
+                code, errors = self.call("run", "--compile=all", "-e", f": nest {body} ; nest")
+                self.assertIn("return stack overflow", errors.partition("\n")[0])
+                self.assertEqual(code, 1)
+
     def test_too_much_memory_is_refused(self) -> None:
         code, errors = self.call("run", "--memory=4G", "-e", "1")
         self.assertIn("--memory", errors)
