@@ -5,11 +5,11 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
 #include "profile/profile.h"
@@ -26,7 +26,7 @@ constexpr uint64_t kMapping = 1;
 constexpr uint64_t kFinestParts = 10'000;
 
 // By line number.
-using LineCosts = std::map<uint32_t, Cost>;
+using LineCosts = absl::btree_map<uint32_t, Cost>;
 constexpr uint64_t Cost::*kMeasures[] = {&Cost::events, &Cost::nanoseconds};
 
 // `amount` in proportion to `weights`, with nothing lost to rounding. If they
@@ -107,15 +107,24 @@ class ProfileBuilder {
       profile_.add_comments(String(caveat));
     }
     CountCalls();
-    for (NodeId id = 0; id < analysis.tree.nodes.size(); ++id) AddSamples(id);
+    // In the order of their words, which is that of the tables below.
+    std::vector<std::pair<WordId, NodeId>> order;
+    for (const Node& node : analysis.tree.nodes)
+      order.emplace_back(node.word, order.size());
+    std::sort(order.begin(), order.end());
+    for (const auto& [word, id] : order) AddSamples(id);
   }
 
   const pprof::Profile& profile() const { return profile_; }
 
  private:
+  int64_t NewString(const std::string& bytes) {
+    profile_.add_strings(Printable(bytes));
+    return profile_.strings_size() - 1;
+  }
   int64_t String(const std::string& bytes) {
-    const auto [entry, is_new] = strings_.try_emplace(bytes, strings_.size());
-    if (is_new) profile_.add_strings(Printable(bytes));
+    const auto [entry, is_new] = strings_.try_emplace(bytes);
+    if (is_new) entry->second = NewString(bytes);
     return entry->second;
   }
 
@@ -142,7 +151,7 @@ class ProfileBuilder {
     }
     for (const Node& node : analysis_.tree.nodes) {
       if (node.parent == kNone) continue;
-      call_costs_[{analysis_.tree.nodes[node.parent].word, node.word}] +=
+      call_costs_[{node.word, analysis_.tree.nodes[node.parent].word}] +=
           node.total;
     }
   }
@@ -177,7 +186,7 @@ class ProfileBuilder {
 
   // The lines from which `caller` calls `callee`, by their numbers of calls.
   Deck& CallDeck(WordId caller, WordId callee) {
-    if (const auto deck = decks_.find({caller, callee}); deck != decks_.end()) {
+    if (const auto deck = decks_.find({callee, caller}); deck != decks_.end()) {
       return deck->second;
     }
     const SiteRange body = analysis_.words[caller].body;
@@ -190,7 +199,7 @@ class ProfileBuilder {
     }
     if (weights.empty()) weights[FirstLine(caller)];
     return decks_
-        .try_emplace({caller, callee}, weights, call_costs_[{caller, callee}])
+        .try_emplace({callee, caller}, weights, call_costs_[{callee, caller}])
         .first->second;
   }
 
@@ -231,7 +240,7 @@ class ProfileBuilder {
     const SourceMap& sources = analysis_.sources;
     pprof::Function& function = *profile_.add_functions();
     function.set_id(entry->second);
-    function.set_name(String(analysis_.words[word].name));
+    function.set_name(NewString(analysis_.words[word].name));
     function.set_file(String(std::string(
         sources.files()[sources.LineOf(HomeOf(word)).source].path)));
     function.set_first_line(FirstLine(word));
@@ -255,26 +264,28 @@ class ProfileBuilder {
   const Cost least_;
   // The events at each site that are the names of the definitions that it
   // calls.
-  absl::flat_hash_map<trace::SiteId, uint64_t> names_called_;
+  absl::btree_map<trace::SiteId, uint64_t> names_called_;
   // How often a node of each word was entered from each site.
-  std::map<std::pair<WordId, trace::SiteId>, uint64_t> entries_;
-  // Both by caller and callee. A word's self cost has the callee kNone.
-  absl::flat_hash_map<std::pair<WordId, WordId>, Cost> call_costs_;
-  absl::flat_hash_map<std::pair<WordId, WordId>, Deck> decks_;
+  absl::btree_map<std::pair<WordId, trace::SiteId>, uint64_t> entries_;
+  // Both by callee and caller. A word's self cost has the caller kNone.
+  absl::btree_map<std::pair<WordId, WordId>, Cost> call_costs_;
+  absl::btree_map<std::pair<WordId, WordId>, Deck> decks_;
   std::vector<uint64_t> stack_;
 
-  pprof::Profile profile_;
+  google::protobuf::Arena arena_;
+  pprof::Profile& profile_ =
+      *google::protobuf::Arena::CreateMessage<pprof::Profile>(&arena_);
   absl::flat_hash_map<std::string, int64_t> strings_;
-  absl::flat_hash_map<WordId, uint64_t> functions_;
-  absl::flat_hash_map<std::pair<WordId, uint32_t>, uint64_t> locations_;
+  absl::btree_map<WordId, uint64_t> functions_;
+  absl::btree_map<std::pair<WordId, uint32_t>, uint64_t> locations_;
 };
 
 absl::StatusOr<std::string> Gzip(std::string plain) {
   constexpr int kWithGzipHeader = 16;
   constexpr int kMemoryLevel = 8;
   z_stream stream = {};
-  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-               MAX_WBITS + kWithGzipHeader, kMemoryLevel, Z_DEFAULT_STRATEGY);
+  deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + kWithGzipHeader,
+               kMemoryLevel, Z_DEFAULT_STRATEGY);
   std::string packed(deflateBound(&stream, plain.size()), '\0');
   stream.next_in = reinterpret_cast<Bytef*>(plain.data());
   stream.avail_in = plain.size();

@@ -28,6 +28,8 @@ constexpr size_t kFirstLevel = 2;
 constexpr uint64_t kReviewMisses = 1 << 15;
 constexpr uint64_t kReviewHits = 24 * kReviewMisses;
 constexpr uint64_t kFewMisses = kReviewMisses / 6;
+// After a review that found more misses than hits.
+constexpr uint64_t kUncachedChains = 8 * kReviewMisses;
 
 constexpr int kTopShift = MoveGraph::kPlaceBits;
 constexpr int kBitsShift = 2 * MoveGraph::kPlaceBits;
@@ -70,7 +72,12 @@ void ChainCache::Advance(const Segment& segment, uint32_t limit, Cursor& cursor,
   bool goes_on = true;
   while (goes_on && !graph_.full()) {
     Review();
-    const Key key = TakeChains(segment, progress);
+    const Key key =
+        uncached_ == 0
+            ? TakeChains(segment, progress)
+            : KeyOf(window_, progress.place, stack_[progress.depth],
+                    BitsAt(segment.branches.data(), progress.branches),
+                    &segment.packed_targets[progress.targets]);
     if (progress.depth == kMaxStackDepth) break;
     goes_on = progress.depth == 0 && progress.place % 2 != 0
                   ? FetchCaller(state, scopes, progress)
@@ -94,6 +101,15 @@ void ChainCache::Advance(const Segment& segment, uint32_t limit, Cursor& cursor,
   }
 }
 
+ChainCache::Key ChainCache::KeyOf(Window window, PlaceId place, PlaceId top,
+                                  uint64_t bits, const char* targets) {
+  const uint64_t bit_mask = (uint64_t{1} << window.bits) - 1;
+  const uint64_t target_mask = UINT64_MAX >> 8 * (8 - window.target_bytes);
+  return {place | uint64_t{top & -(place % 2)} << kTopShift |
+              (bits & bit_mask) << kBitsShift,
+          EightBytesAt(targets) & target_mask};
+}
+
 // Gives the key of the first chain that is missing or does not fit. Whether a
 // chain pops or pushes is hard to predict, so both are done by arithmetic.
 ChainCache::Key ChainCache::TakeChains(const Segment& segment,
@@ -103,8 +119,7 @@ ChainCache::Key ChainCache::TakeChains(const Segment& segment,
   const char* const bits = segment.branches.data();
   const char* const all_targets = segment.packed_targets.data();
   const uint32_t branch_count = segment.branch_count;
-  const uint64_t bit_mask = (uint64_t{1} << window_.bits) - 1;
-  const uint64_t target_mask = UINT64_MAX >> 8 * (8 - window_.target_bytes);
+  const Window size = window_;
 
   auto [place, depth, events_left, branches, targets] = progress;
   uint64_t window = BitsAt(bits, branches);
@@ -112,9 +127,8 @@ ChainCache::Key ChainCache::TakeChains(const Segment& segment,
   uint64_t hits = 0;
   while (true) {
     const uint32_t pops = place % 2;
-    const Key key = {place | uint64_t{stack[depth] & -pops} << kTopShift |
-                         (window & bit_mask) << kBitsShift,
-                     EightBytesAt(all_targets + targets) & target_mask};
+    const Key key =
+        KeyOf(size, place, stack[depth], window, all_targets + targets);
     // A guess that is right lets the processor run ahead of the hashing.
     Chain* next = &chains[last->successor];
     if (next->key != key) {
@@ -150,8 +164,11 @@ ChainCache::Key ChainCache::TakeChains(const Segment& segment,
 bool ChainCache::TakeMoves(const Segment& segment, const Key& key,
                            Progress& progress) {
   Chain chain = {key};
-  if (Compose(chain, progress.events_left,
-              segment.branch_count - progress.branches, 1)) {
+  const bool worth_keeping = Compose(
+      chain, progress.events_left, segment.branch_count - progress.branches, 1);
+  if (uncached_ > 0) {
+    --uncached_;
+  } else if (worth_keeping) {
     Chain& slot = chains_[SlotOf(key.way, key.targets)];
     ++misses_;
     Empty(slot);
@@ -226,7 +243,11 @@ bool ChainCache::FetchCaller(State& state, Scopes* scopes, Progress& progress) {
 void ChainCache::Review() {
   if (misses_ < kReviewMisses && hits_ < kReviewHits) return;
   if (hits_ < kReviewHits) {
-    if (level_ > 0) SetLevel(level_ - 1);
+    if (level_ > 0) {
+      SetLevel(level_ - 1);
+    } else if (hits_ < misses_) {
+      uncached_ = kUncachedChains;
+    }
   } else if (misses_ * kReviewHits < kFewMisses * hits_) {
     if (level_ + 1 < std::size(kLevels)) SetLevel(level_ + 1);
   }

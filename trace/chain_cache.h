@@ -4,7 +4,8 @@
 // lookup and an increment. Drain() turns their counts into counts of hops.
 //
 // A run that repeats itself is best served by long chains, and one that does
-// not by short ones, so the cache finds out how far to look ahead as it goes.
+// not by short ones, so the cache finds out how far to look ahead as it goes,
+// and whether the table helps at all.
 //
 // A chain is only ever a shortcut: wherever none fits, the walker takes over,
 // and it alone decides what is an error.
@@ -76,6 +77,8 @@ class ChainCache {
     uint32_t targets;
   };
 
+  static Key KeyOf(Window window, PlaceId place, PlaceId top, uint64_t bits,
+                   const char* targets);
   Key TakeChains(const Segment& segment, Progress& progress);
   bool TakeMoves(const Segment& segment, const Key& key, Progress& progress);
   bool Compose(Chain& chain, uint32_t most_events, uint32_t most_bits,
@@ -98,6 +101,8 @@ class ChainCache {
   Window window_;
   uint64_t hits_ = 0;
   uint64_t misses_ = 0;
+  // The chains that are still to be taken without the table.
+  uint64_t uncached_ = 0;
 };
 
 }  // namespace forthsight::trace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "trace/chain_cache.h"
 #include "trace/edge_tally.h"
 #include "trace/walker.h"
@@ -18,6 +19,7 @@ namespace {
 constexpr uint64_t kLeastEventsPerThread = uint64_t{1} << 20;
 constexpr uint64_t kLeastEventsPerThreadAndSite = 32;
 constexpr int kMaxThreads = 8;
+constexpr size_t kWordsAhead = 8;
 
 absl::Status CheckSuccessions(const Trace& trace, const CountOptions& options,
                               size_t count) {
@@ -48,6 +50,8 @@ class EdgeCounter final : public Visitor, private HopCounter {
   void OnSegment(const Segment& segment) {
     event_ = segment.first_event;
     chains_.BeginSegment();
+    later_words_ = absl::MakeSpan(segment.words)
+                       .subspan(std::min(kWordsAhead, segment.words.size()));
   }
   void OnRun(SiteId first, uint32_t count) {
     for (SiteId site = first; site < first + count; ++site) OnPerform({site});
@@ -61,6 +65,10 @@ class EdgeCounter final : public Visitor, private HopCounter {
     Resume(at, kNone);
   }
   void OnWord(WordId word) {
+    if (later_words_.size() > 1) {
+      tally_.ExpectTransition(later_words_[0], later_words_[1]);
+      later_words_.remove_prefix(1);
+    }
     if (BeginEvent()) {
       tally_.AddTransition(last_word_, word);
     } else {
@@ -102,6 +110,7 @@ class EdgeCounter final : public Visitor, private HopCounter {
   WordId first_word() const { return first_word_; }
 
  private:
+  void Expect(SiteId site) override { tally_.Expect(site); }
   void Count(const Hop& hop, uint64_t times) override {
     tally_.Add(
         hop.from,
@@ -132,6 +141,7 @@ class EdgeCounter final : public Visitor, private HopCounter {
   uint64_t fold_end_ = 0;
   WordId first_word_ = kNone;
   WordId last_word_ = kNone;
+  absl::Span<const WordId> later_words_;  // Of an imported segment.
   // The edge that the next event will complete.
   Position last_;
   Edge::Kind kind_ = Edge::Kind::kFlow;
@@ -185,7 +195,8 @@ class Dealer {
 
   void ListLookups(EdgeCounts& counts) const {
     counts.lookup_heat.resize(trace_.program().names.size());
-    counts.lookup_transitions = ListSuccessions(lookups_, counts.lookup_heat);
+    counts.lookup_transitions =
+        ListSuccessions(lookups_, {}, counts.lookup_heat);
     if (first_name_ != kNone) ++counts.lookup_heat[first_name_][0];
   }
 

@@ -23,21 +23,40 @@ void AddTo(FoldCounts& sum, const FoldCounts& counts) {
 }  // namespace
 
 std::vector<Succession> ListSuccessions(const SuccessionTally& tally,
+                                        std::span<const FoldTally> by_fold,
                                         std::vector<FoldCounts>& heat) {
+  const auto for_each = [&](auto visit) {
+    for (const auto& [pair, counts] : tally) visit(pair, counts);
+    for (size_t fold = 0; fold < by_fold.size(); ++fold) {
+      FoldCounts counts = {};
+      for (const auto& [pair, count] : by_fold[fold]) {
+        counts[fold] = count;
+        visit(pair, counts);
+      }
+    }
+  };
   // Each `from` is given its stretch of the list, which leaves little to sort.
   std::vector<uint32_t> ends(heat.size() + 1);
-  for (const auto& [pair, counts] : tally) ++ends[pair.first + 1];
+  for_each([&](WordPair pair, const FoldCounts&) { ++ends[pair.first + 1]; });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<Succession> list(tally.size());
-  for (const auto& [pair, counts] : tally) {
+  std::vector<Succession> list(ends.back());
+  for_each([&](WordPair pair, const FoldCounts& counts) {
     list[ends[pair.first]++] = {pair.first, pair.second, counts};
-    AddTo(heat[pair.second], counts);
-  }
+  });
   auto start = list.begin();
+  auto kept = list.begin();
   for (const uint32_t end : ends) {
     std::ranges::sort(start, list.begin() + end, {}, &Succession::to);
-    start = list.begin() + end;
+    for (const auto first = kept; start != list.begin() + end; ++start) {
+      if (kept != first && kept[-1].to == start->to) {
+        AddTo(kept[-1].counts, start->counts);
+      } else {
+        *kept++ = *start;
+      }
+    }
   }
+  list.erase(kept, list.end());
+  for (const Succession& each : list) AddTo(heat[each.to], each.counts);
   return list;
 }
 
@@ -94,29 +113,37 @@ void EdgeTotals::Take(EdgeTally& tally, int fold) {
       transitions_[{tally.exit_, program_.sites[site].word}][fold] += count;
     }
   }
-  tally.rare_.ForEach([&](const EdgeKey& key, uint64_t count) {
-    CountsOf(key, rare_numbers_.At(key.Number(), key))[fold] += count;
-  });
+  tally.rare_.ForEach(
+      [&](const EdgeKey& key, uint64_t count) {
+        CountsOf(key, rare_numbers_.At(key.Number(), key))[fold] += count;
+      },
+      [](const EdgeKey&) {});
   tally.rare_.Clear();
+  if (tallied_[fold].empty()) tallied_[fold].swap(tally.transitions_);
   for (const auto& [pair, count] : std::exchange(tally.transitions_, {})) {
-    transitions_[pair][fold] += count;
+    tallied_[fold][pair] += count;
   }
 }
 
 void EdgeTotals::List(EdgeCounts& counts) && {
   departure_numbers_ = decltype(departure_numbers_)();
   rare_numbers_ = decltype(rare_numbers_)();
-  std::sort(edges_.begin(), edges_.end(), [](const Edge& a, const Edge& b) {
+  const auto before = [](const Edge& a, const Edge& b) {
     return std::tie(a.from, a.kind, a.taken, a.to) <
            std::tie(b.from, b.kind, b.taken, b.to);
-  });
+  };
+  // The first tally's departures came in order.
+  const auto rest = std::is_sorted_until(edges_.begin(), edges_.end(), before);
+  std::sort(rest, edges_.end(), before);
+  std::inplace_merge(edges_.begin(), rest, edges_.end(), before);
   for (const Edge& edge : edges_) {
     if (edge.kind == Edge::Kind::kReturn) continue;
     AddTo(transitions_[{program_.WordAt(edge.from), program_.WordAt(edge.to)}],
           edge.counts);
   }
   counts.edges = std::move(edges_);
-  counts.transitions = ListSuccessions(transitions_, counts.heat);
+  counts.transitions = ListSuccessions(transitions_, tallied_, counts.heat);
+  tallied_ = {};
 }
 
 }  // namespace forthsight::trace

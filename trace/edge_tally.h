@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,11 +20,14 @@
 
 namespace forthsight::trace {
 
-using SuccessionTally =
-    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, FoldCounts>;
+using WordPair = std::pair<uint32_t, uint32_t>;
+using SuccessionTally = absl::flat_hash_map<WordPair, FoldCounts>;
+using FoldTally = absl::flat_hash_map<WordPair, uint64_t>;
 
-// Sorts the successions, and adds each one's counts to the heat of its `to`.
+// Sums and sorts the successions, and adds each one's counts to the heat of its
+// `to`. `by_fold` may be empty.
 std::vector<Succession> ListSuccessions(const SuccessionTally& tally,
+                                        std::span<const FoldTally> by_fold,
                                         std::vector<FoldCounts>& heat);
 
 // An Edge without its counts.
@@ -66,8 +70,18 @@ class EdgeTally {
     }
   }
 
+  void Expect(SiteId from) const {
+    __builtin_prefetch(&departures_[from]);
+    __builtin_prefetch(departures_.data() + from + 2);
+  }
+
   // For an imported trace.
   void AddTransition(WordId from, WordId to) { ++transitions_[{from, to}]; }
+  void ExpectTransition(WordId from, WordId to) const {
+    constexpr size_t kFitInCache = 1 << 14;
+    if (transitions_.size() > kFitInCache)
+      transitions_.prefetch(WordPair(from, to));
+  }
 
   // At most as many as the trace has.
   size_t transition_count() const { return transitions_.size(); }
@@ -88,7 +102,7 @@ class EdgeTally {
   std::vector<uint64_t> arrivals_;  // The usual returns to each site.
   NumberedMap<EdgeKey, uint64_t> rare_;
   // Only those that the edges cannot tell.
-  absl::flat_hash_map<std::pair<WordId, WordId>, uint64_t> transitions_;
+  FoldTally transitions_;
 };
 
 class EdgeTotals {
@@ -111,6 +125,9 @@ class EdgeTotals {
   std::vector<std::array<uint32_t, 2>> departure_numbers_;
   NumberedMap<EdgeKey, uint32_t> rare_numbers_;
   SuccessionTally transitions_;
+  // The tallies' own. They are taken over whole, which spares hashing them
+  // again.
+  std::array<FoldTally, kFolds> tallied_;
 };
 
 }  // namespace forthsight::trace

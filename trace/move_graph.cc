@@ -15,7 +15,7 @@ static_assert(2 * kMaxGraphEntries < 1U << MoveGraph::kPlaceBits);
 constexpr uint16_t kTooLarge = 32;
 
 // Code can call older code directly. Any other direct call may be recursion.
-std::vector<uint16_t> UnrolledSizes(const Program& program) {
+std::vector<bool> SmallWhenUnrolled(const Program& program) {
   std::vector<uint16_t> sizes(program.codes.size());
   for (const Site& site : program.sites) {
     if (site.code == kNone) continue;
@@ -28,7 +28,9 @@ std::vector<uint16_t> UnrolledSizes(const Program& program) {
     }
     sizes[site.code] = std::min<int>(sizes[site.code] + more, kTooLarge);
   }
-  return sizes;
+  std::vector<bool> small;
+  for (const uint16_t size : sizes) small.push_back(size < kTooLarge);
+  return small;
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ std::vector<uint16_t> UnrolledSizes(const Program& program) {
 MoveGraph::MoveGraph(const Program& program, HopCounter& counter)
     : program_(program),
       counter_(counter),
-      sizes_(UnrolledSizes(program)),
+      small_(SmallWhenUnrolled(program)),
       places_(1),
       exits_(1) {}
 
@@ -97,7 +99,7 @@ MoveGraph::ContextId MoveGraph::BaseOf(Scope scope) {
 bool MoveGraph::Unrolls(ContextId context, Position call) const {
   const auto code = [&](SiteId site) { return program_.sites[site].code; };
   const CodeId callee = code(program_.DestinationAt(call));
-  if (sizes_[callee] == kTooLarge) return false;
+  if (!small_[callee]) return false;
   if (call.target == kNone) return true;
   // The sizes know nothing of recursion through indirect calls.
   for (const Context* known = &contexts_[context]; known->depth > 0;
@@ -198,9 +200,19 @@ void MoveGraph::Drain() {
       drain(2 * i, exits_[i].input + way, exits_[i].moves[way]);
     }
   }
-  other_moves_.ForEach([&](uint64_t key, Move& move) {
-    drain(key >> 32, static_cast<uint32_t>(key), move);
-  });
+  other_moves_.ForEach(
+      [&](uint64_t key, Move& move) {
+        drain(key >> 32, static_cast<uint32_t>(key), move);
+      },
+      [&](uint64_t key) {
+        if (NeedOf(key >> 32) != Need::kTarget) return;
+        const SiteId callee =
+            program_.targets[static_cast<uint32_t>(key)].destination;
+        // Three sites lie in two cache lines.
+        __builtin_prefetch(&program_.sites[callee]);
+        __builtin_prefetch(program_.sites.data() + callee + 3);
+        counter_.Expect(callee);
+      });
 }
 
 }  // namespace forthsight::trace

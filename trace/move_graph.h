@@ -50,6 +50,8 @@ class HopCounter {
   virtual Scope Callee(Scope caller, Position /*at*/) { return caller; }
   virtual bool MayLeave(Scope /*callee*/) const { return true; }
 
+  // Hops from this site and those after it are about to be counted.
+  virtual void Expect(SiteId /*site*/) {}
   virtual void Count(const Hop& hop, uint64_t times) = 0;
 
  protected:
@@ -151,8 +153,8 @@ class MoveGraph {
 
   const Program& program_;
   HopCounter& counter_;
-  // By code: the places that it has when unrolled, if they are few enough.
-  std::vector<uint16_t> sizes_;
+  // By code: whether it has few enough places when unrolled.
+  std::vector<bool> small_;
   std::vector<Context> contexts_;
   absl::flat_hash_map<Scope, ContextId> bases_;
   absl::flat_hash_map<Place, ContextId> callees_;

@@ -33,9 +33,14 @@ class NumberedMap {
     return first == key ? value : others_[key];
   }
 
-  template <typename Visit>
-  void ForEach(Visit visit) {
-    for (auto& [key, value] : firsts_) visit(key, value);
+  // `expect` is told of most keys a few visits early, to start fetching.
+  template <typename Visit, typename Expect>
+  void ForEach(Visit visit, Expect expect) {
+    constexpr size_t kAhead = 8;
+    for (size_t i = 0; i < firsts_.size(); ++i) {
+      if (i + kAhead < firsts_.size()) expect(firsts_[i + kAhead].first);
+      visit(firsts_[i].first, firsts_[i].second);
+    }
     for (auto& [key, value] : others_) visit(key, value);
   }
 

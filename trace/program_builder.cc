@@ -11,9 +11,14 @@ namespace {
 
 static_assert(static_cast<int>(Flow::kCatch) == pb::Flow_MAX);
 
-bool AreDistinct(std::vector<std::string_view> texts) {
-  std::sort(texts.begin(), texts.end());
-  return std::adjacent_find(texts.begin(), texts.end()) == texts.end();
+bool AreDistinct(const std::vector<std::string_view>& texts) {
+  // With its hash in front, the sort seldom has to fetch a text.
+  std::vector<std::pair<size_t, std::string_view>> hashed;
+  hashed.reserve(texts.size());
+  for (const std::string_view text : texts)
+    hashed.emplace_back(std::hash<std::string_view>()(text), text);
+  std::sort(hashed.begin(), hashed.end());
+  return std::adjacent_find(hashed.begin(), hashed.end()) == hashed.end();
 }
 
 }  // namespace
@@ -161,7 +166,7 @@ bool ProgramBuilder::Finish() {
   std::vector<std::string_view> keys;
   keys.reserve(program_.words.size());
   for (const Word& word : program_.words) keys.push_back(word.key);
-  return (AreDistinct(std::move(keys)) &&
+  return (AreDistinct(keys) &&
           AreDistinct({program_.names.begin(), program_.names.end()})) ||
          Fail("a key or a name is defined twice");
 }

@@ -6,7 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -31,6 +32,25 @@ uint64_t HashOfBody(std::span<const WordId> opcodes) {
   return hash;
 }
 
+// Half a cache line, so that one prefetch brings a short name with its id.
+struct alignas(32) NamedId {
+  // NOLINTNEXTLINE(google-explicit-constructor): a table finds it by its name.
+  operator std::string_view() const { return {name.data(), name.size()}; }
+  bool operator==(std::string_view other) const {
+    return std::string_view(*this) == other;
+  }
+  bool operator==(const NamedId&) const = default;
+
+  absl::InlinedVector<char, 16> name;
+  WordId id;
+};
+struct NameHash {
+  using is_transparent = void;
+  size_t operator()(std::string_view name) const {
+    return absl::Hash<absl::string_view>()({name.data(), name.size()});
+  }
+};
+
 }  // namespace
 
 class WordWriter::State {
@@ -38,13 +58,11 @@ class WordWriter::State {
   explicit State(proto::ContainerWriter::Sink sink) : sink_(std::move(sink)) {}
 
   WordId Find(std::string_view name) const {
-    const auto known = ids_.find(absl::string_view(name.data(), name.size()));
-    return known == ids_.end() ? kNone : known->second;
+    const auto known = ids_.find(name);
+    return known == ids_.end() ? kNone : known->id;
   }
 
-  void Expect(std::string_view name) const {
-    ids_.prefetch(absl::string_view(name.data(), name.size()));
-  }
+  void Expect(std::string_view name) const { ids_.prefetch(name); }
 
   WordId AddWord(Word word) {
     if (word.key.empty() || word.key.find('\n') != std::string::npos) {
@@ -52,7 +70,7 @@ class WordWriter::State {
     }
     if (!Spend(Budget::kWords, 1, word.key.size())) return kNone;
     const auto id = static_cast<WordId>(ids_.size());
-    ids_.emplace(word.key, id);
+    ids_.insert({{word.key.begin(), word.key.end()}, id});
     unwritten_.words.push_back(std::move(word));
     return id;
   }
@@ -272,7 +290,7 @@ class WordWriter::State {
   bool has_reports_ = false;
   uint32_t longest_code_ = 1;
 
-  absl::flat_hash_map<std::string, WordId> ids_;
+  absl::flat_hash_set<NamedId, NameHash, std::equal_to<>> ids_;
   std::vector<Flow> flows_;  // By opcode.
   std::map<std::string, KnownSource> sources_;
   SourceId source_count_ = 0;

@@ -33,26 +33,45 @@ void SortBy(Rows& rows, KeyOf key_of) {
   });
 }
 
+// The index that each row would have, if they were sorted.
+template <typename Row, typename KeyOf>
+std::vector<uint32_t> NewIndexes(const std::vector<Row>& rows, KeyOf key_of) {
+  // The keys lie together, so that the sort stays in the processor's cache.
+  std::vector<std::pair<decltype(key_of(rows[0])), uint32_t>> order;
+  order.reserve(rows.size());
+  for (const Row& row : rows) order.emplace_back(key_of(row), order.size());
+  std::sort(order.begin(), order.end());
+  std::vector<uint32_t> new_index(rows.size());
+  for (uint32_t i = 0; i < order.size(); ++i) new_index[order[i].second] = i;
+  return new_index;
+}
+
+template <typename Row>
+void Permute(std::vector<Row>& rows, std::vector<uint32_t> goes_to) {
+  // Several cycles are followed at once, so that their waits for memory
+  // overlap.
+  constexpr size_t kAtOnce = 16;
+  for (size_t first = 0; first < rows.size(); first += kAtOnce) {
+    const size_t end = std::min(first + kAtOnce, rows.size());
+    for (bool moved = true; std::exchange(moved, false);) {
+      for (size_t i = first; i < end; ++i) {
+        const uint32_t other = goes_to[i];
+        if (other == i) continue;
+        std::swap(rows[i], rows[other]);
+        std::swap(goes_to[i], goes_to[other]);
+        __builtin_prefetch(&rows[goes_to[i]]);
+        __builtin_prefetch(&goes_to[goes_to[i]]);
+        moved = true;
+      }
+    }
+  }
+}
+
 // Sorts the rows in place, and gives the new index for each old one.
 template <typename Row, typename KeyOf>
 std::vector<uint32_t> Renumber(std::vector<Row>& rows, KeyOf key_of) {
-  std::vector<uint32_t> new_index(rows.size());
-  {
-    // The keys lie together, so that the sort stays in the processor's cache.
-    std::vector<std::pair<decltype(key_of(rows[0])), uint32_t>> order;
-    order.reserve(rows.size());
-    for (const Row& row : rows) order.emplace_back(key_of(row), order.size());
-    std::sort(order.begin(), order.end());
-    for (uint32_t i = 0; i < order.size(); ++i) new_index[order[i].second] = i;
-  }
-  std::vector<uint32_t> goes_to = new_index;
-  for (uint32_t i = 0; i < rows.size(); ++i) {
-    while (goes_to[i] != i) {
-      const uint32_t other = goes_to[i];
-      std::swap(rows[i], rows[other]);
-      std::swap(goes_to[i], goes_to[other]);
-    }
-  }
+  std::vector<uint32_t> new_index = NewIndexes(rows, key_of);
+  Permute(rows, new_index);
   return new_index;
 }
 
@@ -210,7 +229,7 @@ SiteSuccessor ProfileBuilder::Final(SiteSuccessor successor) const {
 }
 
 void ProfileBuilder::BuildWords() {
-  final_words_ = Renumber(profile_.words, [](const profile::Word& word) {
+  final_words_ = NewIndexes(profile_.words, [](const profile::Word& word) {
     return SortKeyOf(word.key);
   });
   for (profile::Word& word : profile_.words) {
@@ -219,6 +238,8 @@ void ProfileBuilder::BuildWords() {
     RankSuccessors(word);
     word.successors.shrink_to_fit();
   }
+  // Last, since the successors lie in memory in the words' old order.
+  Permute(profile_.words, final_words_);
 }
 
 void ProfileBuilder::BuildSites() {

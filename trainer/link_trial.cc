@@ -10,19 +10,27 @@ using profile::kNoWord;
 LinkTrial::LinkTrial(profile::Profile fitted,
                      absl::Span<const profile::Run> held_out, int depth)
     : depth_(depth), links_(fitted.words.size() * depth) {
-  fitted.knobs.depth = depth;
+  fitted.knobs.depth = 1;
   fitted.knobs.min_samples = 1;
   std::vector<profile::WordId> predicted(links_.size(), kNoWord);
   for (uint32_t word = 0; word < fitted.words.size(); ++word) {
-    size_t index = word * depth_;
-    uint64_t samples = fitted.words[word].total;
     for (const profile::Link& link :
          profile::CandidateLinks(fitted, profile::WordId{word})) {
-      predicted[index] = link.word;
-      links_[index++] = {{link.confidence, samples}};
-      samples = std::min(samples, fitted.word(link.word).total);
+      predicted[word * depth_] = link.word;
+      links_[word * depth_] = {{link.confidence, fitted.words[word].total}};
     }
     firsts_.push_back(links_[word * depth_]);
+  }
+  // Each further link is the first of the word that the one before predicts.
+  for (size_t k = 1; k < depth_; ++k) {
+    for (size_t index = k; index < links_.size(); index += depth_) {
+      if (predicted[index - 1] == kNoWord) continue;
+      const uint32_t from = Index(predicted[index - 1]);
+      const Evidence& before = links_[index - 1];
+      predicted[index] = predicted[from * depth_];
+      links_[index] = {{before.confidence * firsts_[from].confidence,
+                        std::min(before.samples, firsts_[from].samples)}};
+    }
   }
 
   for (const profile::Run& run : held_out) {

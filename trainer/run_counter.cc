@@ -61,8 +61,9 @@ uint32_t RunCounter::StateAfter(uint32_t symbol) {
     runs_.push_back({symbols});
     states_.emplace_back();
   }
-  // The arrows only save time, so they need not outgrow the states.
-  if (arrows_.size() < profile::kMaxTableRows) {
+  // The arrows only save time, so they need not outgrow the states, and a run
+  // that comes once needs none.
+  if (!added && arrows_.size() < profile::kMaxTableRows) {
     arrows_[{current_, symbol}] = found->second;
   }
   return found->second;

@@ -41,11 +41,9 @@ class SplitScorer {
         depth_(KnobsToCount(options.settings).depth) {}
 
   absl::Status AddQuarter(const Profile& counts, int fold, const Work& work) {
-    Profile fitted = WordsInFolds(counts, AllBut(fold));
-    if (counts.knobs.run_length() > 2) {
-      fitted.runs = RunsInFolds(counts, AllBut(fold));
-    }
-    return AddRuns(std::move(fitted), RunsInFolds(counts, Only(fold)), work);
+    Split split = HoldOut(counts, fold);
+    split.fitted.runs = RunsWithout(counts, fold);
+    return AddRuns(std::move(split.fitted), split.held_out, work);
   }
 
   absl::Status AddCounts(absl::Span<const Profile> training,
@@ -59,7 +57,7 @@ class SplitScorer {
       for (const profile::Word& word : other.words) {
         ids.push_back(fitted->FindWord(word.key));
       }
-      for (Run& run : RunsInFolds(other, ~FoldSet())) {
+      for (Run& run : RunsOf(other)) {
         for (WordId& word : run.words) {
           if (word != kNoWord) word = ids[Index(word)];
         }

@@ -77,8 +77,9 @@ ThresholdLearner::ThresholdLearner(const profile::Profile& counts)
     : words_(counts.words.size()) {
   trials_.reserve(profile::kFolds);
   for (int fold = 0; fold < profile::kFolds; ++fold) {
-    trials_.emplace_back(WordsInFolds(counts, AllBut(fold)),
-                         RunsInFolds(counts, Only(fold)), counts.knobs.depth);
+    Split split = HoldOut(counts, fold);
+    trials_.emplace_back(std::move(split.fitted), split.held_out,
+                         counts.knobs.depth);
   }
 }
 
