@@ -13,14 +13,19 @@ namespace forthsight::report {
 namespace {
 
 template <typename Row, typename WordOf>
-std::vector<uint32_t> IndexBy(std::span<const Row> rows, WordOf word_of) {
+std::vector<uint32_t> IndexBy(const trace::Program& program,
+                              std::span<const Row> rows, WordOf word_of) {
+  const size_t words = size_t{OtherCallers(program)} + 1;
+  // The host has no word, and comes last.
+  const auto bucket = [&](const Row& row) {
+    return std::min<size_t>(std::invoke(word_of, row), words);
+  };
+  std::vector<uint32_t> starts(words + 2);
+  for (const Row& row : rows) ++starts[bucket(row) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<uint32_t> index(rows.size());
-  std::iota(index.begin(), index.end(), 0);
-  std::vector<WordId> words;
-  words.reserve(rows.size());
-  for (const Row& row : rows) words.push_back(std::invoke(word_of, row));
-  std::stable_sort(index.begin(), index.end(),
-                   [&](uint32_t a, uint32_t b) { return words[a] < words[b]; });
+  for (uint32_t i = 0; i < rows.size(); ++i)
+    index[starts[bucket(rows[i])]++] = i;
   return index;
 }
 
@@ -66,11 +71,11 @@ NeighbourTable::NeighbourTable(const trace::Program& program,
     : program_(&program),
       calls_(calls),
       transitions_(counts.transitions),
-      by_callee_(IndexBy(calls, &Call::callee)),
-      by_successor_(IndexBy(transitions_, &trace::Succession::to)),
+      by_callee_(IndexBy(program, calls, &Call::callee)),
+      by_successor_(IndexBy(program, transitions_, &trace::Succession::to)),
       edges_(counts.edges),
       by_word_(IndexBy(
-          edges_,
+          program, edges_,
           [&](const trace::Edge& edge) { return program.WordAt(edge.from); })),
       targets_(Summed(std::move(targets))),
       users_(Summed(std::move(users))) {}

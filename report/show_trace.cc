@@ -113,7 +113,10 @@ class TraceView {
     const trace::Trace& trace = analysis_.trace;
     screen_.AddHeading(absl::StrFormat(
         "%s: %s events, %s different words", Printable(trace.path()),
-        Grouped(trace.events()), Grouped(analysis_.Hottest().size())));
+        Grouped(trace.events()),
+        Grouped(std::ranges::count_if(
+            analysis_.words,
+            [](const WordSummary& word) { return word.own.events > 0; }))));
     for (const std::string& caveat : analysis_.Caveats()) {
       screen_.AddWarning(caveat);
     }

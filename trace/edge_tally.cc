@@ -134,7 +134,7 @@ void EdgeTotals::List(EdgeCounts& counts) && {
   };
   // The first tally's departures came in order.
   const auto rest = std::is_sorted_until(edges_.begin(), edges_.end(), before);
-  std::sort(rest, edges_.end(), before);
+  std::stable_sort(rest, edges_.end(), before);
   std::inplace_merge(edges_.begin(), rest, edges_.end(), before);
   for (const Edge& edge : edges_) {
     if (edge.kind == Edge::Kind::kReturn) continue;

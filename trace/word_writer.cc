@@ -32,12 +32,21 @@ uint64_t HashOfBody(std::span<const WordId> opcodes) {
   return hash;
 }
 
+// A name that will soon be looked up. Comparing an entry with it only starts to
+// fetch that entry.
+struct Soon : std::string_view {};
+
 // Half a cache line, so that one prefetch brings a short name with its id.
 struct alignas(32) NamedId {
   // NOLINTNEXTLINE(google-explicit-constructor): a table finds it by its name.
   operator std::string_view() const { return {name.data(), name.size()}; }
   bool operator==(std::string_view other) const {
     return std::string_view(*this) == other;
+  }
+  bool operator==(Soon /*name*/) const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(this + 1);  // memcmp() reads a whole vector.
+    return true;
   }
   bool operator==(const NamedId&) const = default;
 
@@ -62,7 +71,7 @@ class WordWriter::State {
     return known == ids_.end() ? kNone : known->id;
   }
 
-  void Expect(std::string_view name) const { ids_.prefetch(name); }
+  void Expect(std::string_view name) const { ids_.contains(Soon{name}); }
 
   WordId AddWord(Word word) {
     if (word.key.empty() || word.key.find('\n') != std::string::npos) {
