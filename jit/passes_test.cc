@@ -99,14 +99,42 @@ b0:
   v1 = top
   check_room return 1
   v2 = load [&d]
-  branch v2 = 'a then b2 else b1
-b1:
-  leave
-b2:
+  guard v2 <> 'a
   check_items data 1
   v3 = add v1 1
   return v3
 )");
+}
+
+TEST_F(PassesTest, TwoFlagsBecomeOne) {
+  EXPECT_THAT(Ir(": t dup 4 = swap 5 = or ;"), HasSubstr(R"(
+  v2 = add v1 -4
+  v3 = compare v2 and0= -2
+  return v3
+)"));
+  EXPECT_THAT(Ir(": t 0= swap 0= and ;"), HasSubstr(R"(
+  v3 = or v1 v2
+  v4 = compare v3 = 0
+)"));
+}
+
+TEST_F(PassesTest, WhatOnlyOneSideNeedsIsWorkedOutThere) {
+  EXPECT_THAT(Ir("variable v : t dup 3 * swap 7 = if 1 v ! exit then drop 0 ;"),
+              HasSubstr("b1:\n  v2 = multiply v1 3\n"));
+}
+
+TEST_F(PassesTest, TheRoundsOfAnAlignedGroupShareOneLoadOfBits) {
+  const Function function = Optimised(
+      "create set 125 allot : t 999 swap do i 3 rshift set + c@ i 7 and rshift "
+      "1 and if i unloop exit then loop 0 ;");
+  const auto loads = [&](const Block& block) {
+    return std::ranges::count_if(
+        block.code, [&](ValueId id) { return function[id].op == kLoad; });
+  };
+  // Before the groups, in them, and after them.
+  EXPECT_EQ(std::ranges::count_if(function.blocks, loads), 3);
+  EXPECT_THAT(Print(function, NamesIn(sandbox_.vm()), false),
+              HasSubstr(" and0= 128 then"));
 }
 
 TEST_F(PassesTest, ATokenThatWasNamedEarlierIsTheGuessForExecute) {

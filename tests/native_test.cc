@@ -410,8 +410,9 @@ TEST(NativeTest, TheProfileGuardsTargetsAndCutsColdPaths) {
       HasSubstr("often in t (test:2) [9000 of 9000 in training] guarded"));
   EXPECT_THAT(sandbox.Output(),
               HasSubstr("often in t (test:2) [9000 in training] inlined"));
-  EXPECT_THAT(sandbox.Output(),
-              testing::ContainsRegex("\n[0-9a-f]+ [0-9a-f]+ t \\(test:2\\)"));
+  EXPECT_THAT(
+      sandbox.Output(),
+      testing::ContainsRegex("\n[0-9a-f]+ [0-9a-f]+ a loop in t \\(test:2\\)"));
   EXPECT_THAT(sandbox.Output(), testing::Not(HasSubstr("rare")));
 
   ASSERT_EQ(sandbox.Run("30001 t"), 0);
@@ -483,6 +484,18 @@ TEST(NativeTest, ARareStoreThatChangesWhatALoopLoadsIsSeen) {
   ExpectSame(source, {.profile = &profile});
   EXPECT_THAT(LogOf(source, {.profile = &profile}),
               HasSubstr(" of 200000 in training] has its usual rounds apart"));
+}
+
+TEST(NativeTest, ARareTargetWithALoopDoesNotHideTheUsualRounds) {
+  const std::string source =
+      "create cells0 80 allot : small? 9 < ;\n"
+      ": clear 10 0 do 0 i cells cells0 + ! loop ; : pick-one 15 and 0= if "
+      "['] clear else ['] small? then ;\n"
+      ": t 0 900000 0 do i dup pick-one execute if 1+ then loop ; t";
+  const Profile profile = TrainOn(source);
+  ExpectSame(source, {.profile = &profile});
+  EXPECT_THAT(LogOf(source, {.profile = &profile}),
+              HasSubstr("has its usual rounds apart"));
 }
 
 TEST(NativeTest, ASmallRecursiveWordIsInlinedInItselfWithoutAProfile) {

@@ -25,11 +25,6 @@ Hindrance HindranceOf(const RegionBlock& block) {
                                                         : Hindrance::kNone;
 }
 
-void Scale(RegionBlock& block, double share) {
-  block.frequency *= share;
-  for (RegionEdge& edge : block.edges) edge.frequency *= share;
-}
-
 class Separator {
  public:
   Separator(std::vector<RegionBlock>& blocks, int head)
@@ -41,11 +36,7 @@ class Separator {
   // Gives the instructions that it would copy, or 0 if that would not pay.
   int Plan() {
     const double rare = kMostShareOfRare * rounds_;
-    Hindrance usual = Hindrance::kNone;
-    for (const int block : loop_) {
-      if (blocks_[block].frequency > rare)
-        usual = std::max(usual, HindranceOf(blocks_[block]));
-    }
+    const Hindrance usual = UsualHindrance(rare);
     if (usual == Hindrance::kCalls) return 0;
     int size = 0;
     bool gains = false;
@@ -97,8 +88,8 @@ class Separator {
       const Member& member = members_[place];
       if (!member.copied) continue;
       RegionBlock copy = blocks_[loop_[place]];
-      Scale(copy, member.share);
-      Scale(blocks_[loop_[place]], std::max(1 - member.share, 1e-6));
+      copy.Scale(member.share);
+      blocks_[loop_[place]].Scale(std::max(1 - member.share, 1e-6));
       for (RegionEdge& edge : copy.edges) {
         const int to = edge.to == outer ? 0 : PlaceAmong(loop_, edge.to);
         if (to >= 0 && members_[to].copied &&
@@ -123,6 +114,24 @@ class Separator {
     double arrivals = 0;
     double hot_arrivals = 0;
   };
+
+  // Of the blocks that more than `rare` of the rounds reach.
+  Hindrance UsualHindrance(double rare) const {
+    Hindrance usual = Hindrance::kNone;
+    std::vector<double> arrivals(loop_.size());
+    arrivals[0] = rounds_;
+    for (size_t place = 0; place < loop_.size(); ++place) {
+      const RegionBlock& block = blocks_[loop_[place]];
+      const double reached = std::min(arrivals[place], block.frequency);
+      if (reached > rare) usual = std::max(usual, HindranceOf(block));
+      for (const RegionEdge& edge : block.edges) {
+        const int to = PlaceAmong(loop_, edge.to);
+        if (to > static_cast<int>(place))
+          arrivals[to] += std::min(edge.frequency, reached);
+      }
+    }
+    return usual;
+  }
 
   void Spread(size_t place) {
     const Member from = members_[place];

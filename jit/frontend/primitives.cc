@@ -347,7 +347,7 @@ void Translator::Compute(ValueId a, ValueId b, ValueId c, ValueId d) {
     case Op::kStarSlash: Divide(Mul(a, b), Int(kMultiplyHigh, a, b), c); result = out_[1]; break;
     case Op::kStarSlashMod: Divide(Mul(a, b), Int(kMultiplyHigh, a, b), c); break;
     case Op::kNegate: result = Sub(K(0), a); break;
-    case Op::kAbs: result = Int(kMax, a, Sub(K(0), a)); break;
+    case Op::kAbs: result = model_.Emit({kAbs, a}); break;
     case Op::kMin: result = Int(kMin, a, b); break;
     case Op::kMax: result = Int(kMax, a, b); break;
     case Op::kUMin: result = Choose(Is(a, kBelow, b), a, b); break;

@@ -120,6 +120,7 @@ class Chooser {
     if (!OrderBlocks(region_.blocks)) {
       return {.refusal = "a loop in it has two ways in"};
     }
+    SettleFrequencies(region_.blocks);
     UnrollLoops(region_.blocks, kLargestRegion - size_);
     if (!records_ && advice_.uses().hot_paths)
       SeparateHotPaths(region_, advice_, kLargestRegion - size_);
@@ -417,6 +418,9 @@ class Chooser {
         (action.op == Op::kIf || action.op == Op::kUntil)) {
       taken = flag->action.operand == 0 ? 1 : 0;
     }
+    Block(block).in_chain =
+        action.op == Op::kOf ||
+        (steps.size() > 1 && steps[steps.size() - 2].action.op == Op::kEqual);
     RegionEdge edges[] = {Side(block, site, sides[0], 1 - taken),
                           Side(block, site, sides[1], taken)};
     edges[outside].unloops = counted;
@@ -530,6 +534,7 @@ class Chooser {
       const int miss = AddBlock(point, frequency * rest);
       const int hit = AddBlock(point, frequency * share);
       End(block, RegionBlock::kGuard, point).guarded = word;
+      Block(block).in_chain = guards > 0;
       Block(block).edges = {{miss, frequency * rest}, {hit, frequency * share}};
       AddStep(hit, point, {action.op == Op::kDefer ? Op::kNoop : Op::kDrop});
       if (Traits(performed->op).flow == Flow::kCall) {

@@ -61,6 +61,10 @@ struct RegionBlock {
     return end == kCall || end == kCallIndirect || end == kSlowStep ||
            end == kCatch;
   }
+  void Scale(double share) {
+    frequency *= share;
+    for (RegionEdge& edge : edges) edge.frequency *= share;
+  }
 
   vm::SiteId site;
   // Of the return stack at its start, in Region::frames.
@@ -71,6 +75,8 @@ struct RegionBlock {
   vm::SiteId end_site{};
   vm::SiteId callee{};
   vm::WordId guarded{};
+  // Its test may be one of several that compare an item with numbers in turn.
+  bool in_chain = false;
   Reason reason = Reason::kExpected;
   // What a slow step adds to the return stack, in opening or closing a TRY.
   int return_growth = 0;

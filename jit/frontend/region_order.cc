@@ -78,4 +78,15 @@ bool OrderBlocks(std::vector<RegionBlock>& blocks) {
   return FindLoops(blocks);
 }
 
+void SettleFrequencies(std::vector<RegionBlock>& blocks) {
+  std::vector<double> arrivals(blocks.size());
+  for (size_t index = 0; index < blocks.size(); ++index) {
+    RegionBlock& block = blocks[index];
+    if (index > 0 && block.loop.empty() && arrivals[index] < block.frequency)
+      block.Scale(arrivals[index] / block.frequency);
+    for (const RegionEdge& edge : block.edges)
+      arrivals[edge.to] += edge.frequency;
+  }
+}
+
 }  // namespace forthsight::jit

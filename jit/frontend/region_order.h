@@ -11,6 +11,10 @@ namespace forthsight::jit {
 // Gives false if some loop has two ways in.
 bool OrderBlocks(std::vector<RegionBlock>& blocks);
 
+// A block has the frequency of its site, even if some paths have gone by copies
+// of it. This lowers each to what the ordered blocks before it let in.
+void SettleFrequencies(std::vector<RegionBlock>& blocks);
+
 }  // namespace forthsight::jit
 
 #endif  // FORTHSIGHT_JIT_FRONTEND_REGION_ORDER_H_

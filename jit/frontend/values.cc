@@ -78,6 +78,7 @@ class Builder {
     }
     arrivals_[0].push_back({std::move(entry), blocks_[0].frequency});
     for (size_t index = 0; index < blocks_.size(); ++index) {
+      if (arrivals_[index].empty()) continue;  // It has become an exit.
       StackModel model = Enter(static_cast<int>(index));
       Translate(static_cast<int>(index), model);
     }
@@ -372,6 +373,10 @@ class Builder {
                   TokenOf(block.guarded)};
         [[fallthrough]];
       case RegionBlock::kBranch:
+        if (const int side = SideThatLeaves(index); side >= 0) {
+          LeaveBy(block.edges[side], branch, side == 1, model);
+          return Follow(index, block.edges[1 - side], std::move(model));
+        }
         model.Emit(branch);
         if (advice_.uses().branch_free && advice_.DefinitionAt(site).profiled)
           function_.blocks[model.block()].counted_branch = site;
@@ -420,9 +425,38 @@ class Builder {
     Follow(index, block.edges[0], std::move(model));
   }
 
-  void Follow(int from, const RegionEdge& edge, StackModel model) {
+  // The side that was left out as unlikely, if a guard can take the place of
+  // the branch; or else -1. One of a chain stays, for the sake of a jump table.
+  int SideThatLeaves(int index) const {
+    const RegionBlock& block = blocks_[index];
+    if (block.in_chain || (block.edges[0].decides && function_.Records()))
+      return -1;
+    for (const int side : {0, 1}) {
+      const RegionBlock& to = blocks_[block.edges[side].to];
+      if (to.end == RegionBlock::kLeave && to.reason != Reason::kExpected &&
+          to.steps.empty() && block.edges[1 - side].to > index)
+        return side;
+    }
+    return -1;
+  }
+
+  void LeaveBy(const RegionEdge& edge, Value test, bool if_true,
+               StackModel model) {
+    const RegionBlock& to = blocks_[edge.to];
+    test.op = Opcode::kGuard;
+    if (!if_true) test.condition = Opposite(test.condition);
+    DropAlong(edge, model);
+    model.Count(0, to.end_calls);
+    model.EmitExit(test, to.end_site, to.reason);
+  }
+
+  static void DropAlong(const RegionEdge& edge, StackModel& model) {
     model.Drop(kDataStack, edge.drops);
     model.Drop(kReturnStack, (edge.unloops ? 2 : 0) + (edge.returns ? 1 : 0));
+  }
+
+  void Follow(int from, const RegionEdge& edge, StackModel model) {
+    DropAlong(edge, model);
     if (edge.to <= from) return Conform(model, loops_[edge.to]);
     model.Count(0, blocks_[edge.to].calls);
     EmitChecks(edge.checks, blocks_[edge.to], model);

@@ -26,6 +26,7 @@ std::optional<UCell> Fold(Opcode op, UCell a, UCell b) {
     case kShiftLeft: return a << (b & 63);
     case kShiftRight: return a >> (b & 63);
     case kShiftRightSigned: return Signed(a) >> (b & 63);
+    case kAbs: return Signed(a) < 0 ? -a : a;
     case kMin: return std::min(Signed(a), Signed(b));
     case kMax: return std::max(Signed(a), Signed(b));
     case kMultiplyHigh: return vm::Product(a, b) >> 64;

@@ -51,6 +51,8 @@ enum Property : uint32_t {
   // The result depends on the operands alone.
   kPure = 1 << 1 | kGives,
   kCommutes = 1 << 2,
+  // It is cheapest if its result takes the place of an operand.
+  kOverwrites = 1 << 17,
   // It may run only after the guards that come before it.
   kTraps = 1 << 13,
   // An exit can work it out from integer operands, so it need not be computed.
@@ -97,6 +99,10 @@ constexpr const Operation& Traits(Opcode op) {
 }
 constexpr bool Has(Opcode op, Property property) {
   return (Traits(op).properties & property) == property;
+}
+
+constexpr bool IsShiftRight(Opcode op) {
+  return op == Opcode::kShiftRight || op == Opcode::kShiftRightSigned;
 }
 
 // For a case that the compiler lacks: says so, and ends the process.

@@ -78,9 +78,12 @@ class Algebra {
   };
 
   ValueId Rewrite(const Value& value);
+  ValueId RewriteFlags(const Value& value);
+  ValueId RewriteShift(const Value& shift);
   ValueId RewriteSum(const Value& value);
   ValueId RewriteWithConstant(Opcode op, ValueId a, int64_t number);
   ValueId DivideByConstant(ValueId dividend, int64_t divisor);
+  Test SimplifyBits(const Test& test);
   Range RangeFor(const Value& value) const;
   bool IsFlag(ValueId value) const { return RangeOf(value).Within(-1, 0); }
   ValueId Recall(const Key& key) const;

@@ -82,8 +82,12 @@ class Allocator {
     FindUses();
     std::vector<int> live_in(extents_.size(), -1);
     std::vector<int> live_out(extents_.size(), -1);
+    for (int block = 0; block < std::ssize(extents_); ++block)
+      FindVariables(block);
+    std::erase_if(defined_, [&](ValueId id) { return lives_[id].stays; });
     for (const ValueId value : defined_) FindSpans(value, live_in, live_out);
     JoinPhis();
+    JoinOperands();
     return Assign();
   }
 
@@ -98,6 +102,8 @@ class Allocator {
     int block = 0;
     int position = 0;
     int last_use = -1;
+    // It is a variable that its only use can read for itself.
+    bool stays = false;
     // The value whose home this one shares. The rest is for such leaders.
     ValueId leader = kNoValue;
     Spans spans;
@@ -154,6 +160,12 @@ class Allocator {
         }
         if (value.Is(kGives)) Define(id, index, positions_ + 1, weight);
         if (value.Is(kPure)) Befriend(id, value.a);
+        if (value.Is(kCommutes)) Befriend(id, value.b);
+        if (value.Is(kOverwrites)) {
+          overwrites_.push_back({weight, id, value.a});
+          if (value.Is(kCommutes) || value.op == Opcode::kSelect)
+            overwrites_.push_back({weight, id, value.b});
+        }
         if (value.Is(kDirect)) direct_calls_.emplace_back(id, positions_);
         if (value.op == Opcode::kTop || value.op == Opcode::kPassed)
           lives_[id].preferred = static_cast<int>(value.number);
@@ -176,6 +188,28 @@ class Allocator {
           moves_.push_back({weight, phi.value, phi.inputs[nth]});
         }
       }
+    }
+  }
+
+  void FindVariables(int index) {
+    // The position of the last instruction that writes.
+    int written = 0;
+    int position = extents_[index].first - 1;
+    for (const ValueId id : function_.blocks[index].code) {
+      position += 2;
+      const Value& user = function_[id];
+      for (const ValueId operand : {user.a, user.b}) {
+        if (operand == kNoValue || user.Is(kWrites)) continue;
+        const Value& load = function_[operand];
+        Life& life = lives_[operand];
+        if (load.op != Opcode::kLoad || load.a != kNoValue ||
+            load.width != Width::kCell || life.block != index ||
+            life.position < written || uses_[life.last_use].previous >= 0)
+          continue;
+        life.stays = true;
+        variables_.push_back(operand);
+      }
+      if (user.Is(kWrites)) written = position;
     }
   }
 
@@ -238,15 +272,35 @@ class Allocator {
         from.weight += move.frequency;
         continue;
       }
-      scratch_.assign(to.spans.begin(), to.spans.end());
-      scratch_.insert(scratch_.end(), from.spans.begin(), from.spans.end());
-      SetSpans(to);
-      to.weight += from.weight;
-      if (to.preferred < 0) to.preferred = from.preferred;
-      to.friends.insert(to.friends.end(), from.friends.begin(),
-                        from.friends.end());
-      from.leader = to.leader;
+      Join(to, from);
     }
+  }
+
+  // A brief value shares the home of the operand that it overwrites.
+  void JoinOperands() {
+    constexpr int kBrief = 24;
+    const auto is_brief = [](const Life& life) {
+      return life.spans.back().last - life.spans.front().first < kBrief;
+    };
+    for (const Move& move : overwrites_) {
+      if (function_.IsConstant(move.from) || lives_[move.from].stays) continue;
+      Life& to = lives_[Leader(move.to)];
+      Life& from = lives_[Leader(move.from)];
+      if (&to != &from && (is_brief(to) || is_brief(from)) &&
+          !Overlap(to.spans, from.spans))
+        Join(to, from);
+    }
+  }
+
+  void Join(Life& to, Life& from) {
+    scratch_.assign(to.spans.begin(), to.spans.end());
+    scratch_.insert(scratch_.end(), from.spans.begin(), from.spans.end());
+    SetSpans(to);
+    to.weight += from.weight;
+    if (to.preferred < 0) to.preferred = from.preferred;
+    to.friends.insert(to.friends.end(), from.friends.begin(),
+                      from.friends.end());
+    from.leader = to.leader;
   }
 
   Home Choose(ValueId value, const std::vector<Home>& homes) {
@@ -294,6 +348,8 @@ class Allocator {
       timelines_[home.kind][home.index].Take(lives_[value].spans);
     }
     for (const ValueId value : defined_) homes[value] = homes[Leader(value)];
+    for (const ValueId id : variables_)
+      homes[id] = {Home::kVariable, static_cast<int32_t>(function_[id].number)};
     Allocation allocation = {std::move(homes),
                              static_cast<int>(timelines_[Home::kFrame].size())};
     for (const auto& [call, position] : direct_calls_) {
@@ -308,7 +364,7 @@ class Allocator {
     return allocation;
   }
 
-  // From a phi's input to the phi.
+  // From a phi's input to the phi, or from an operand to its result.
   struct Move {
     double frequency;
     ValueId to;
@@ -321,8 +377,10 @@ class Allocator {
   std::vector<Span> extents_;
   int positions_ = 0;
   std::vector<ValueId> defined_;
+  std::vector<ValueId> variables_;
   std::vector<Use> uses_;
   std::vector<Move> moves_;
+  std::vector<Move> overwrites_;
   // With their positions.
   std::vector<std::pair<ValueId, int>> direct_calls_;
   std::vector<Span> scratch_;

@@ -1,6 +1,7 @@
 // Gives each value one home, a register or a cell of the frame, for its whole
 // life. Values that meet in a phi share theirs where they can, and those used
-// most for the time that they live choose first.
+// most for the time that they live choose first. A variable that is used once,
+// before anything can have changed it, stays where it is.
 
 #ifndef FORTHSIGHT_JIT_OPT_ALLOCATE_H_
 #define FORTHSIGHT_JIT_OPT_ALLOCATE_H_
@@ -14,9 +15,16 @@
 namespace forthsight::jit {
 
 struct Home {
-  enum Kind : uint8_t { kConstant, kInteger, kFloat, kFrame, kKinds };
+  enum Kind : uint8_t {
+    kConstant,
+    kInteger,
+    kFloat,
+    kFrame,
+    kVariable,
+    kKinds
+  };
   Kind kind = kConstant;
-  // The register, or the cell of the frame.
+  // The register, the cell of the frame, or the variable's address.
   int32_t index = 0;
 
   bool operator==(const Home&) const = default;

@@ -11,6 +11,7 @@ class Fuser {
   Fuser(Function& function, const Processor& processor)
       : function_(function),
         processor_(processor),
+        zero_(function.Constant(0)),
         uses_(function.values.size()),
         block_of_(function.values.size(), -1) {}
 
@@ -24,6 +25,7 @@ class Fuser {
         if (value.deferred) continue;
         if (value.op == Opcode::kAdd) FuseSum(value);
         if (value.op == Opcode::kAnd) FuseLowestBit(value);
+        if (value.op == Opcode::kAnd) FuseMask(value);
         if (value.Is(kTests)) FuseBitTest(value);
         if (value.op == Opcode::kSelect) FuseBitTest(function_[value.c]);
       }
@@ -102,6 +104,21 @@ class Fuser {
     mask.b = flag.b;
   }
 
+  // To AND with a flag is to choose between the other operand and 0.
+  void FuseMask(Value& mask) {
+    for (const auto& [flag, other] :
+         {std::pair(mask.a, mask.b), std::pair(mask.b, mask.a)}) {
+      if (!IsOwn(flag, Opcode::kCompare) || IsFloat(function_[flag].condition))
+        continue;
+      Absorb(flag);
+      mask.op = Opcode::kSelect;
+      mask.a = zero_;
+      mask.b = other;
+      mask.c = flag;
+      return;
+    }
+  }
+
   bool IsOneBit(ValueId id) const {
     const Value& shift = function_[id];
     return IsOwn(id, Opcode::kShiftLeft) && function_.IsConstant(shift.a) &&
@@ -119,6 +136,7 @@ class Fuser {
 
   Function& function_;
   const Processor& processor_;
+  const ValueId zero_;
   // By value. Those of exits do not count.
   std::vector<int> uses_;
   std::vector<int> block_of_;

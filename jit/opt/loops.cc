@@ -35,6 +35,7 @@ class Hoister {
       if (!FindLoop()) continue;
       HoistAll(&Hoister::HoistSteady);
       if (FindIndex()) HoistAll(&Hoister::HoistByIndex);
+      if (IsLong()) HoistAll(&Hoister::AddInstead);
     }
     return changed_;
   }
@@ -218,6 +219,18 @@ class Hoister {
            HoistMovingCheck(value);
   }
 
+  // A sum can be made in another register without a copy first.
+  bool AddInstead(ValueId id, int /*block*/) {
+    const Value value = function_[id];
+    if (value.op != Opcode::kSubtract || IsSteady(value.a) ||
+        !IsSteady(value.b) || function_.IsConstant(value.b))
+      return false;
+    const ValueId negated = Before(Opcode::kSubtract, K(0), value.b);
+    function_[id].op = Opcode::kAdd;
+    function_[id].b = negated;
+    return false;
+  }
+
   // At most.
   ValueId LaterRounds() {
     return Before(Opcode::kAdd,
@@ -302,13 +315,9 @@ class Hoister {
       stride = {a->least << by, a->most << by};
     if (value.op == Opcode::kMultiply && by >= 0 && by < kLongestStride)
       stride = {a->least * by, a->most * by};
-    if (IsShiftRight(value) && by >= 0) stride = {0, a->most};
+    if (IsShiftRight(value.op) && by >= 0) stride = {0, a->most};
     if (stride.least < 0 || stride.most > kLongestStride) return std::nullopt;
     return stride;
-  }
-  static bool IsShiftRight(const Value& value) {
-    return value.op == Opcode::kShiftRight ||
-           value.op == Opcode::kShiftRightSigned;
   }
 
   // For a value that has a stride: what it is when the index is `index`.
@@ -323,7 +332,7 @@ class Hoister {
     const Value value = function_[id];
     const ValueId a = InRound(value.a, index);
     // A shift keeps the order only of numbers that do not wrap around.
-    if (IsShiftRight(value) && index == index_.first) {
+    if (IsShiftRight(value.op) && index == index_.first) {
       GuardBefore(
           Before(Opcode::kShiftRight, a,
                  K(std::countr_zero(static_cast<uint64_t>(kLargestBound)))),

@@ -11,15 +11,21 @@
 #include "jit/opt/rounds.h"
 #include "jit/opt/selects.h"
 #include "jit/opt/simplify.h"
+#include "jit/opt/sink.h"
 
 namespace forthsight::jit {
 
 std::span<const Pass> AllPasses() {
   static constexpr Pass kPasses[] = {
-      {"simplify", Simplify},          {"loops", HoistFromLoops},
-      {"rounds", GroupRounds},         {"cleanup", RemoveUnusedValues},
-      {"selects", MakeSelects},        {"addressing", FoldAddresses},
-      {"cleanup", RemoveUnusedValues}, {"fuse", Fuse},
+      {"simplify", Simplify},
+      {"loops", HoistFromLoops},
+      {"rounds", GroupRounds},
+      {"cleanup", RemoveUnusedValues},
+      {"selects", MakeSelects},
+      {"addressing", FoldAddresses},
+      {"cleanup", RemoveUnusedValues},
+      {"sink", Sink},
+      {"fuse", Fuse},
       {"journal", PlaceTallies},
   };
   return kPasses;

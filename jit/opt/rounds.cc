@@ -12,8 +12,9 @@
 namespace forthsight::jit {
 namespace {
 
-// The rounds of a group, and twice that for a loop with many.
+// The rounds of a group, usually and for a loop with many.
 constexpr int kUsualGroup = 8;
+constexpr int kLargeGroup = 16;
 constexpr double kManyRounds = 64;
 // In instructions.
 constexpr size_t kLargestRound = 24;
@@ -57,6 +58,7 @@ class Grouper {
   }
 
   void Group() {
+    ChooseGroup();
     const int first_new = static_cast<int>(blocks_.size());
     const double entries = blocks_[loop_.before].frequency;
     const double rounds = blocks_[loop_.head].frequency;
@@ -65,38 +67,34 @@ class Grouper {
       state.push_back(phi.inputs[loop_.way_in]);
 
     // From one round to a whole group are left over.
-    const int before = loop_.before;
-    const ValueId first = state[index_];
-    blocks_[before].code.pop_back();
-    blocks_[before].successors.clear();
-    const ValueId later =
-        Append(before, {Opcode::kAdd,
-                        Append(before, {Opcode::kSubtract, limit_, first}),
-                        function_.Constant(-1)});
-    const ValueId end = Append(
-        before,
-        {Opcode::kAdd, first,
-         Append(before, {Opcode::kAnd, later, function_.Constant(-group_)})});
-    const int entry = GoOnUnless(before, first, end, state, entries);
-
-    const int head = AddBlock(rounds / group_);
-    Jump(entry, head);
-    for (ValueId& value : state) value = AddPhi(head, {value});
-    int last = head;
-    for (int round = 0; round < group_; ++round) last = CopyRound(last, state);
-    Jump(GoOnUnless(last, state[index_], end, state, rounds / group_), head);
-    for (size_t nth = 0; nth < state.size(); ++nth)
-      blocks_[head].phis[nth].inputs.push_back(state[nth]);
-
-    const int meeting = AddBlock(entries);
-    for (const auto& [block, values] : ways_out_) Jump(block, meeting);
-    for (size_t nth = 0; nth < state.size(); ++nth) {
-      absl::InlinedVector<ValueId, 2> inputs;
-      for (const auto& [block, values] : ways_out_)
-        inputs.push_back(values[nth]);
-      const ValueId met = AddPhi(meeting, std::move(inputs));
-      blocks_[loop_.head].phis[nth].inputs[loop_.way_in] = met;
+    int at = loop_.before;
+    blocks_[at].code.pop_back();
+    blocks_[at].successors.clear();
+    ValueId later =
+        With(at, Opcode::kAdd,
+             Append(at, {Opcode::kSubtract, limit_, state[index_]}), -1);
+    if (aligns_) {
+      const ValueId has_group =
+          Append(at, {.op = Opcode::kCompare,
+                      .a = later,
+                      .b = function_.Constant(group_),
+                      .condition = Condition::kAboveEqual});
+      const ValueId gap = With(
+          at, Opcode::kAnd,
+          Append(at, {Opcode::kSubtract, function_.Constant(0), state[index_]}),
+          group_ - 1);
+      const ValueId singly = Append(at, {Opcode::kAnd, gap, has_group});
+      later = Append(at, {Opcode::kSubtract, later, singly});
+      Ways aligned;
+      Repeat(at, singly, 1, entries * group_ / 2, state, aligned);
+      at = Meet(aligned, state);
     }
+    Repeat(at, With(at, Opcode::kAnd, later, -group_), group_, rounds / group_,
+           state, ways_out_);
+
+    const int meeting = Meet(ways_out_, state);
+    for (size_t nth = 0; nth < state.size(); ++nth)
+      blocks_[loop_.head].phis[nth].inputs[loop_.way_in] = state[nth];
     Append(meeting, {Opcode::kJump});
     blocks_[meeting].successors = {loop_.head};
     blocks_[loop_.head].predecessors[loop_.way_in] = meeting;
@@ -109,6 +107,62 @@ class Grouper {
   }
 
  private:
+  // Blocks that are to lead to one place, each with the values of the head's
+  // phis.
+  using Ways = std::vector<std::pair<int, std::vector<ValueId>>>;
+
+  // Adds a loop that does `count` rounds, `size` at a time.
+  void Repeat(int from, ValueId count, int size, double frequency,
+              std::vector<ValueId> state, Ways& done) {
+    const ValueId end = Append(from, {Opcode::kAdd, state[index_], count});
+    const int entry =
+        GoOnUnless(from, end, state, blocks_[loop_.before].frequency, done);
+    const int head = AddBlock(frequency);
+    Jump(entry, head);
+    for (ValueId& value : state) value = AddPhi(head, {value});
+    // This changes nothing, but lets Algebra see it.
+    if (aligns_ && size > 1)
+      state[index_] = With(head, Opcode::kAnd, state[index_], -size);
+    int last = head;
+    for (int round = 0; round < size; ++round)
+      last = CopyRound(last, frequency / blocks_[loop_.head].frequency, state);
+    Jump(GoOnUnless(last, end, state, frequency, done), head);
+    for (size_t nth = 0; nth < state.size(); ++nth)
+      blocks_[head].phis[nth].inputs.push_back(state[nth]);
+  }
+
+  int Meet(const Ways& ways, std::vector<ValueId>& state) {
+    const int meeting = AddBlock(blocks_[loop_.before].frequency);
+    for (const auto& [block, values] : ways) Jump(block, meeting);
+    for (size_t nth = 0; nth < state.size(); ++nth) {
+      absl::InlinedVector<ValueId, 2> inputs;
+      for (const auto& [block, values] : ways) inputs.push_back(values[nth]);
+      state[nth] = AddPhi(meeting, std::move(inputs));
+    }
+    return meeting;
+  }
+
+  // If the loop divides its index by a power of two, as one does that goes
+  // through a set of bits, the rounds of an aligned group share the quotient.
+  void ChooseGroup() {
+    const Block& head = blocks_[loop_.head];
+    if (head.frequency >= kManyRounds * blocks_[loop_.before].frequency)
+      group_ = kLargeGroup;
+    for (const int member : loop_.members) {
+      for (const ValueId id : blocks_[member].code) {
+        const Value& shift = function_[id];
+        if (!IsShiftRight(shift.op) || shift.a != head.phis[index_].value ||
+            !function_.IsConstant(shift.b))
+          continue;
+        const uint64_t divisor = uint64_t{1} << function_[shift.b].number;
+        if (divisor < kUsualGroup) continue;
+        aligns_ = true;
+        group_ = divisor < kLargeGroup ? kUsualGroup : kLargeGroup;
+        return;
+      }
+    }
+  }
+
   bool FindIndex() {
     const Value test = function_[blocks_[loop_.tester].code.back()];
     const Value next = function_[test.a];
@@ -129,6 +183,9 @@ class Grouper {
   ValueId Append(int block, const Value& value) {
     return blocks_[block].code.emplace_back(function_.Add(value));
   }
+  ValueId With(int block, Opcode op, ValueId a, int64_t number) {
+    return Append(block, {op, a, function_.Constant(number)});
+  }
   ValueId AddPhi(int block, absl::InlinedVector<ValueId, 2> inputs) {
     const ValueId phi = function_.Add(
         {.op = Opcode::kPhi, .is_float = function_[inputs[0]].is_float});
@@ -144,18 +201,18 @@ class Grouper {
     Link(from, to);
   }
 
-  // Adds a side to the block's branch, on which the old loop takes over.
-  void AddWayOut(int from, const std::vector<ValueId>& state,
-                 double frequency) {
-    Link(from, ways_out_.emplace_back(AddBlock(frequency), state).first);
+  // Adds a side to the block's branch.
+  void AddWay(int from, const std::vector<ValueId>& state, double frequency,
+              Ways& ways) {
+    Link(from, ways.emplace_back(AddBlock(frequency), state).first);
   }
-  // Gives the side on which the two differ.
-  int GoOnUnless(int from, ValueId index, ValueId end,
-                 const std::vector<ValueId>& state, double frequency) {
-    Append(from, {Opcode::kBranch, index, end});
+  // Gives the side on which the index has not reached `end`.
+  int GoOnUnless(int from, ValueId end, const std::vector<ValueId>& state,
+                 double frequency, Ways& done) {
+    Append(from, {Opcode::kBranch, state[index_], end});
     const int on = AddBlock(frequency);
     Link(from, on);
-    AddWayOut(from, state, blocks_[loop_.before].frequency / group_);
+    AddWay(from, state, blocks_[loop_.before].frequency / group_, done);
     return on;
   }
 
@@ -173,14 +230,14 @@ class Grouper {
   }
 
   // It goes on in the block `start`, and gives the one where it has ended.
-  int CopyRound(int start, std::vector<ValueId>& state) {
+  int CopyRound(int start, double share, std::vector<ValueId>& state) {
     const int base = static_cast<int>(blocks_.size()) - 1;
     const auto copy_of = [&](int member) {
       return member == loop_.head ? start
                                   : base + PlaceAmong(loop_.members, member);
     };
     for (const int member : std::span(loop_.members).subspan(1))
-      AddBlock(blocks_[member].frequency / group_);
+      AddBlock(blocks_[member].frequency * share);
     for (size_t nth = 0; nth < state.size(); ++nth)
       copies_[blocks_[loop_.head].phis[nth].value] = state[nth];
     for (const int member : loop_.members) {
@@ -207,7 +264,10 @@ class Grouper {
       blocks_[copy].counted_branch = block.counted_branch;
       for (const int next : block.successors) {
         if (PlaceAmong(loop_.members, next) < 0) {
-          AddWayOut(copy, state, blocks_[next].frequency / group_);
+          // A guess may have it leave more often than it is entered.
+          const double leaves = std::min(blocks_[next].frequency,
+                                         blocks_[loop_.before].frequency);
+          AddWay(copy, state, leaves * share, ways_out_);
         } else {
           blocks_[copy].successors.push_back(copy_of(next));
         }
@@ -236,17 +296,16 @@ class Grouper {
   Function& function_;
   std::vector<Block>& blocks_;
   const Loop& loop_;
-  const int group_ = blocks_[loop_.head].frequency <
-                             kManyRounds * blocks_[loop_.before].frequency
-                         ? kUsualGroup
-                         : 2 * kUsualGroup;
+  int group_ = kUsualGroup;
+  // Each group starts at a multiple of its size.
+  bool aligns_ = false;
   // Among the head's phis.
   size_t index_ = 0;
   ValueId limit_ = kNoValue;
   // For each of the loop's values, its twin in the round that is being copied.
   absl::flat_hash_map<ValueId, ValueId> copies_;
-  // Each with the values of the head's phis.
-  std::vector<std::pair<int, std::vector<ValueId>>> ways_out_;
+  // Where the old loop takes over.
+  Ways ways_out_;
 };
 
 }  // namespace

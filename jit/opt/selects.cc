@@ -19,6 +19,7 @@ constexpr double kCostOfSurprise = 40;
 constexpr int kImpossible = 1000;
 // What it takes to keep a check or a store harmless on the other side.
 constexpr int kCostOfDisarming = 3;
+constexpr int kFarthestTwin = 16;
 
 // Runs both sides of a branch, and then chooses between their results.
 class SelectMaker {
@@ -103,8 +104,23 @@ class SelectMaker {
            offset >= -2 * vm::Signed(vm::kLowestAddress);
   }
 
+  // One of the last instructions that gives the same, or kNoValue.
+  ValueId TwinOf(const Value& value) const {
+    if (!value.Is(kPure) && value.op != Opcode::kLoad) return kNoValue;
+    for (auto id = code_.rbegin();
+         id != code_.rend() && id - code_.rbegin() < kFarthestTwin; ++id) {
+      const Value& other = function_[*id];
+      if (other.Is(kCalls) || (other.Is(kWrites) && !value.Is(kPure))) break;
+      if (other.op == value.op && other.a == value.a && other.b == value.b &&
+          other.c == value.c && other.condition == value.condition &&
+          other.width == value.width && other.is_float == value.is_float)
+        return *id;
+    }
+    return kNoValue;
+  }
   ValueId Append(const Value& value) {
-    return code_.emplace_back(function_.Add(value));
+    const ValueId twin = TwinOf(value);
+    return twin != kNoValue ? twin : code_.emplace_back(function_.Add(value));
   }
   ValueId Offset(ValueId base, int64_t offset) {
     return offset == 0
@@ -135,6 +151,8 @@ class SelectMaker {
     for (const ValueId id :
          std::span(block.code).first(block.code.size() - 1)) {
       Value value = function_[id];
+      for (ValueId* operand : {&value.a, &value.b})
+        *operand = replacements_(*operand);
       if (value.op == Opcode::kGuard) {
         const auto [root, offset] = AsSum(function_, value.a);
         disarmed_.push_back({root,
@@ -150,7 +168,11 @@ class SelectMaker {
             Append({.op = Opcode::kLoad, .a = value.a, .width = value.width}));
       }
       function_[id] = value;
-      code_.push_back(id);
+      if (const ValueId twin = TwinOf(value); twin != kNoValue) {
+        replacements_.Replace(id, twin);
+      } else {
+        code_.push_back(id);
+      }
     }
   }
 

@@ -141,6 +141,13 @@ class Simplifier {
     if (store.width == Width::kCell) Remember({store.a, store.width, store.b});
   }
 
+  // As an index that counts back from the end of a table is.
+  bool IsNegated(ValueId id) const {
+    const Value& value = function_[id];
+    if (value.op == kShiftLeft) return IsNegated(value.a);
+    return value.op == kSubtract && value.a == function_.Constant(0);
+  }
+
   // A test that holds of every invalid address. Unless it must be exact, it is
   // one that is shorter, or that other accesses can share.
   Test AddressTest(const Value& check) {
@@ -156,7 +163,7 @@ class Simplifier {
                         span_ - kFieldReach);
       }
       // An index into a table in the data space, taken to be positive.
-      if (offset >= kLowest && offset < span_ / 2) {
+      if (offset >= kLowest && offset < span_ / 2 && !IsNegated(base)) {
         const Value scaled = function_[base];
         if (scaled.op == kShiftLeft && function_.IsConstant(scaled.b) &&
             function_[scaled.b].number <= 8) {

@@ -18,6 +18,12 @@ using vm::SiteId;
 // once, unless each call is so short that it will probably be inlined instead.
 constexpr double kHotEvents = 5000;
 constexpr double kEventsPerHotCall = 40;
+// With fewer calls it does its work in its loops, which it would need compiled
+// anyway once it had handed back. So they are, and the word itself is not.
+constexpr double kFewCalls = 20;
+constexpr double kHotRounds = 200;
+// How much longer a loop waits if its word has been compiled.
+constexpr uint32_t kPatienceWithinWord = 16;
 
 // Handing back costs as much as this many visits of the interpreter.
 constexpr uint32_t kVisitsPerHandBack = 48;
@@ -116,7 +122,7 @@ Entry Entries::Unvisited(SiteId site, EntryKind kind, SiteId end) const {
 
 // A profile may make a word hot at its first visit.
 uint16_t Entries::FirstSkips(const Entry& entry) const {
-  if (entry.kind == EntryKind::kWord && CompilesEarly()) return 0;
+  if (CompilesEarly()) return 0;
   return std::min<uint32_t>(entry.hot_at - 1, UINT16_MAX);
 }
 
@@ -134,12 +140,25 @@ void Entries::Skip(Entry& entry, uint32_t visits) {
   entry.visits += skips;
 }
 
+// Whether training says that it is worth compiling at its first visit.
+bool Entries::WasHot(const Entry& entry) {
+  if (!CompilesEarly()) return false;
+  DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
+  const double calls = advice.sites[0].arrivals();
+  const double not_inlined = 1 - advice.sites[0].inlined / std::max(calls, 1.0);
+  if (advice.events * not_inlined <
+      std::max(kHotEvents, kEventsPerHotCall * calls))
+    return false;
+  const SiteAdvice& start = advice.at(entry.site);
+  if (entry.kind == EntryKind::kWord)
+    return calls >= kFewCalls || start.repeats > 0;
+  return calls < kFewCalls && start.executions > kHotRounds &&
+         budget_.Allows(entry.hot_at, entry.hot_at);
+}
+
 bool Entries::IsDue(Entry& entry) {
   if (++entry.visits < entry.hot_at) {
-    const DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
-    const double calls = advice.sites[0].arrivals();
-    if (entry.kind == EntryKind::kWord &&
-        advice.events >= std::max(kHotEvents, kEventsPerHotCall * calls)) {
+    if (WasHot(entry)) {
       last_site_when_hot_ = machine_.last_site;
       return true;
     }
@@ -147,9 +166,19 @@ bool Entries::IsDue(Entry& entry) {
     return false;
   }
   last_site_when_hot_ = machine_.last_site;
-  if (IsAffordable(entry)) return true;
+  if (IsAffordable(entry) && !AwaitsItsWord(entry)) return true;
   Skip(entry, entry.hot_at);
   return false;
+}
+
+// The engine is in a loop of a compiled word only because that has handed back,
+// which is likely to be cured.
+bool Entries::AwaitsItsWord(const Entry& entry) {
+  if (!Spares() || entry.kind != EntryKind::kLoop ||
+      entry.visits >= kPatienceWithinWord * entry.hot_at)
+    return false;
+  const vm::CodeId code = machine_.info()[Index(entry.site)].code;
+  return At(vm_.code()[code].first)->version > 0;
 }
 
 bool Entries::IsAffordable(const Entry& entry) const {
@@ -315,58 +344,6 @@ const SlowSite* Entries::AddSlowSite(const Value& instruction) {
     slow.next = AfterTry(vm_, site);
   }
   return &slow_sites_.emplace_back(slow);
-}
-
-// Inlined in a helper, the passes would take room on the host's stack at each
-// level of nested EVALUATEs.
-[[gnu::noinline]] const Gate* Entries::GateOf(vm::WordId word, SiteId caller) {
-  const Gate*& gate = word_gates_[Index(word)].gate;
-  if (gate == nullptr) gate = FamilyGate(word);
-  if (gate == nullptr) gate = MakeGate(word, caller);
-  return gate;
-}
-
-// The word's kin get the gate too, unless they have their own.
-const Gate* Entries::FamilyGate(vm::WordId word) {
-  Family* family = families_.Of(word);
-  if (family == nullptr || family->size < options_.patience) return nullptr;
-  Entry& entry = shared_
-                     .try_emplace(family->model, Entry{{stubs_.compile},
-                                                       family->model,
-                                                       EntryKind::kFamily})
-                     .first->second;
-  if (entry.refused || (!HasCode(entry) && !Compile(entry))) return nullptr;
-  for (const auto [member, number] : family->newcomers) {
-    WordGate& row = word_gates_[Index(member)];
-    row = {row.gate != nullptr ? row.gate : &entry, number};
-  }
-  family->newcomers.clear();
-  entry.operand = Index(word);
-  return &entry;
-}
-
-const Gate* Entries::MakeGate(vm::WordId word, SiteId caller) {
-  const vm::Action action = vm_.dictionary().ActionOf(word);
-  if ((action.op == Op::kHost && vm_.dictionary()[word].direct == nullptr) ||
-      vm_.dictionary().ActionMayChange(word)) {
-    return nullptr;
-  }
-  if (Traits(action.op).flow != vm::Flow::kCall) {
-    Entry& entry =
-        primitives_
-            .try_emplace(
-                word,
-                Entry{{stubs_.compile}, caller, EntryKind::kPrimitive, word})
-            .first->second;
-    if (!HasCode(entry) &&
-        (!budget_.Allows(++entry.visits, options_.patience) || !Compile(entry)))
-      return nullptr;
-    return entry.refused ? nullptr : &entry;
-  }
-  const Entry* entry = At(machine_.Destination(action));
-  if (action.op == Op::kCall) return entry;
-  return &pushers_.emplace_back(
-      Gate{{stubs_.push_then_next}, vm::PackedAddress(action.operand), entry});
 }
 
 const ExitTable::Row& Entries::TakeExit(uint32_t number,

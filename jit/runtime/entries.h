@@ -121,6 +121,8 @@ class Entries {
   Entry WordAt(vm::SiteId site) const;
   Entry Unvisited(vm::SiteId site, EntryKind kind, vm::SiteId end) const;
   uint16_t FirstSkips(const Entry& entry) const;
+  bool WasHot(const Entry& entry);
+  bool AwaitsItsWord(const Entry& entry);
   bool IsDue(Entry& entry);
   bool IsAffordable(const Entry& entry) const;
   bool Start();

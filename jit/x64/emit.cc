@@ -19,6 +19,13 @@ namespace Inst = x86::Inst;
 using x86::rax;
 using x86::rdx;
 
+// Whether Operands::flags is still true after it.
+bool KeepsTrackOfFlags(const Value& value) {
+  return value.Is(kPure) || value.Is(kAddresses) ||
+         value.op == Opcode::kStackLoad || value.op == Opcode::kStackStore ||
+         value.op == Opcode::kGuard;
+}
+
 class Emitter {
  public:
   Emitter(x86::Assembler& assembler, const Function& function,
@@ -29,7 +36,8 @@ class Emitter {
         linkage_(linkage),
         operands_(assembler, function, allocation),
         layout_(LayOut(function, allocation)),
-        labels_(function.blocks.size()) {}
+        labels_(function.blocks.size()),
+        past_requests_(function.blocks.size()) {}
 
   MachineCode Emit() && {
     code_.frame_bytes = FrameBytes();
@@ -47,12 +55,14 @@ class Emitter {
       const Block& block = function_.blocks[block_];
       Align(block);
       a_.bind(labels_[block_]);
+      operands_.flags = {};
       Stretch(0, function_[block.code.front()].events);
       for (const ValueId id : block.code) {
         const Value& value = function_[id];
         // A signal comes after the instruction that took the time.
         Stretch(1, value.events);
         Instruction(id, value);
+        if (!KeepsTrackOfFlags(value)) operands_.flags = {};
         const bool moves_cursors = value.op == Opcode::kTally ||
                                    value.op == Opcode::kRenew ||
                                    value.op == Opcode::kRenewOrLeave;
@@ -160,6 +170,7 @@ class Emitter {
 
   void Load(ValueId id, const Value& value) {
     const x86::Mem place = MemoryPlace(value);
+    if (operands_.HomeOf(id).kind == Home::kVariable) return;
     if (value.width == Width::kCell) return operands_.Finish(id, place);
     const x86::Gp result = operands_.IntegerResult(id);
     if (value.width == Width::kS16) {
@@ -299,7 +310,16 @@ class Emitter {
     return layout_.landing[function_.blocks[block_].successors[nth]];
   }
   void JumpTo(int block) {
-    if (block != next_) a_.jmp(labels_[block]);
+    if (block == next_) return;
+    // The jump that closes a loop looks for requests in the head's stead.
+    if (past_requests_[block].isValid()) {
+      TestForRequests();
+      a_.jle(past_requests_[block]);
+    }
+    a_.jmp(labels_[block]);
+  }
+  void TestForRequests() {
+    a_.cmp(kReturnDepth, MachineField(offsetof(vm::Machine, return_check)));
   }
 
   void JumpByTable(const Table& table) {
@@ -396,8 +416,10 @@ class Emitter {
       case Opcode::kCheckRoom:
         return CheckRoom(value);
       case Opcode::kCheckRequests:
-        a_.cmp(kReturnDepth, MachineField(offsetof(vm::Machine, return_check)));
+        TestForRequests();
         a_.jg(ExitOf(value));
+        if (id == function_.blocks[block_].code.front())
+          a_.bind(past_requests_[block_] = a_.newLabel());
         return;
       case Opcode::kCheckHostStack:
         a_.cmp(x86::rsp, MachineField(offsetof(vm::Machine, host_stack.limit)));
@@ -428,6 +450,8 @@ class Emitter {
   Operands operands_;
   const Layout layout_;
   std::vector<Label> labels_;
+  // For a loop's head that has been written, where it has found no request.
+  std::vector<Label> past_requests_;
   int block_ = 0;
   // The block that is written after this one.
   int next_ = -1;

@@ -44,7 +44,8 @@ class PureEmitter {
  public:
   PureEmitter(x86::Assembler& assembler, Operands& operands,
               const Function& function, ValueId id)
-      : a_(assembler),
+      : id_(id),
+        a_(assembler),
         operands_(operands),
         function_(function),
         value_(function[id]),
@@ -53,6 +54,9 @@ class PureEmitter {
 
   // Gives the register that has the result.
   Operand Emit() {
+    if (!value_.Is(kTests) && value_.op != Opcode::kSelect &&
+        value_.op != Opcode::kAddAddress)
+      operands_.flags = {};
     // clang-format off
     switch (value_.op) {
       case Opcode::kAdd: return Add();
@@ -60,12 +64,13 @@ class PureEmitter {
       case Opcode::kSelect: return Select();
       case Opcode::kSubtract: return Subtract();
       case Opcode::kMultiply: return Multiply();
-      case Opcode::kAnd: return TwoAddress(Inst::kIdAnd, true);
-      case Opcode::kOr: return TwoAddress(Inst::kIdOr, true);
-      case Opcode::kXor: return TwoAddress(Inst::kIdXor, true);
+      case Opcode::kAnd: return And();
+      case Opcode::kOr: return Logic(Inst::kIdOr);
+      case Opcode::kXor: return Logic(Inst::kIdXor);
       case Opcode::kShiftLeft: return Shift(Inst::kIdShl, Inst::kIdShlx);
       case Opcode::kShiftRight: return Shift(Inst::kIdShr, Inst::kIdShrx);
       case Opcode::kShiftRightSigned: return Shift(Inst::kIdSar, Inst::kIdSarx);
+      case Opcode::kAbs: return Abs();
       case Opcode::kMin: return Choose(Inst::kIdCmovg);
       case Opcode::kMax: return Choose(Inst::kIdCmovl);
       case Opcode::kMultiplyHigh: return MultiplyHigh(Inst::kIdImul);
@@ -122,8 +127,26 @@ class PureEmitter {
     return result;
   }
 
+  Operand Logic(InstId instruction) {
+    operands_.flags.a = id_;
+    return TwoAddress(instruction, true);
+  }
+
+  Operand And() {
+    const int64_t mask = operands_.IsImmediate(value_.b) ? Immediate() : 0;
+    if (InRegister(value_.a) && (mask == UINT8_MAX || mask == UINT16_MAX)) {
+      const x86::Gp whole = operands_.InRegister(value_.a, rax);
+      a_.movzx(result_.r32(),
+               mask == UINT8_MAX ? x86::Gp(whole.r8()) : x86::Gp(whole.r16()));
+      return result_;
+    }
+    operands_.flags.bits = {value_.a, value_.b};
+    return Logic(Inst::kIdAnd);
+  }
+
   Operand Add() {
-    if (!InRegister(value_.a) || operands_.IsIn(value_.a, result_)) {
+    if (!InRegister(value_.a) || operands_.IsIn(value_.a, result_) ||
+        operands_.IsIn(value_.b, result_)) {
       return TwoAddress(Inst::kIdAdd, true);
     }
     const x86::Gp first = operands_.InRegister(value_.a, rax);
@@ -204,6 +227,16 @@ class PureEmitter {
     return result_;
   }
 
+  Operand Abs() {
+    const bool in_place = operands_.IsIn(value_.a, result_);
+    const x86::Gp as_it_is =
+        in_place ? x86::Gp(rdx) : operands_.InRegister(value_.a, rdx);
+    a_.mov(in_place ? as_it_is : result_, in_place ? result_ : as_it_is);
+    a_.neg(result_);
+    a_.cmovs(result_, as_it_is);
+    return result_;
+  }
+
   Operand MultiplyHigh(InstId instruction) {
     operands_.Load(rax, value_.b);
     a_.emit(instruction, rdx, rax, operands_.NotImmediate(value_.a, rdx));
@@ -269,9 +302,24 @@ class PureEmitter {
   }
 
   Operand Compare() {
+    const bool is_zero =
+        value_.condition == Condition::kEqual && operands_.IsZero(value_.b);
+    if (value_.op == Opcode::kCompare &&
+        (is_zero || value_.condition == Condition::kBelow)) {
+      if (is_zero) {
+        a_.emit(Inst::kIdCmp, operands_.NotImmediate(value_.a, rax), 1);
+      } else {
+        EmitTest(a_, operands_, value_);
+      }
+      a_.sbb(result_, result_);
+      operands_.flags = {};
+      return result_;
+    }
     a_.set(EmitTest(a_, operands_, value_), x86::al);
     a_.movzx(result_.r32(), x86::al);
-    if (value_.op == Opcode::kCompare) a_.neg(result_);
+    if (value_.op == Opcode::kCompareBit) return result_;
+    a_.neg(result_);
+    operands_.flags = {};
     return result_;
   }
 
@@ -315,6 +363,7 @@ class PureEmitter {
     return float_result_;
   }
 
+  const ValueId id_;
   x86::Assembler& a_;
   Operands& operands_;
   const Function& function_;
@@ -332,7 +381,22 @@ void EmitPure(x86::Assembler& assembler, Operands& operands,
 
 x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
                        const Value& value) {
-  if (value.condition == Condition::kFloatEqual) {
+  const bool tests_bits = value.condition == Condition::kNoCommonBits ||
+                          value.condition == Condition::kCommonBits;
+  const bool tests_bit = value.condition == Condition::kBitClear ||
+                         value.condition == Condition::kBitSet;
+  const Operands::Flags before = std::exchange(operands.flags, {});
+  const ValueId other = operands.IsZero(value.b) ? kNoValue : value.b;
+  if (tests_bits) {
+    operands.flags.bits = {value.a, value.b};
+  } else if (!tests_bit && !IsFloat(value.condition)) {
+    operands.flags = {value.a, other};
+  }
+  if (tests_bits ? before.bits == operands.flags.bits
+                 : operands.flags.a != kNoValue && before.a == value.a &&
+                       before.b == other) {
+    operands.flags = before;
+  } else if (value.condition == Condition::kFloatEqual) {
     operands.Load(kFloatScratch, value.a);
     assembler.emit(Inst::kIdCmpsd, kFloatScratch,
                    operands.FloatOperand(value.b), 0);
@@ -342,15 +406,16 @@ x86::CondCode EmitTest(x86::Assembler& assembler, Operands& operands,
     assembler.emit(Inst::kIdUcomisd,
                    operands.InRegister(value.a, kFloatScratch),
                    operands.FloatOperand(value.b));
-  } else if (value.condition == Condition::kNoCommonBits ||
-             value.condition == Condition::kCommonBits) {
-    const x86::Gp first = operands.InRegister(value.a, rax);
-    assembler.emit(Inst::kIdTest, first,
-                   operands.IsImmediate(value.b)
-                       ? operands.Any(value.b, rdx)
-                       : operands.InRegister(value.b, rdx));
-  } else if (value.condition == Condition::kBitClear ||
-             value.condition == Condition::kBitSet) {
+  } else if (tests_bits) {
+    ValueId first = value.a;
+    ValueId second = value.b;
+    if (operands.HomeOf(second).kind >= Home::kFrame) std::swap(first, second);
+    const Operand bits = operands.NotImmediate(first, rax);
+    assembler.emit(Inst::kIdTest, bits,
+                   operands.IsImmediate(second)
+                       ? operands.Any(second, rdx)
+                       : operands.InRegister(second, rdx));
+  } else if (tests_bit) {
     const x86::Gp bits = operands.InRegister(value.a, rax);
     assembler.bt(bits, operands.InRegister(value.b, rdx));
   } else if (operands.IsZero(value.b) &&

@@ -10,6 +10,8 @@ namespace Inst = x86::Inst;
 Operand Operands::Of(Home home) {
   if (home.kind == Home::kInteger) return kIntegerHomes[home.index];
   if (home.kind == Home::kFloat) return x86::xmm(home.index);
+  if (home.kind == Home::kVariable)
+    return MachineField(vm::Machine::kMemoryOffset + home.index);
   return x86::qword_ptr(x86::rsp, 8 * home.index);
 }
 

@@ -3,6 +3,7 @@
 #ifndef FORTHSIGHT_JIT_X64_OPERANDS_H_
 #define FORTHSIGHT_JIT_X64_OPERANDS_H_
 
+#include <utility>
 #include <vector>
 
 #include "jit/ir/ir.h"
@@ -59,6 +60,16 @@ class Operands {
   void MoveAll(std::vector<Move> moves);
 
   void WritePool();
+
+  // What the processor's flags tell, for as long as nothing changes them.
+  struct Flags {
+    // They are those of comparing a with b, or with 0 if there is no b.
+    ValueId a = kNoValue;
+    ValueId b = kNoValue;
+    // And those of testing these for common bits.
+    std::pair<ValueId, ValueId> bits = {kNoValue, kNoValue};
+  };
+  Flags flags;
 
  private:
   x86::Assembler& a_;

@@ -85,6 +85,16 @@ std::vector<Phrase> BasicPhrases() {
       {"1000003 mod", 1, 1},
       {"3 5 */", 1, 1},
       {"0 swap 1 or um/mod", 2, 2},
+      {"dup 3 = swap 7 = or", 1, 1},
+      {"dup 2 <> swap -2 <> and", 1, 1},
+      {"0= swap 0= and", 2, 1},
+      {"0<> swap 0<> or 4 and", 2, 1},
+      {"2dup u< and over 0= or", 2, 2},
+      {"v0 @ tuck < and", 2, 1},
+      {"2 rshift 0= swap 1 rshift 6 and 0<> +", 2, 1},
+      {"6 swap lshift and 0=", 2, 1},
+      {"-8 and 5 + 2dup rshift over 3 rshift xor 3 rot lshift + +", 2, 1},
+      {"v0 @ 1 v0 +! xor v1 @ and dup if 1+ then", 1, 1},
       {"2 pick", 3, 4},
       {"1 and pick", 3, 3},
       {"2 roll", 3, 3},
@@ -351,7 +361,7 @@ class Generator {
           "any 3 > throw endtry-iferror v1 +! then ");
       context.cost = inner.cost;
     } else if (kind == 10) {
-      add(ScanLoop(context));
+      add(Below(3) == 0 ? BitLoop(context) : ScanLoop(context));
     } else {
       add("any 4 > go? and if ");
       add(Use({"recurse", in_, out_}, context));
@@ -417,6 +427,21 @@ class Generator {
         "0 buf any 15 and 12 + ", Below(2) == 0 ? "0" : "any 3 and", " do ",
         kBodies[Below(std::size(kBodies))], " ",
         kSteps[Below(std::size(kSteps))], " loop buf - + v1 +! ");
+  }
+
+  // It goes through a set of bits, from anywhere, and may store in the set.
+  std::string BitLoop(Context& context) {
+    constexpr const char* kMembers[] = {
+        "i 6 rshift cells buf + @ 1 i 63 and lshift and",
+        "i 8 / buf + c@ i 7 and rshift 1 and",
+        "i 16 /mod 2* buf + uw@ 3 rot lshift and",
+        "i 3 rshift 44 lshift buf + c@ i and"};
+    constexpr const char* kUses[] = {"if i + leave then", "0<> -",
+                                     "0= if i 3 + i 8 / buf + c! then"};
+    context.cost += 400 * context.weight;
+    return absl::StrCat("0 any 63 and 40 + any 31 and ", Below(4), " - do ",
+                        kMembers[Below(std::size(kMembers))], " ",
+                        kUses[Below(std::size(kUses))], " loop v1 +! ");
   }
 
   std::string Definition() {
