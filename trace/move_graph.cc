@@ -29,6 +29,7 @@ std::vector<bool> SmallWhenUnrolled(const Program& program) {
     sizes[site.code] = std::min<int>(sizes[site.code] + more, kTooLarge);
   }
   std::vector<bool> small;
+  small.reserve(sizes.size());
   for (const uint16_t size : sizes) small.push_back(size < kTooLarge);
   return small;
 }

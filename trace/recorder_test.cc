@@ -313,5 +313,17 @@ TEST(Recorder, LetsTheProgramEndAfterAFailedWrite) {
   EXPECT_EQ(recorder.Finish().status(), absl::UnavailableError("full"));
 }
 
+// Its chains hardly ever repeat, so most are taken without the cache's table.
+TEST(Recorder, ARunThroughManyTargetsIsCountedExactly) {
+  const Trace trace = RecordForth(
+      "create words 40000 cells allot "
+      ": make 40000 0 do s\" :noname dup 2 and if 1+ then ;\" evaluate i cells "
+      "words + ! loop ; make "
+      ": t 1 300000 0 do 69069 * 1+ dup 8 rshift 40000 mod cells words + "
+      "perform loop ; t");
+  EXPECT_TRUE(CountEdges(trace, {.threads = 1}).value() ==
+              CountEdgesNaively(trace).value());
+}
+
 }  // namespace
 }  // namespace forthsight::trace
