@@ -521,6 +521,16 @@ TEST(NativeTest, BriefWordsThatDifferOnlyInNumbersShareTheirCode) {
   EXPECT_LT(statistics.regions, 10);
 }
 
+TEST(NativeTest, AFamilyThatSeldomHandsBackIsKept) {
+  const std::string log = LogOf(
+      "create words 200 cells allot : make 200 0 do s\" :noname 0 = throw ;\" "
+      "evaluate i cells words + ! loop ; make : t 2000000 0 do i 30000 mod "
+      "i 200 mod cells words + @ catch if drop then loop ; t",
+      {.short_run_nanoseconds = 0});
+  EXPECT_THAT(log, HasSubstr("compiled the words that are like"));
+  EXPECT_THAT(log, testing::Not(HasSubstr("discarded the words")));
+}
+
 TEST(NativeTest, ABriefWordIsCompiledOnlyForCompiledCode) {
   EXPECT_THAT(
       LogOf(": brief 1+ ; : t 0 9000 0 do s\" brief\" evaluate loop ; t", {}),

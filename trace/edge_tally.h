@@ -5,6 +5,7 @@
 #ifndef FORTHSIGHT_TRACE_EDGE_TALLY_H_
 #define FORTHSIGHT_TRACE_EDGE_TALLY_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -72,7 +73,8 @@ class EdgeTally {
 
   void Expect(SiteId from) const {
     __builtin_prefetch(&departures_[from]);
-    __builtin_prefetch(departures_.data() + from + 2);
+    __builtin_prefetch(
+        &departures_[std::min<size_t>(from + 2, departures_.size() - 1)]);
   }
 
   // For an imported trace.

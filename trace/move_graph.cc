@@ -211,7 +211,8 @@ void MoveGraph::Drain() {
             program_.targets[static_cast<uint32_t>(key)].destination;
         // Three sites lie in two cache lines.
         __builtin_prefetch(&program_.sites[callee]);
-        __builtin_prefetch(program_.sites.data() + callee + 3);
+        __builtin_prefetch(&program_.sites[std::min<size_t>(
+            callee + 3, program_.sites.size() - 1)]);
         counter_.Expect(callee);
       });
 }

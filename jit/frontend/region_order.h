@@ -11,8 +11,8 @@ namespace forthsight::jit {
 // Gives false if some loop has two ways in.
 bool OrderBlocks(std::vector<RegionBlock>& blocks);
 
-// A block has the frequency of its site, even if some paths have gone by copies
-// of it. This lowers each to what the ordered blocks before it let in.
+// A block starts with its site's whole count, though copies of it may take some
+// of that. This lowers each to what its predecessors send it.
 void SettleFrequencies(std::vector<RegionBlock>& blocks);
 
 }  // namespace forthsight::jit

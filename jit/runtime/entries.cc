@@ -252,9 +252,10 @@ bool Entries::Start() {
 
 bool Entries::Refuse(Entry& entry, std::string_view why) {
   entry.refused = true;
-  if (!entry.HasSite()) return false;
+  if (entry.kind == EntryKind::kPrimitive) return false;
   ++statistics_.refusals;
   log_.NotCompiled(entry.site, entry.kind, why);
+  if (!entry.HasSite()) return false;
   vm_.engine().Thread(entry.site,
                       vm_.code()[machine_.info()[Index(entry.site)].code].end);
   return false;
@@ -364,8 +365,11 @@ const ExitTable::Row& Entries::TakeExit(uint32_t number,
 bool Entries::KeepsFailing(ExitTable::Row& row) const {
   if (row.exit.reason == Reason::kExpected) return false;
   const uint32_t often = options_.patience / 4 * row.version + 1;
-  if (row.exit.reason != Reason::kDeclined) return row.taken == often;
   // A usual case declines now and then, as EMIT does when its buffer is full.
+  // And a family cannot be compiled another way, but only given up.
+  if (row.exit.reason != Reason::kDeclined &&
+      static_cast<const Entry*>(row.entry)->kind != EntryKind::kFamily)
+    return row.taken == often;
   constexpr int64_t kLeastNanosecondsBetween = 5000;
   if (row.taken % often != 0) return false;
   const int64_t before = std::exchange(row.nanoseconds, Nanoseconds());
@@ -378,6 +382,8 @@ void Entries::Learn(Entry& entry, const Exit& exit) {
     for (WordGate& row : std::span(word_gates_.get(), machine_.word_count)) {
       if (row.gate == &entry) row.gate = nullptr;
     }
+    if (entry.kind == EntryKind::kFamily)
+      log_.Discarded(entry.site, entry.kind, exit.site, exit.reason);
     return;
   }
   const Reason reason = exit.reason;
