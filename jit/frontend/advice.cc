@@ -91,6 +91,11 @@ DefinitionAdvice& Advice::DefinitionAt(SiteId site) {
   return *advice;
 }
 
+double Advice::MostEventsAt(SiteId site) const {
+  const vm::CodeId code = vm_.machine().info()[Index(site)].code;
+  return map_ ? static_cast<double>(map_->MostEventsOf(code)) : 0;
+}
+
 DefinitionAdvice Advice::Gather(vm::CodeId code) {
   const vm::Definition& definition = vm_.code()[code];
   DefinitionAdvice advice{definition.first};

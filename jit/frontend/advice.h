@@ -77,6 +77,8 @@ class Advice {
   double scale() const { return scale_; }
   DefinitionAdvice& DefinitionAt(vm::SiteId site);
   SiteAdvice& At(vm::SiteId site) { return DefinitionAt(site).at(site); }
+  // A bound on the events that training saw in it, without gathering the rest.
+  double MostEventsAt(vm::SiteId site) const;
   // Whether to leave out the side of the branch at `from` that begins at `to`.
   bool IsCold(vm::SiteId from, vm::SiteId to);
   // The instructions that would be compiled for a call of `entry`.

@@ -14,7 +14,37 @@ std::string_view Stem(std::string_view key) {
   return key.substr(0, key.find(' '));
 }
 
+absl::string_view NameIn(std::string_view key) {
+  return {key.data(), Stem(key).size()};
+}
+
 }  // namespace
+
+ProfileMap::ProfileMap(vm::Vm& vm, const profile::Profile& profile)
+    : vm_(vm), profile_(profile) {
+  for (const profile::Definition& trained : profile.definitions) {
+    uint64_t events = 0;
+    for (const profile::Site& site : profile.SitesOf(trained)) {
+      for (const profile::SiteSuccessor& next : site.successors) {
+        events += next.heat;
+        if (next.step == profile::Step::kIndirect)
+          by_name_[NameIn(profile.word(next.word).key)].has_target = true;
+      }
+    }
+    uint64_t& most =
+        by_name_[NameIn(profile.word(trained.word).key)].most_events;
+    most = std::max(most, events);
+  }
+}
+
+ProfileMap::Namesakes ProfileMap::NamesakesOf(vm::WordId word) const {
+  const auto found = by_name_.find(NameIn(vm_.dictionary()[word].key));
+  return found == by_name_.end() ? Namesakes{} : found->second;
+}
+
+uint64_t ProfileMap::MostEventsOf(vm::CodeId code) const {
+  return NamesakesOf(vm_.code()[code].word).most_events;
+}
 
 bool ProfileMap::Fits(const profile::Definition& trained,
                       const vm::Definition& own) const {
@@ -72,10 +102,12 @@ vm::WordId ProfileMap::WordOf(profile::WordId word) {
   matches_.resize(profile_.words.size());
   for (; words_seen_ < vm_.dictionary().size(); ++words_seen_) {
     const vm::WordId own{words_seen_};
+    if (!NamesakesOf(own).has_target) continue;
     Offer(profile_.FindWord(vm_.dictionary()[own].key), {own, Evidence::kKey});
   }
   for (; codes_seen_ < vm_.code().size(); ++codes_seen_) {
     const vm::Definition& own = vm_.code()[vm::CodeId{codes_seen_}];
+    if (!NamesakesOf(own.word).has_target) continue;
     if (const profile::Definition* same = SameAs(own)) {
       Offer(same->word, {own.word, Evidence::kKeyAndHash});
     } else if (const profile::Definition* namesake = NamesakeOf(own)) {

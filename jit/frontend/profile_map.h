@@ -19,12 +19,14 @@ namespace forthsight::jit {
 
 class ProfileMap {
  public:
-  ProfileMap(vm::Vm& vm, const profile::Profile& profile)
-      : vm_(vm), profile_(profile) {}
+  ProfileMap(vm::Vm& vm, const profile::Profile& profile);
 
+  // No fewer than DefinitionOf() would give it, and much quicker to find.
+  uint64_t MostEventsOf(vm::CodeId code) const;
   // Null if it never ran in training, or has been edited since.
   const profile::Definition* DefinitionOf(vm::CodeId code);
-  // vm::kNoWord if it has not been defined yet.
+  // For the target of an indirect call. vm::kNoWord if it has not been defined
+  // yet.
   vm::WordId WordOf(profile::WordId word);
 
  private:
@@ -35,6 +37,13 @@ class ProfileMap {
     Evidence evidence = Evidence::kNone;
   };
 
+  // What training saw of all the words of one name.
+  struct Namesakes {
+    uint64_t most_events = 0;
+    bool has_target = false;
+  };
+
+  Namesakes NamesakesOf(vm::WordId word) const;
   const profile::Definition* SameAs(const vm::Definition& own) const;
   const profile::Definition* NamesakeOf(const vm::Definition& own);
   bool Fits(const profile::Definition& trained,
@@ -43,6 +52,7 @@ class ProfileMap {
 
   vm::Vm& vm_;
   const profile::Profile& profile_;
+  absl::flat_hash_map<absl::string_view, Namesakes> by_name_;
   // By the profile's word. They cover so many of the VM's words and codes.
   std::vector<Match> matches_;
   // By name and body hash: a program may make one nameless word many times.

@@ -120,9 +120,13 @@ Entry Entries::Unvisited(SiteId site, EntryKind kind, SiteId end) const {
   return entry;
 }
 
+bool Entries::MayBeEarly(const Entry& entry) const {
+  return options_.uses.early && advice_.MostEventsAt(entry.site) >= kHotEvents;
+}
+
 // A profile may make a word hot at its first visit.
 uint16_t Entries::FirstSkips(const Entry& entry) const {
-  if (CompilesEarly()) return 0;
+  if (MayBeEarly(entry)) return 0;
   return std::min<uint32_t>(entry.hot_at - 1, UINT16_MAX);
 }
 
@@ -142,7 +146,7 @@ void Entries::Skip(Entry& entry, uint32_t visits) {
 
 // Whether training says that it is worth compiling at its first visit.
 bool Entries::WasHot(const Entry& entry) {
-  if (!CompilesEarly()) return false;
+  if (!MayBeEarly(entry)) return false;
   DefinitionAdvice& advice = advice_.DefinitionAt(entry.site);
   const double calls = advice.sites[0].arrivals();
   const double not_inlined = 1 - advice.sites[0].inlined / std::max(calls, 1.0);
@@ -192,7 +196,7 @@ bool Entries::IsAffordable(const Entry& entry) const {
 bool Entries::Call(Entry& entry) {
   entry.visits += kVisitsPerHandBack;
   const bool worth = entry.version > 0 ||
-                     (CompilesEarly() &&
+                     (MayBeEarly(entry) &&
                       advice_.DefinitionAt(entry.site).events >= kHotEvents) ||
                      IsAffordable(entry);
   if (worth && Compile(entry)) return true;

@@ -107,9 +107,6 @@ class Entries {
     void operator()(void* memory) const { free(memory); }
   };
 
-  bool CompilesEarly() const {
-    return options_.profile != nullptr && options_.uses.early;
-  }
   // Whether to leave to the engine what would not repay entering code.
   bool Spares() const {
     return options_.mode == Mode::kHot && options_.short_run_nanoseconds > 0;
@@ -120,6 +117,7 @@ class Entries {
   bool StartsWord(vm::SiteId site) const;
   Entry WordAt(vm::SiteId site) const;
   Entry Unvisited(vm::SiteId site, EntryKind kind, vm::SiteId end) const;
+  bool MayBeEarly(const Entry& entry) const;
   uint16_t FirstSkips(const Entry& entry) const;
   bool WasHot(const Entry& entry);
   bool AwaitsItsWord(const Entry& entry);
