@@ -17,6 +17,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "trace/edge_counts.h"
 #include "trace/numbered_map.h"
+#include "trace/prefetch.h"
 #include "trace/program.h"
 
 namespace forthsight::trace {
@@ -72,9 +73,8 @@ class EdgeTally {
   }
 
   void Expect(SiteId from) const {
-    __builtin_prefetch(&departures_[from]);
-    __builtin_prefetch(
-        &departures_[std::min<size_t>(from + 2, departures_.size() - 1)]);
+    Prefetch(&departures_[from]);
+    Prefetch(&departures_[std::min<size_t>(from + 2, departures_.size() - 1)]);
   }
 
   // For an imported trace.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
+#include "trace/prefetch.h"
 
 namespace forthsight::trace {
 namespace {
@@ -210,9 +211,9 @@ void MoveGraph::Drain() {
         const SiteId callee =
             program_.targets[static_cast<uint32_t>(key)].destination;
         // Three sites lie in two cache lines.
-        __builtin_prefetch(&program_.sites[callee]);
-        __builtin_prefetch(&program_.sites[std::min<size_t>(
-            callee + 3, program_.sites.size() - 1)]);
+        Prefetch(&program_.sites[callee]);
+        Prefetch(&program_.sites[std::min<size_t>(callee + 3,
+                                                  program_.sites.size() - 1)]);
         counter_.Expect(callee);
       });
 }

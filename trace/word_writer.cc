@@ -13,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "proto/output_file.h"
 #include "trace/limits.h"
+#include "trace/prefetch.h"
 #include "trace/step_encoder.h"
 #include "trace/trace_writer.h"
 
@@ -44,8 +45,8 @@ struct alignas(32) NamedId {
     return std::string_view(*this) == other;
   }
   bool operator==(Soon /*name*/) const {
-    __builtin_prefetch(this);
-    __builtin_prefetch(this + 1);  // memcmp() reads a whole vector.
+    Prefetch(this);
+    Prefetch(this + 1);  // memcmp() reads a whole vector.
     return true;
   }
   bool operator==(const NamedId&) const = default;

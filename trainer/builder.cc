@@ -14,6 +14,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "profile/profile.h"
+#include "trace/prefetch.h"
 
 namespace forthsight::trainer {
 namespace {
@@ -59,8 +60,8 @@ void Permute(std::vector<Row>& rows, std::vector<uint32_t> goes_to) {
         if (other == i) continue;
         std::swap(rows[i], rows[other]);
         std::swap(goes_to[i], goes_to[other]);
-        __builtin_prefetch(&rows[goes_to[i]]);
-        __builtin_prefetch(&goes_to[goes_to[i]]);
+        trace::Prefetch(&rows[goes_to[i]]);
+        trace::Prefetch(&goes_to[goes_to[i]]);
         moved = true;
       }
     }

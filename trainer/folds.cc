@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "trace/prefetch.h"
 
 namespace forthsight::trainer {
 namespace {
@@ -39,7 +40,7 @@ void ExpectLater(const profile::Profile& profile, size_t word) {
   if (word + kWordsAhead >= profile.words.size()) return;
   const auto& later = profile.words[word + kWordsAhead].successors;
   for (size_t i = 0; i < std::min(later.size(), kMostFetched); ++i)
-    __builtin_prefetch(&later[i]);
+    trace::Prefetch(&later[i]);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "jit/frontend/region_order.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace forthsight::jit {
@@ -61,6 +62,16 @@ bool FindLoops(std::vector<RegionBlock>& blocks) {
   return true;
 }
 
+// A guess may have a loop left more often than it is entered.
+void CapWayOut(RegionBlock& block, std::span<const int> loop, double entries) {
+  for (const int side : {0, 1}) {
+    double& out = block.edges[side].frequency;
+    if (out <= entries || PlaceAmong(loop, block.edges[side].to) >= 0) continue;
+    block.edges[1 - side].frequency += out - entries;
+    out = entries;
+  }
+}
+
 }  // namespace
 
 bool OrderBlocks(std::vector<RegionBlock>& blocks) {
@@ -80,10 +91,18 @@ bool OrderBlocks(std::vector<RegionBlock>& blocks) {
 
 void SettleFrequencies(std::vector<RegionBlock>& blocks) {
   std::vector<double> arrivals(blocks.size());
-  for (size_t index = 0; index < blocks.size(); ++index) {
+  // By block: the head of the innermost loop that it is in, or 0.
+  std::vector<int> heads(blocks.size());
+  // By the head of a loop.
+  std::vector<double> entries(blocks.size());
+  for (int index = 0; index < std::ssize(blocks); ++index) {
     RegionBlock& block = blocks[index];
+    for (const int member : block.loop) heads[member] = index;
+    entries[index] = arrivals[index];
     if (index > 0 && block.loop.empty() && arrivals[index] < block.frequency)
       block.Scale(arrivals[index] / block.frequency);
+    if (heads[index] != 0 && block.edges.size() == 2)
+      CapWayOut(block, blocks[heads[index]].loop, entries[heads[index]]);
     for (const RegionEdge& edge : block.edges)
       arrivals[edge.to] += edge.frequency;
   }

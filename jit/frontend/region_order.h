@@ -12,7 +12,8 @@ namespace forthsight::jit {
 bool OrderBlocks(std::vector<RegionBlock>& blocks);
 
 // A block starts with its site's whole count, though copies of it may take some
-// of that. This lowers each to what its predecessors send it.
+// of that. This lowers each to what its predecessors send it, and the ways out
+// of a loop to how often it is entered.
 void SettleFrequencies(std::vector<RegionBlock>& blocks);
 
 }  // namespace forthsight::jit

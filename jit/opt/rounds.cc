@@ -264,10 +264,7 @@ class Grouper {
       blocks_[copy].counted_branch = block.counted_branch;
       for (const int next : block.successors) {
         if (PlaceAmong(loop_.members, next) < 0) {
-          // A guess may have it leave more often than it is entered.
-          const double leaves = std::min(blocks_[next].frequency,
-                                         blocks_[loop_.before].frequency);
-          AddWay(copy, state, leaves * share, ways_out_);
+          AddWay(copy, state, blocks_[next].frequency * share, ways_out_);
         } else {
           blocks_[copy].successors.push_back(copy_of(next));
         }
