@@ -21,6 +21,7 @@
 #include "profile/profile.h"
 #include "profile/profile_file.h"
 #include "trace/edge_counts.h"
+#include "trace/prefetch.h"
 #include "trace/program.h"
 #include "trace/reader.h"
 #include "trainer/builder.h"
@@ -144,9 +145,13 @@ class TraceCounter {
     std::vector<trace::Edge> edges = std::move(counts.edges);
     counts = {};
     constexpr size_t kBatch = 1 << 14;
+    constexpr size_t kEdgesAhead = 8;
     for (size_t first = 0; first < edges.size(); first += kBatch) {
       const auto batch = absl::MakeSpan(edges).subspan(first, kBatch);
-      for (const trace::Edge& edge : batch) AddEdge(edge);
+      for (size_t i = 0; i < batch.size(); ++i) {
+        Expect(batch[std::min(i + kEdgesAhead, batch.size() - 1)]);
+        AddEdge(batch[i]);
+      }
       Discard(batch);
     }
   }
@@ -213,6 +218,12 @@ class TraceCounter {
                                         event.performed, WordOf(event.word));
     if (!event.performed) sites_[event.site] = site;
     return site;
+  }
+
+  // The edges are in the order of their sources, but may lead anywhere.
+  void Expect(const trace::Edge& edge) const {
+    trace::Prefetch(&program_.sites[edge.to.site]);
+    trace::Prefetch(&sites_[edge.to.site]);
   }
 
   void AddEdge(const trace::Edge& edge) {

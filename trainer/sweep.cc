@@ -32,6 +32,9 @@ using profile::Profile;
 using profile::Run;
 using profile::WordId;
 
+// A prime, so that no task gets all the slow settings of a grid.
+constexpr size_t kMostTasks = 31;
+
 // Adds one split's scores at a time, so that only one is in memory.
 class SplitScorer {
  public:
@@ -107,13 +110,18 @@ class SplitScorer {
                        const Work& work) {
     const ThresholdLearner learner(fitted);
     const LinkTrial trial(std::move(fitted), scored, depth_);
-    return ForEachInParallel(
-        scores_.size(), work, [&](size_t i, const Work& part) {
-          const Knobs& knobs = scores_[i].knobs;
-          scores_[i].links += trial.Score(knobs, learner.Learn(knobs));
-          part.Report(1);
-          return absl::OkStatus();
-        });
+    // A task has several settings, which use the same memory in turn.
+    const size_t tasks = std::min(scores_.size(), kMostTasks);
+    return ForEachInParallel(tasks, work, [&](size_t task, const Work& part) {
+      std::vector<profile::Q48> thresholds;
+      for (size_t i = task; i < scores_.size(); i += tasks) {
+        const Knobs& knobs = scores_[i].knobs;
+        thresholds = learner.Learn(knobs, std::move(thresholds));
+        scores_[i].links += trial.Score(knobs, thresholds);
+      }
+      part.Report(1);
+      return absl::OkStatus();
+    });
   }
 
   const SweepOptions& options_;

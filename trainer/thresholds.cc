@@ -83,8 +83,10 @@ ThresholdLearner::ThresholdLearner(const profile::Profile& counts)
   }
 }
 
-std::vector<Q48> ThresholdLearner::Learn(const Knobs& knobs) const {
-  std::vector<Q48> thresholds(words_, knobs.threshold);
+std::vector<Q48> ThresholdLearner::Learn(const Knobs& knobs,
+                                         std::vector<Q48> spare) const {
+  std::vector<Q48> thresholds = std::move(spare);
+  thresholds.assign(words_, knobs.threshold);
   if (!knobs.per_word_thresholds) return thresholds;
   std::array<LinkTrial::Hits, profile::kFolds> shadowed;
   std::vector<Stake> stakes;

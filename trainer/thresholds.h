@@ -23,7 +23,9 @@ class ThresholdLearner {
 
   // By WordId. The candidates are the global threshold and 0.10, 0.15 ... 0.95.
   // Of those that do equally well, the nearest to the global one is taken.
-  std::vector<profile::Q48> Learn(const profile::Knobs& knobs) const;
+  // The result takes over the memory of `spare`.
+  std::vector<profile::Q48> Learn(const profile::Knobs& knobs,
+                                  std::vector<profile::Q48> spare = {}) const;
 
  private:
   size_t words_;
