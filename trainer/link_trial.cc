@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "trace/prefetch.h"
+
 namespace forthsight::trainer {
 
 using profile::kNoWord;
@@ -34,6 +36,14 @@ LinkTrial::LinkTrial(profile::Profile fitted,
   }
 
   for (const profile::Run& run : held_out) {
+    constexpr ptrdiff_t kRunsAhead = 8;
+    if (held_out.end() - &run > kRunsAhead) {
+      const profile::RunWords& later = (&run)[kRunsAhead].words;
+      for (size_t k = 0; k < depth_ && later[k + 1] != kNoWord; ++k) {
+        trace::Prefetch(&predicted[Index(later[k + 1]) * depth_ + k]);
+        trace::Prefetch(&links_[Index(later[k + 1]) * depth_ + k].tally);
+      }
+    }
     Contest contest = {{kNoWord, kNoWord, kNoWord, kNoWord},
                        profile::Sum(run.folds)};
     int hits = 0;
@@ -73,19 +83,23 @@ LinkTrial::Hits LinkTrial::Shadowed(
   return shadowed;
 }
 
-profile::LinkCounters LinkTrial::Score(
-    const profile::Knobs& knobs,
-    absl::Span<const profile::Q48> thresholds) const {
-  const Hits shadowed = Shadowed(knobs, thresholds);
-  profile::LinkCounters counters;
-  for (uint32_t word = 0; word < thresholds.size(); ++word) {
-    const absl::Span<const Link> links = Allowed(word, knobs);
-    for (size_t k = 0;
-         k < links.size() && links[k].confidence > thresholds[word]; ++k) {
-      counters.by_distance[k] += links[k].tally;
-      counters.credited += links[k].tally.hits - HitsOf(shadowed, word, k);
-    }
-  }
+std::vector<profile::LinkCounters> LinkTrial::Score(
+    absl::Span<const Setting> settings) const {
+  std::vector<Hits> shadowed;
+  for (const auto& [knobs, thresholds] : settings)
+    shadowed.push_back(Shadowed(knobs, thresholds));
+  std::vector<profile::LinkCounters> counters(settings.size());
+  ForEachSettingAndWord(
+      settings.size(), firsts_.size(), [&](size_t i, uint32_t word) {
+        const auto& [knobs, thresholds] = settings[i];
+        const absl::Span<const Link> links = Allowed(word, knobs);
+        for (size_t k = 0;
+             k < links.size() && links[k].confidence > thresholds[word]; ++k) {
+          counters[i].by_distance[k] += links[k].tally;
+          counters[i].credited +=
+              links[k].tally.hits - HitsOf(shadowed[i], word, k);
+        }
+      });
   return counters;
 }
 

@@ -4,6 +4,7 @@
 #ifndef FORTHSIGHT_TRAINER_LINK_TRIAL_H_
 #define FORTHSIGHT_TRAINER_LINK_TRIAL_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -17,6 +18,26 @@
 #include "profile/rule.h"
 
 namespace forthsight::trainer {
+
+struct Setting {
+  profile::Knobs knobs;
+  // By WordId.
+  std::vector<profile::Q48> thresholds;
+};
+
+// Calls `visit(setting, word)` for all, each stretch of words for every setting
+// in turn, so that a wide table is fetched from memory once for them all.
+template <typename Visit>
+void ForEachSettingAndWord(size_t settings, size_t words, Visit visit) {
+  constexpr size_t kStretch = 256;
+  for (size_t first = 0; first < words; first += kStretch) {
+    const size_t end = std::min(first + kStretch, words);
+    for (size_t setting = 0; setting < settings; ++setting) {
+      for (size_t word = first; word < end; ++word)
+        visit(setting, static_cast<uint32_t>(word));
+    }
+  }
+}
 
 class LinkTrial {
  public:
@@ -56,8 +77,9 @@ class LinkTrial {
   Hits Shadowed(const profile::Knobs& knobs,
                 absl::Span<const profile::Q48> thresholds) const;
 
-  profile::LinkCounters Score(const profile::Knobs& knobs,
-                              absl::Span<const profile::Q48> thresholds) const;
+  // One for each setting.
+  std::vector<profile::LinkCounters> Score(
+      absl::Span<const Setting> settings) const;
 
  private:
   // Events that several links hit.

@@ -1,6 +1,7 @@
 #include "trainer/sweep.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -32,8 +33,8 @@ using profile::Profile;
 using profile::Run;
 using profile::WordId;
 
-// A prime, so that no task gets all the slow settings of a grid.
-constexpr size_t kMostTasks = 31;
+// The settings that are learned and scored together.
+constexpr size_t kBatch = 6;
 
 // Adds one split's scores at a time, so that only one is in memory.
 class SplitScorer {
@@ -110,18 +111,27 @@ class SplitScorer {
                        const Work& work) {
     const ThresholdLearner learner(fitted);
     const LinkTrial trial(std::move(fitted), scored, depth_);
-    // A task has several settings, which use the same memory in turn.
-    const size_t tasks = std::min(scores_.size(), kMostTasks);
-    return ForEachInParallel(tasks, work, [&](size_t task, const Work& part) {
-      std::vector<profile::Q48> thresholds;
-      for (size_t i = task; i < scores_.size(); i += tasks) {
-        const Knobs& knobs = scores_[i].knobs;
-        thresholds = learner.Learn(knobs, std::move(thresholds));
-        scores_[i].links += trial.Score(knobs, thresholds);
-      }
-      part.Report(1);
-      return absl::OkStatus();
-    });
+    // The first task on each thread takes batch after batch, in the same
+    // memory.
+    std::atomic<size_t> next = 0;
+    const size_t batches = (scores_.size() + kBatch - 1) / kBatch;
+    return ForEachInParallel(
+        batches, work, [&](size_t /*task*/, const Work& part) {
+          std::vector<Setting> batch;
+          for (size_t first;
+               (first = next.fetch_add(kBatch)) < scores_.size();) {
+            const auto scores = absl::MakeSpan(scores_).subspan(first, kBatch);
+            batch.resize(scores.size());
+            for (size_t i = 0; i < batch.size(); ++i)
+              batch[i].knobs = scores[i].knobs;
+            learner.Learn(absl::MakeSpan(batch));
+            const std::vector<profile::LinkCounters> links = trial.Score(batch);
+            for (size_t i = 0; i < batch.size(); ++i)
+              scores[i].links += links[i];
+            part.Report(1);
+          }
+          return absl::OkStatus();
+        });
   }
 
   const SweepOptions& options_;

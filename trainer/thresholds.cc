@@ -83,43 +83,60 @@ ThresholdLearner::ThresholdLearner(const profile::Profile& counts)
   }
 }
 
-std::vector<Q48> ThresholdLearner::Learn(const Knobs& knobs,
-                                         std::vector<Q48> spare) const {
-  std::vector<Q48> thresholds = std::move(spare);
-  thresholds.assign(words_, knobs.threshold);
-  if (!knobs.per_word_thresholds) return thresholds;
-  std::array<LinkTrial::Hits, profile::kFolds> shadowed;
+std::vector<Q48> ThresholdLearner::Learn(const Knobs& knobs) const {
+  Setting setting = {knobs};
+  Learn({&setting, 1});
+  return std::move(setting.thresholds);
+}
+
+void ThresholdLearner::Learn(absl::Span<Setting> settings) const {
+  struct Unsettled {
+    Setting* setting;
+    std::array<LinkTrial::Hits, profile::kFolds> shadowed;
+    bool changed = true;
+  };
+  std::vector<Unsettled> unsettled;
+  for (Setting& setting : settings) {
+    setting.thresholds.assign(words_, setting.knobs.threshold);
+    if (setting.knobs.per_word_thresholds) unsettled.push_back({&setting});
+  }
   std::vector<Stake> stakes;
+  const auto learn = [&](size_t i, uint32_t word) {
+    auto& [knobs, thresholds] = *unsettled[i].setting;
+    stakes.clear();
+    for (int fold = 0; fold < profile::kFolds; ++fold) {
+      size_t k = 0;
+      for (const LinkTrial::Link& link : trials_[fold].Allowed(word, knobs)) {
+        const Saving credited =
+            link.tally.hits -
+            LinkTrial::HitsOf(unsettled[i].shadowed[fold], word, k++);
+        if (link.tally.attempts == 0) continue;
+        stakes.push_back(
+            {fold, link.confidence,
+             credited * knobs.hit_saving -
+                 Saving{link.tally.misses()} * knobs.misprediction_cost});
+      }
+    }
+    if (!stakes.empty())
+      thresholds[word] = BestThreshold(stakes, knobs.threshold);
+  };
   // What a link saves depends on the nearer links of other words, so each
   // further distance takes a round in which those are known better.
-  for (int round = 0; round < knobs.depth; ++round) {
-    bool changed = round == 0;
-    for (int fold = 0; fold < profile::kFolds; ++fold) {
-      const LinkTrial::Hits before = std::exchange(
-          shadowed[fold], trials_[fold].Shadowed(knobs, thresholds));
-      changed |= shadowed[fold] != before;
-    }
-    if (!changed) break;
-    for (uint32_t word = 0; word < words_; ++word) {
-      stakes.clear();
-      for (int fold = 0; fold < profile::kFolds; ++fold) {
-        size_t k = 0;
-        for (const LinkTrial::Link& link : trials_[fold].Allowed(word, knobs)) {
-          const Saving credited =
-              link.tally.hits - LinkTrial::HitsOf(shadowed[fold], word, k++);
-          if (link.tally.attempts == 0) continue;
-          stakes.push_back(
-              {fold, link.confidence,
-               credited * knobs.hit_saving -
-                   Saving{link.tally.misses()} * knobs.misprediction_cost});
-        }
-      }
-      if (!stakes.empty()) {
-        thresholds[word] = BestThreshold(stakes, knobs.threshold);
+  for (int round = 0; !unsettled.empty(); ++round) {
+    for (auto& [setting, shadowed, changed] : unsettled) {
+      changed = round == 0;
+      for (int fold = 0; fold < profile::kFolds && round < setting->knobs.depth;
+           ++fold) {
+        const LinkTrial::Hits before = std::exchange(
+            shadowed[fold],
+            trials_[fold].Shadowed(setting->knobs, setting->thresholds));
+        changed |= shadowed[fold] != before;
       }
     }
+    std::erase_if(unsettled,
+                  [](const Unsettled& each) { return !each.changed; });
+    ForEachSettingAndWord(unsettled.size(), words_, learn);
   }
-  return thresholds;
 }
 
 }  // namespace forthsight::trainer

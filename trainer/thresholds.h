@@ -23,9 +23,9 @@ class ThresholdLearner {
 
   // By WordId. The candidates are the global threshold and 0.10, 0.15 ... 0.95.
   // Of those that do equally well, the nearest to the global one is taken.
-  // The result takes over the memory of `spare`.
-  std::vector<profile::Q48> Learn(const profile::Knobs& knobs,
-                                  std::vector<profile::Q48> spare = {}) const;
+  std::vector<profile::Q48> Learn(const profile::Knobs& knobs) const;
+  // The same for several, which is quicker than one by one.
+  void Learn(absl::Span<Setting> settings) const;
 
  private:
   size_t words_;
