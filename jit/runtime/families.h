@@ -6,9 +6,9 @@
 #define FORTHSIGHT_JIT_RUNTIME_FAMILIES_H_
 
 #include <cstdint>
-#include <vector>
 
-#include "absl/container/node_hash_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "vm/vm.h"
 
 namespace forthsight::jit {
@@ -27,14 +27,14 @@ struct Family {
   vm::SiteId model;
   uint32_t size = 0;
   // Those that have joined since its user last emptied this.
-  std::vector<Member> newcomers;
+  absl::InlinedVector<Member, 1> newcomers;
 };
 
 class Families {
  public:
   explicit Families(vm::Vm& vm) : vm_(vm) {}
 
-  // Null if the word belongs to none.
+  // Null if the word belongs to none. It lasts until the next call.
   Family* Of(vm::WordId word);
 
  private:
@@ -42,7 +42,7 @@ class Families {
 
   vm::Vm& vm_;
   uint32_t definitions_seen_ = 0;
-  absl::node_hash_map<uint64_t, Family> by_hash_;
+  absl::flat_hash_map<uint64_t, Family> by_hash_;
 };
 
 }  // namespace forthsight::jit
