@@ -521,6 +521,18 @@ TEST(NativeTest, BriefWordsThatDifferOnlyInNumbersShareTheirCode) {
   EXPECT_LT(statistics.regions, 10);
 }
 
+TEST(NativeTest, AWordFarFromItsFamilyKeepsItsOwnNumber) {
+  std::string source = "create words :noname 1000 + ; ,\n";
+  for (int n = 0; n < 4200; ++n) {
+    const std::string name = "v" + std::to_string(n);
+    source += "0 value " + name + " :noname " + name + " ; drop\n";
+  }
+  source +=
+      "create kin : make 200 0 do s\" :noname 3 + ;\" evaluate , loop ; make "
+      ": t 0 4000 0 do i 200 mod cells kin + perform words perform loop ; t";
+  ExpectSame(source, {.short_run_nanoseconds = 0});
+}
+
 TEST(NativeTest, AFamilyThatSeldomHandsBackIsKept) {
   const std::string log = LogOf(
       "create words 200 cells allot : make 200 0 do s\" :noname 0 = throw ;\" "

@@ -45,26 +45,33 @@ bool IsBrief(vm::Machine& machine, vm::SiteId first, vm::SiteId end) {
 
 // Definitions are taken in order, since that is how they lie in memory.
 Family* Families::Of(vm::WordId word) {
-  for (; definitions_seen_ < vm_.code().size(); ++definitions_seen_) {
-    const vm::Definition& next = vm_.code()[vm::CodeId{definitions_seen_}];
-    Family* family = Of(next);
-    if (family == nullptr) continue;
-    ++family->size;
-    vm::Machine& machine = vm_.machine();
-    family->newcomers.push_back(
-        {next.word, machine.ActionAt(FirstNumber(vm_, next.first)).operand});
-  }
+  for (; definitions_seen_ < vm_.code().size(); ++definitions_seen_)
+    Add(vm_.code()[vm::CodeId{definitions_seen_}]);
   const vm::CodeId code = vm_.dictionary()[word].code;
-  return code == vm::kNoCode ? nullptr : Of(vm_.code()[code]);
+  if (code == vm::kNoCode) return nullptr;
+  const auto found = by_hash_.find(vm_.code()[code].body_hash);
+  return found != by_hash_.end() &&
+                 Resembles(vm_.machine(), vm_.code()[code], found->second.model)
+             ? &found->second
+             : nullptr;
 }
 
-Family* Families::Of(const vm::Definition& definition) {
+void Families::Add(const vm::Definition& definition) {
   vm::Machine& machine = vm_.machine();
-  if (!IsBrief(machine, definition.first, definition.end)) return nullptr;
+  if (!IsBrief(machine, definition.first, definition.end)) return;
+  if (by_hash_.size() == room_) {
+    absl::erase_if(by_hash_,
+                   [](const auto& each) { return each.second.size <= 1; });
+    room_ = std::max(kLeastRoom, 2 * by_hash_.size());
+  }
   Family& family =
       by_hash_.try_emplace(definition.body_hash, Family{definition.first})
           .first->second;
-  return Resembles(machine, definition, family.model) ? &family : nullptr;
+  if (!Resembles(machine, definition, family.model)) return;
+  ++family.size;
+  family.newcomers.push_back(
+      {definition.word,
+       machine.ActionAt(FirstNumber(vm_, definition.first)).operand});
 }
 
 }  // namespace forthsight::jit

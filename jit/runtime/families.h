@@ -5,6 +5,7 @@
 #ifndef FORTHSIGHT_JIT_RUNTIME_FAMILIES_H_
 #define FORTHSIGHT_JIT_RUNTIME_FAMILIES_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "absl/container/flat_hash_map.h"
@@ -34,14 +35,19 @@ class Families {
  public:
   explicit Families(vm::Vm& vm) : vm_(vm) {}
 
-  // Null if the word belongs to none. It lasts until the next call.
+  // The family that the word resembles, or null. It lasts until the next call.
+  // A word that had no kin near it may not have been made a member.
   Family* Of(vm::WordId word);
 
  private:
-  Family* Of(const vm::Definition& definition);
+  static constexpr size_t kLeastRoom = 4096;
+
+  void Add(const vm::Definition& definition);
 
   vm::Vm& vm_;
   uint32_t definitions_seen_ = 0;
+  // With so many families, those of one word are forgotten.
+  size_t room_ = kLeastRoom;
   absl::flat_hash_map<uint64_t, Family> by_hash_;
 };
 

@@ -29,6 +29,7 @@ const Gate* Entries::FamilyGate(vm::WordId word) {
     row = {row.gate != nullptr ? row.gate : &entry, number};
   }
   family->newcomers.clear();
+  if (word_gates_[Index(word)].gate != &entry) return nullptr;
   entry.operand = Index(word);
   return &entry;
 }
