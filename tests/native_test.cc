@@ -528,9 +528,11 @@ TEST(NativeTest, AWordFarFromItsFamilyKeepsItsOwnNumber) {
     source += "0 value " + name + " :noname " + name + " ; drop\n";
   }
   source +=
-      "create kin : make 200 0 do s\" :noname 3 + ;\" evaluate , loop ; make "
-      ": t 0 4000 0 do i 200 mod cells kin + perform words perform loop ; t";
-  ExpectSame(source, {.short_run_nanoseconds = 0});
+      ": make 200 0 do s\" :noname 3 + ;\" evaluate , loop ; create kin make "
+      ": t 0 4000 0 do i 200 mod cells kin + perform words perform loop ; t .";
+  const std::string log = LogOf(source, {.short_run_nanoseconds = 0});
+  EXPECT_THAT(log, HasSubstr("compiled the words that are like"));
+  EXPECT_THAT(log, HasSubstr("4012000 "));
 }
 
 TEST(NativeTest, AFamilyThatSeldomHandsBackIsKept) {
