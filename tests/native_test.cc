@@ -491,10 +491,10 @@ TEST(NativeTest, ARareTargetWithALoopDoesNotHideTheUsualRounds) {
       "create cells0 80 allot : small? 9 < ;\n"
       ": clear 10 0 do 0 i cells cells0 + ! loop ; : pick-one 15 and 0= if "
       "['] clear else ['] small? then ;\n"
-      ": t 0 900000 0 do i dup pick-one execute if 1+ then loop ; t";
-  const Profile profile = TrainOn(source);
-  ExpectSame(source, {.profile = &profile});
-  EXPECT_THAT(LogOf(source, {.profile = &profile}),
+      ": t 0 swap 0 do i dup pick-one execute if 1+ then loop ; ";
+  const Profile profile = TrainOn(source + "300000 t");
+  ExpectSame(source + "9000 t", {.profile = &profile});
+  EXPECT_THAT(LogOf(source + "9000 t", {.profile = &profile}),
               HasSubstr("has its usual rounds apart"));
 }
 
