@@ -207,7 +207,6 @@ class Allocator {
             life.position < written || uses_[life.last_use].previous >= 0)
           continue;
         life.stays = true;
-        variables_.push_back(operand);
       }
       if (user.Is(kWrites)) written = position;
     }
@@ -348,8 +347,10 @@ class Allocator {
       timelines_[home.kind][home.index].Take(lives_[value].spans);
     }
     for (const ValueId value : defined_) homes[value] = homes[Leader(value)];
-    for (const ValueId id : variables_)
+    for (ValueId id = 0; id < std::ssize(lives_); ++id) {
+      if (!lives_[id].stays) continue;
       homes[id] = {Home::kVariable, static_cast<int32_t>(function_[id].number)};
+    }
     Allocation allocation = {std::move(homes),
                              static_cast<int>(timelines_[Home::kFrame].size())};
     for (const auto& [call, position] : direct_calls_) {
@@ -377,7 +378,6 @@ class Allocator {
   std::vector<Span> extents_;
   int positions_ = 0;
   std::vector<ValueId> defined_;
-  std::vector<ValueId> variables_;
   std::vector<Use> uses_;
   std::vector<Move> moves_;
   std::vector<Move> overwrites_;
