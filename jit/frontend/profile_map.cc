@@ -37,13 +37,13 @@ ProfileMap::ProfileMap(vm::Vm& vm, const profile::Profile& profile)
   }
 }
 
-ProfileMap::Namesakes ProfileMap::NamesakesOf(vm::WordId word) const {
+ProfileMap::NameUse ProfileMap::UseOfName(vm::WordId word) const {
   const auto found = by_name_.find(NameIn(vm_.dictionary()[word].key));
-  return found == by_name_.end() ? Namesakes{} : found->second;
+  return found == by_name_.end() ? NameUse{} : found->second;
 }
 
 uint64_t ProfileMap::MostEventsOf(vm::CodeId code) const {
-  return NamesakesOf(vm_.code()[code].word).most_events;
+  return UseOfName(vm_.code()[code].word).most_events;
 }
 
 bool ProfileMap::Fits(const profile::Definition& trained,
@@ -102,12 +102,12 @@ vm::WordId ProfileMap::WordOf(profile::WordId word) {
   matches_.resize(profile_.words.size());
   for (; words_seen_ < vm_.dictionary().size(); ++words_seen_) {
     const vm::WordId own{words_seen_};
-    if (!NamesakesOf(own).has_target) continue;
+    if (!UseOfName(own).has_target) continue;
     Offer(profile_.FindWord(vm_.dictionary()[own].key), {own, Evidence::kKey});
   }
   for (; codes_seen_ < vm_.code().size(); ++codes_seen_) {
     const vm::Definition& own = vm_.code()[vm::CodeId{codes_seen_}];
-    if (!NamesakesOf(own.word).has_target) continue;
+    if (!UseOfName(own.word).has_target) continue;
     if (const profile::Definition* same = SameAs(own)) {
       Offer(same->word, {own.word, Evidence::kKeyAndHash});
     } else if (const profile::Definition* namesake = NamesakeOf(own)) {

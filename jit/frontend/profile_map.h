@@ -38,12 +38,12 @@ class ProfileMap {
   };
 
   // What training saw of all the words of one name.
-  struct Namesakes {
+  struct NameUse {
     uint64_t most_events = 0;
     bool has_target = false;
   };
 
-  Namesakes NamesakesOf(vm::WordId word) const;
+  NameUse UseOfName(vm::WordId word) const;
   const profile::Definition* SameAs(const vm::Definition& own) const;
   const profile::Definition* NamesakeOf(const vm::Definition& own);
   bool Fits(const profile::Definition& trained,
@@ -52,7 +52,7 @@ class ProfileMap {
 
   vm::Vm& vm_;
   const profile::Profile& profile_;
-  absl::flat_hash_map<absl::string_view, Namesakes> by_name_;
+  absl::flat_hash_map<absl::string_view, NameUse> by_name_;
   // By the profile's word. They cover so many of the VM's words and codes.
   std::vector<Match> matches_;
   // By name and body hash: a program may make one nameless word many times.
